@@ -1,0 +1,24 @@
+import { DEFAULT_SETTINGS, type Settings } from "../config/settings.ts";
+import type { Context } from "../core/context.ts";
+import { HandoffError } from "../core/errors.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
+
+/** Where a command runs. A front end opens it once and hands it to each use case. */
+export interface Project {
+  readonly context: Context;
+  /** Null outside a repository, and without git. */
+  readonly repository: Repository | null;
+  readonly settings: Settings;
+}
+
+export async function openProject(context: Context): Promise<Project> {
+  const repository = await openRepository(context);
+  return { context, repository, settings: DEFAULT_SETTINGS };
+}
+
+export function requireRepository({ repository, context }: Project): Repository {
+  if (repository) return repository;
+  throw new HandoffError("no-repository", `${context.cwd} is not in a git repository, or git is not installed.`, {
+    hint: "Run the command inside your project's clone.",
+  });
+}

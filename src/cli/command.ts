@@ -1,0 +1,31 @@
+import type { Terminal } from "./terminal.ts";
+
+/** One description of a command feeds its parser, its help, the manual and the shell completions. */
+export interface Command<Flags = never> {
+  summary: string;
+  /** Paragraphs for the help and the manual. */
+  description: string;
+  /** In commander's notation, such as `[HANDOFF]` or `<COMMAND...>`. */
+  operands?: { syntax: string; description: string }[];
+  options: Option[];
+  examples: { command: string; purpose: string }[];
+  /** Everything after the first operand belongs to another program. */
+  passThrough?: boolean;
+  /** Parses, calls the api and prints. Resolves to the exit status. */
+  run(terminal: Terminal, operands: string[], flags: Flags): Promise<number>;
+}
+
+export interface Option {
+  /** In commander's notation, such as `--limit <N>`. */
+  syntax: string;
+  description: string;
+  choices?: readonly string[];
+  /** `count` is a whole number above zero, `repeated` collects every use, and `list` also splits at commas. */
+  value?: "count" | "repeated" | "list";
+}
+
+export const EXIT = { done: 0, failed: 1, usage: 2, lookFirst: 3 } as const;
+
+export const JSON_OPTION: Option = { syntax: "--json", description: "print JSON" };
+export const REMOTE_OPTION: Option = { syntax: "--remote <NAME>", description: "the remote that holds the handoffs" };
+export const NO_FETCH_OPTION: Option = { syntax: "--no-fetch", description: "use only what is already in this clone" };

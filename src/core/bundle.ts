@@ -1,0 +1,162 @@
+import * as z from "zod/mini";
+
+export const FORMAT = 1;
+
+/** Readers accept values that a later release adds, so the known ones guide writers and do not validate. */
+function openEnum<const Known extends string>(...known: Known[]) {
+  const schema = z.string().check(z.meta({ examples: known }));
+  return schema as z.ZodMiniType<Known | (string & {}), string>;
+}
+
+const listOf = <Item extends z.ZodMiniType>(item: Item) => z._default(z.array(item), () => []);
+const orNull = <Value extends z.ZodMiniType>(value: Value) => z._default(z.nullable(value), null);
+
+const Text = z.string();
+const Count = z.int().check(z.nonnegative());
+// Ids and times become paths in the store and arguments of git, so their shapes are strict.
+const Id = z.string().check(z.regex(/^[0-9a-f]{16}$/));
+const ObjectId = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
+const Time = z.iso.datetime({ offset: true });
+
+const origin = { seq: z.optional(Count), at: z.optional(Time), ref: z.optional(Text), from: z.optional(Id) };
+
+const Statement = z.object({
+  text: Text,
+  by: openEnum("user", "agent", "host"),
+  via: z.optional(openEnum("mid_turn", "refusal", "answer", "approved_plan")),
+  in_reply_to: z.optional(Text),
+  /** How many characters were cut out of `text`. */
+  cut: z.optional(Count),
+  ...origin,
+});
+
+const ChangedFile = z.object({
+  path: Text,
+  change: openEnum("added", "modified", "deleted"),
+  confirmed: z.optional(z.boolean()),
+  ...origin,
+});
+
+const Command = z.object({
+  command: Text,
+  exit_code: orNull(z.int()),
+  by: z.optional(openEnum("user", "agent")),
+  ended: z.optional(openEnum("refused", "interrupted")),
+  ...origin,
+});
+
+const TestRun = z.object({
+  command: Text,
+  cwd: z._default(Text, "."),
+  outcome: openEnum("passed", "failed", "unknown"),
+  exit_code: orNull(z.int()),
+  summary: z._default(Text, ""),
+  evidence: openEnum("history", "observed"),
+  fingerprint: orNull(ObjectId),
+  edited_after: listOf(Text),
+  /** A later command that may have changed files which it does not name, such as a formatter. */
+  followed_by: z.optional(Text),
+  /** True for an observed run during which the tree changed: it validates no tree. */
+  tree_moved: z.optional(z.boolean()),
+  ...origin,
+});
+
+const Source = z.object({
+  provider: Text,
+  session_id: Text,
+  devspace_agent_id: orNull(Text),
+  via: z._default(openEnum("files", "app-server"), "files"),
+  client_version: orNull(Text),
+  model: orNull(Text),
+  /** The last branch that the session itself recorded. */
+  branch: z.optional(Text),
+  started_at: orNull(Time),
+  updated_at: orNull(Time),
+  parts: listOf(z.object({ name: Text, extent: Count, digest: Text })),
+  stop: z.object({
+    reason: openEnum("completed", "usage_limit", "rate_limit", "context_limit", "error", "interrupted", "unknown"),
+    resets_at: orNull(Time),
+  }),
+});
+
+const DirtyPath = z.object({
+  path: Text,
+  status: openEnum("added", "modified", "deleted", "untracked"),
+  mode: orNull(z.string().check(z.regex(/^[0-7]{6}$/))),
+  blob: orNull(ObjectId),
+});
+
+const GitState = z.object({
+  repository: orNull(Text),
+  head: orNull(ObjectId),
+  branch: orNull(Text),
+  base: orNull(ObjectId),
+  patch_id: orNull(ObjectId),
+  fingerprint: orNull(ObjectId),
+  dirty: listOf(DirtyPath),
+});
+
+const Changes = z.object({
+  /** Null when the patch starts from the empty tree. */
+  base: orNull(ObjectId),
+  patch_sha256: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
+  bytes: Count,
+  result_tree: ObjectId,
+  left_out: listOf(z.object({ path: Text, reason: openEnum("secret", "too-large", "excluded", "submodule") })),
+});
+
+const Completeness = z.object({
+  compactions: z._default(Count, 0),
+  unreadable_records: z._default(Count, 0),
+  redactions: z._default(Count, 0),
+  /** Entries that are not in the bundle, by section. */
+  omitted: z._default(z.record(Text, Count), () => ({})),
+  /** The sections named by `--omit`, which later handoffs of the task leave out too. */
+  withheld: listOf(Text),
+  notes: listOf(Text),
+});
+
+export const Bundle = z.object({
+  format: z.literal(FORMAT),
+  id: Id,
+  created_at: Time,
+  author: orNull(Text),
+  trigger: z._default(openEnum("manual", "commit", "limit", "compaction", "session_end"), "manual"),
+  task: z.object({ id: Id, parent: orNull(Id), state: openEnum("open", "done") }),
+  source: orNull(Source),
+  objective: orNull(Statement),
+  instructions: listOf(Statement),
+  constraints: listOf(Statement),
+  decisions: listOf(Statement),
+  findings: listOf(Statement),
+  completed: listOf(Statement),
+  open_questions: listOf(Statement),
+  blockers: listOf(Statement),
+  next_actions: listOf(Statement),
+  plan: listOf(z.object({ text: Text, status: openEnum("pending", "in_progress", "completed", "cancelled") })),
+  last_message: orNull(Statement),
+  conversation: listOf(Statement),
+  files: listOf(ChangedFile),
+  commits: listOf(z.object({ id: z.string().check(z.regex(/^[0-9a-f]{4,64}$/)), subject: Text })),
+  commands: listOf(Command),
+  tests: listOf(TestRun),
+  warnings: listOf(z.object({ code: Text, text: Text })),
+  artifacts: listOf(Statement),
+  workspace: z.object({
+    name: Text,
+    git: orNull(GitState),
+    consistent: z._default(z.boolean(), true),
+    changes: orNull(Changes),
+  }),
+  completeness: z.prefault(Completeness, {}),
+});
+
+export type Bundle = z.output<typeof Bundle>;
+export type Statement = z.output<typeof Statement>;
+export type ChangedFile = z.output<typeof ChangedFile>;
+export type Command = z.output<typeof Command>;
+export type TestRun = z.output<typeof TestRun>;
+export type Source = z.output<typeof Source>;
+export type DirtyPath = z.output<typeof DirtyPath>;
+export type GitState = z.output<typeof GitState>;
+export type Changes = z.output<typeof Changes>;

@@ -1,0 +1,52 @@
+export type ErrorCode =
+  | "usage"
+  | "no-repository"
+  | "no-session"
+  | "not-authorized"
+  | "unsupported-format"
+  | "unreadable-store"
+  | "source-changed"
+  | "no-handoff"
+  | "ambiguous"
+  | "invalid-bundle"
+  | "newer-format"
+  | "invalid-config"
+  | "invalid-summary"
+  | "too-large"
+  | "active-writer"
+  | "conflict"
+  | "no-agent"
+  | "no-remote"
+  | "remote-unreachable"
+  | "remote-refused"
+  | "no-token"
+  | "no-pull-request"
+  | "not-published"
+  | "rate-limited"
+  | "read-failed"
+  | "write-failed"
+  | "git-failed"
+  | "cancelled"
+  | "internal";
+
+/** Every failure that the tool expects: `code` is stable, and `hint` names the next step. */
+export class HandoffError extends Error {
+  override readonly name = "HandoffError";
+  readonly code: ErrorCode;
+  readonly hint: string;
+
+  constructor(code: ErrorCode, message: string, options: { hint: string; cause?: unknown }) {
+    super(message, { cause: options.cause });
+    this.code = code;
+    this.hint = options.hint;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT`-style code of a failed system call. */
+export function systemCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

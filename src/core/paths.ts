@@ -1,0 +1,38 @@
+import { posix } from "node:path";
+
+// A session may have been recorded on another system than the one that reads it, so nothing here asks the platform.
+
+const WINDOWS_ROOT = /^(?:[A-Za-z]:(?:[\\/]|$)|\\\\)/;
+
+export function isAbsolutePath(path: string): boolean {
+  return path.startsWith("/") || WINDOWS_ROOT.test(path);
+}
+
+/** Forward slashes, a capital drive letter, no extended-length prefix, no `..` and no trailing slash. */
+export function normalizePath(path: string): string {
+  const portable = WINDOWS_ROOT.test(path)
+    ? path
+        .replace(/^\\\\\?\\(?:UNC(?=\\))?/, "")
+        .replaceAll("\\", "/")
+        .replace(/^[a-z]:/, (drive) => drive.toUpperCase())
+    : path;
+  const normal = posix.normalize(portable);
+  return normal.length > 1 && normal.endsWith("/") ? normal.slice(0, -1) : normal;
+}
+
+export function resolvePath(base: string, path: string): string {
+  return normalizePath(isAbsolutePath(path) ? path : `${base}/${path}`);
+}
+
+/** The path from `root`, `.` for the root itself, or undefined for a path outside it. */
+export function relativeTo(root: string, path: string): string | undefined {
+  const [from, to] = [normalizePath(root), normalizePath(path)];
+  const comparable = WINDOWS_ROOT.test(from) ? (text: string) => text.toLowerCase() : (text: string) => text;
+  if (comparable(from) === comparable(to)) return ".";
+  const prefix = from.endsWith("/") ? from : `${from}/`;
+  return comparable(to).startsWith(comparable(prefix)) ? to.slice(prefix.length) : undefined;
+}
+
+export function isWithin(root: string, path: string): boolean {
+  return relativeTo(root, path) !== undefined;
+}

@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import type { Environment } from "../core/context.ts";
+import { HandoffError, systemCodeOf } from "../core/errors.ts";
+import { type GitPlace, type GitResult, gitFailure, gitText, tryGit } from "./run.ts";
+
+export interface Repository extends GitPlace {
+  /** The top of this worktree; null in a bare repository. */
+  readonly root: string | null;
+  readonly gitDir: string;
+  /** What all worktrees share. The tool's own files are in its `handoff` folder. */
+  readonly commonDir: string;
+  readonly objectFormat: "sha1" | "sha256";
+}
+
+/** Hooks inherit these. They would point later commands at another index or worktree, or backdate the store. */
+const INHERITED = /^GIT_(?:DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|(?:AUTHOR|COMMITTER)_DATE)$/;
+
+export function withoutGitLocation(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !INHERITED.test(name)));
+}
+
+/** The repository around a directory; null if there is none, or no git. */
+export async function openRepository(place: GitPlace): Promise<Repository | null> {
+  // `--show-toplevel` comes last because it fails where there is no worktree, after the rest has been printed.
+  const args = [
+    "rev-parse",
+    "--path-format=absolute",
+    "--show-object-format",
+    "--git-dir",
+    "--git-common-dir",
+    "--show-toplevel",
+  ];
+  let result: GitResult;
+  try {
+    result = await tryGit(place, args);
+  } catch (error) {
+    if (error instanceof HandoffError && systemCodeOf(error.cause) === "ENOENT") return null;
+    throw error;
+  }
+  const [format, gitDir, commonDir, top] = result.stdout.toString().split("\n");
+  if (!gitDir || !commonDir) {
+    if (/not a git repository/i.test(result.stderr)) return null;
+    throw gitFailure(args, result);
+  }
+  const root = top ? resolve(top) : null;
+  // A worktree that was named by `git --git-dir` may not be found again from its folder.
+  const location = place.env.GIT_DIR && root ? { GIT_DIR: gitDir, GIT_WORK_TREE: root } : {};
+  return {
+    cwd: root ?? gitDir,
+    env: { ...withoutGitLocation(place.env), ...location },
+    root,
+    gitDir: resolve(gitDir),
+    commonDir: resolve(commonDir),
+    objectFormat: format === "sha256" ? "sha256" : "sha1",
+  };
+}
+
+/** The folders of all worktrees, including those that were deleted but not pruned. */
+export async function listWorktrees(repository: Repository): Promise<string[]> {
+  const records = (await gitText(repository, ["worktree", "list", "--porcelain", "-z"])).split("\0\0");
+  return records
+    .map((record) => record.split("\0"))
+    .filter((fields) => !fields.includes("bare"))
+    .flatMap(([first]) => (first?.startsWith("worktree ") ? [resolve(first.slice("worktree ".length))] : []));
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // These need programs that `npm ci` does not install, or minutes of time. Each has its own script.
+    exclude: ["test/fixtures/**", "test/{services,clients,stress,package}/**"],
+    globalSetup: "test/support/build.ts",
+    setupFiles: "test/support/isolate.ts",
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
