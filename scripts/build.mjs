@@ -1,4 +1,5 @@
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -23,3 +24,8 @@ await build({
   logLevel: "warning",
 });
 chmodSync(`${root}dist/git-handoff.js`, 0o755);
+// SQLite looks for this file next to the chunk that holds its code.
+copyFileSync(
+  createRequire(import.meta.url).resolve("@sqlite.org/sqlite-wasm/sqlite3.wasm"),
+  `${root}dist/sqlite3.wasm`,
+);
