@@ -1,0 +1,53 @@
+import type { GitState } from "../core/bundle.ts";
+import { mergeBase, patchIdOf, resolveNames } from "../git/history.ts";
+import type { Repository } from "../git/repository.ts";
+import { askGit } from "../git/run.ts";
+
+/** Where HEAD comes from. */
+export interface Lineage extends Pick<GitState, "repository" | "head" | "base" | "patch_id"> {
+  headTree: string | null;
+}
+
+const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
+
+export async function readLineage(repository: Repository): Promise<Lineage> {
+  const origin = await readOrigin(repository);
+  const defaultBranches = [
+    ...(origin ? ["HEAD", ...USUAL_DEFAULT_BRANCHES].map((name) => `refs/remotes/${origin.name}/${name}`) : []),
+    ...USUAL_DEFAULT_BRANCHES.map((name) => `refs/heads/${name}`),
+  ];
+  const [head = null, headTree = null, ...tips] = await resolveNames(repository, [
+    "HEAD",
+    "HEAD^{tree}",
+    ...defaultBranches,
+  ]);
+  const tip = tips.find((id) => id !== null);
+  const base = !head || !tip ? null : head === tip ? head : await mergeBase(repository, head, tip);
+  const patch_id = head && base && base !== head ? await patchIdOf(repository, base, head) : null;
+  return { repository: origin && repositoryName(origin.url), head, headTree, base, patch_id };
+}
+
+/** `host/path`, the same over SSH and HTTPS. Null for a folder, whose path says nothing on another machine. */
+export function repositoryName(url: string): string | null {
+  const scheme = /^(?:[\w+.-]+::)?([\w+.-]+):\/\//.exec(url);
+  if (scheme?.[1] === "file") return null;
+  const rest = url.slice(scheme?.[0].length ?? 0);
+  // Cut at the last "@", since a password may hold any character, unescaped.
+  const address = rest.slice(rest.lastIndexOf("@") + 1).split(/[?#]/)[0] ?? "";
+  const match = scheme
+    ? /^(\[[^\]]+\]|[^/:]+)(?::\d*)?\/(.+)$/.exec(address)
+    : /^(\[[^\]]+\]|[^/\\:]{2,}):(?!:)(.+)$/.exec(address);
+  if (!match) return null;
+  const path = match[2]?.split("/").filter(Boolean).join("/");
+  return `${match[1]?.toLowerCase()}/${path}`.replace(/\.git$/, "");
+}
+
+/** The remote that the project came from, which need not be the one that holds the handoffs. */
+async function readOrigin(repository: Repository): Promise<{ name: string; url: string } | null> {
+  const listing = await askGit(repository, ["config", "-z", "--get-regexp", "^remote\\..*\\.url$"]);
+  const remotes = (listing ?? "").split("\0").flatMap((record) => {
+    const [key, url] = record.split("\n");
+    return key && url ? [{ name: key.slice("remote.".length, -".url".length), url }] : [];
+  });
+  return remotes.find(({ name }) => name === "origin") ?? remotes[0] ?? null;
+}

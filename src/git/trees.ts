@@ -1,0 +1,82 @@
+import { joinRecords, type RawPath, splitRecords } from "./raw-path.ts";
+import type { Repository } from "./repository.ts";
+import { type GitPlace, git, gitText } from "./run.ts";
+import type { Scratch } from "./scratch.ts";
+
+/** What a tree holds at a path. */
+export interface Version {
+  mode: string;
+  id: string;
+}
+
+export interface PathChange {
+  path: RawPath;
+  before: Version | null;
+  after: Version | null;
+}
+
+export const MODE = { file: "100644", executable: "100755", symlink: "120000", submodule: "160000" } as const;
+
+const EMPTY_TREE = {
+  sha1: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+  sha256: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+};
+
+// Without the last flag, a setting could hide a submodule that has moved.
+const RAW_DIFF = ["-r", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty"];
+
+export function emptyTree({ objectFormat }: Repository): string {
+  return EMPTY_TREE[objectFormat];
+}
+
+export function sameVersion(one: Version | null, other: Version | null): boolean {
+  return one?.id === other?.id && one?.mode === other?.mode;
+}
+
+export function touchesSubmodule({ before, after }: Pick<PathChange, "before" | "after">): boolean {
+  return before?.mode === MODE.submodule || after?.mode === MODE.submodule;
+}
+
+export async function diffTrees(place: GitPlace, from: string, to: string): Promise<PathChange[]> {
+  return from === to ? [] : parseRawDiff(await git(place, ["diff-tree", ...RAW_DIFF, from, to, "--"]));
+}
+
+export async function diffIndex(scratch: Scratch, from: string): Promise<PathChange[]> {
+  return parseRawDiff(await git(scratch, ["diff-index", "--cached", ...RAW_DIFF, from, "--"]));
+}
+
+/** The two sides of a `:MODE MODE ID ID STATUS` record. */
+export function parseSides(record: string): Pick<PathChange, "before" | "after"> {
+  const [oldMode = "", newMode = "", oldId = "", newId = ""] = record.slice(1).split(" ");
+  const version = (mode: string, id: string) => (Number(mode) === 0 ? null : { mode, id });
+  return { before: version(oldMode, oldId), after: version(newMode, newId) };
+}
+
+function parseRawDiff(output: Buffer): PathChange[] {
+  const records = splitRecords(output);
+  return records.flatMap((path, index) => (index % 2 ? [{ path, ...parseSides(records[index - 1] ?? "") }] : []));
+}
+
+export async function readTree(scratch: Scratch, tree: string): Promise<void> {
+  await git(scratch, ["read-tree", tree]);
+}
+
+/** `--missing-ok`, because files are hashed without being stored, and a partial clone would fetch what it lacks. */
+export function writeTree(scratch: Scratch): Promise<string> {
+  return gitText(scratch, ["write-tree", "--missing-ok"]);
+}
+
+/** Puts versions into the index, or takes paths out of it, without looking at any file. */
+export async function setVersions(scratch: Scratch, versions: [RawPath, Version | null][]): Promise<void> {
+  if (versions.length === 0) return;
+  const none = { mode: "0", id: "0".repeat(emptyTree(scratch).length) };
+  const records = versions.map(([path, version]) => `${(version ?? none).mode} ${(version ?? none).id}\t${path}`);
+  await git(scratch, ["update-index", "-z", "--index-info"], { input: joinRecords(records) });
+}
+
+/** Puts files into the index as `git add` would. Their content is kept, in the scratch area, only if asked. */
+export async function indexFiles(scratch: Scratch, paths: RawPath[], { keepContent = false } = {}): Promise<void> {
+  if (paths.length === 0) return;
+  const flags = ["--add", "--remove", "--replace", ...(keepContent ? [] : ["--info-only"])];
+  await git(scratch, ["update-index", ...flags, "-z", "--stdin"], { input: joinRecords(paths) });
+}

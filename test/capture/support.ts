@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { join } from "node:path";
+import { openRepository } from "../../src/git/repository.ts";
+import type { Folder } from "../support/sandbox.ts";
+
+export async function open(folder: Folder, env = {}) {
+  const repository = await openRepository({ cwd: folder.dir, env: { ...folder.sandbox.env, ...env } });
+  if (!repository) throw new Error(`${folder.dir} is no repository`);
+  return repository;
+}
+
+/** The reference for a fingerprint: what `git add -A` makes of a copy of the index. */
+export async function treeByAdding(folder: Folder) {
+  const script = `copy=$(mktemp -u); cp -p "$(git rev-parse --git-path index)" "$copy"; export GIT_INDEX_FILE=$copy
+    git add -A && git write-tree; rm -f "$copy"`;
+  return (await folder.run("sh", ["-c", script])).stdout.trim();
+}
+
+export async function shell(folder: Folder, script: string) {
+  const { status, stderr } = await folder.run("sh", ["-ec", script]);
+  if (status !== 0) throw new Error(`${script} exited with ${status}: ${stderr}`);
+}
+
+/** Every file under a folder, with a digest of its content. */
+export function contents(dir: string, skip = "", found = {}, prefix = "") {
+  for (const entry of fs.readdirSync(dir, { withFileTypes: true })) {
+    const [file, name] = [join(dir, entry.name), prefix + entry.name];
+    if (name === skip) continue;
+    if (entry.isDirectory()) contents(file, skip, found, `${name}/`);
+    else if (entry.isSymbolicLink()) found[name] = `-> ${fs.readlinkSync(file)}`;
+    else found[name] = createHash("sha1").update(fs.readFileSync(file)).digest("hex");
+  }
+  return found;
+}
