@@ -1,4 +1,5 @@
-import { DEFAULT_SETTINGS, type Settings } from "../config/settings.ts";
+import { loadSettings } from "../config/load.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Context } from "../core/context.ts";
 import { HandoffError } from "../core/errors.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
@@ -9,11 +10,14 @@ export interface Project {
   /** Null outside a repository, and without git. */
   readonly repository: Repository | null;
   readonly settings: Settings;
+  /** What the repository's config asked for in vain, for the front end to show. */
+  readonly notices?: readonly string[];
 }
 
 export async function openProject(context: Context): Promise<Project> {
-  const repository = await openRepository(context);
-  return { context, repository, settings: DEFAULT_SETTINGS };
+  const lookup = openRepository(context);
+  const [repository, { settings, notices }] = await Promise.all([lookup, loadSettings(context, lookup)]);
+  return { context, repository, settings, notices };
 }
 
 export function requireRepository({ repository, context }: Project): Repository {

@@ -1,4 +1,4 @@
-import { Composer, isAlias, isCollection, isMap, isScalar, Lexer, LineCounter, Parser } from "yaml";
+import { Composer, CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
 import { type ErrorCode, HandoffError } from "./errors.ts";
 import { DOCUMENT } from "./limits.ts";
 
@@ -21,27 +21,63 @@ export function parseDocument(text: string, source: DocumentSource): unknown {
       hint: "Mend that line, then run the command again.",
     });
   };
-  // The library's own check for repeated keys is quadratic.
-  const composer = new Composer({ uniqueKeys: false, logLevel: "error" });
-  const [document, second] = composer.compose(boundedTokens(text, lines, refuse), true, text.length);
-  if (!document) return null;
-  const [error] = document.errors;
-  if (error) refuse(error.pos[0], error.message);
-  if (second) refuse(second.range[0], "a second document begins here, and only one is allowed");
-  checkNode(document.contents, 1, refuse);
-  return document.toJS({ maxAliasCount: 0 });
+  const document = compose(text, lines, refuse);
+  checkNode(document?.contents, 1, refuse);
+  return document?.toJS() ?? null;
+}
+
+/** The line of the key or item at `path`, or of the nearest one above it. It parses again, so it is for messages. */
+export function lineOf(text: string, path: readonly (string | number)[]): number {
+  const lines = new LineCounter();
+  let node: unknown;
+  try {
+    node = compose(text, lines, (_, cause) => {
+      throw new Error(cause);
+    })?.contents;
+  } catch {
+    return 1;
+  }
+  let offset = startOf(node);
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    const item = isSeq(node) && typeof step === "number" ? node.items[step] : undefined;
+    if (!pair && !item) break;
+    offset = startOf(pair?.key ?? item);
+    node = pair?.value ?? item;
+  }
+  return lines.linePos(offset).line;
 }
 
 type Refuse = (offset: number, cause: string) => never;
 
 const TOO_DEEP = `it is nested more than ${DOCUMENT.depth} levels deep`;
 
-/** Stops at the first token that lies too deep, before anything recursive sees it. */
-function* boundedTokens(text: string, lines: LineCounter, refuse: Refuse) {
+function compose(text: string, lines: LineCounter, refuse: Refuse): Document | undefined {
+  // The library's own check for repeated keys is quadratic, and its known tags would give sets, dates and buffers.
+  const composer = new Composer({ uniqueKeys: false, schema: "core", resolveKnownTags: false, logLevel: "error" });
+  const [document, ...others] = composer.compose(boundedTokens(text, lines, refuse), true, text.length);
+  const error = document?.errors[0];
+  if (error) refuse(error.pos[0], error.message.slice(0, 200));
+  // A closing `---` starts a document too, but an empty one.
+  const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
+  if (second) refuse(second.range[0], "a second document begins here, and only one is allowed");
+  return document;
+}
+
+/** Stops at the first alias, stray token or level too many, before the rest costs time or stack. */
+function* boundedTokens(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let previous = "";
   for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
+    if (previous !== CST.SCALAR && CST.tokenType(lexeme) === "alias") {
+      refuse(parser.offset, "YAML aliases are not allowed; put a value that starts with * in quotes");
+    }
+    previous = lexeme;
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === "error") return;
+    }
     // Besides the collections, the stack holds the document and a scalar.
     if (parser.stack.length > DOCUMENT.depth + 2) refuse(parser.offset, TOO_DEEP);
   }
@@ -49,19 +85,22 @@ function* boundedTokens(text: string, lines: LineCounter, refuse: Refuse) {
 }
 
 function checkNode(node: unknown, depth: number, refuse: Refuse): void {
-  if (isAlias(node)) refuse(node.range?.[0] ?? 0, "YAML aliases are not allowed; quote a value that starts with *");
-  if (!isCollection(node)) return;
-  if (depth > DOCUMENT.depth) refuse(node.range?.[0] ?? 0, TOO_DEEP);
-  if (!isMap(node)) {
+  if (!isMap(node) && !isSeq(node)) return;
+  if (depth > DOCUMENT.depth) refuse(startOf(node), TOO_DEEP);
+  if (isSeq(node)) {
     for (const item of node.items) checkNode(item, depth + 1, refuse);
     return;
   }
   const seen = new Set<string>();
   for (const { key, value } of node.items) {
-    if (!isScalar(key)) refuse(node.range?.[0] ?? 0, "a key must be plain text");
-    const name = String(key.value);
-    if (seen.has(name)) refuse(key.range?.[0] ?? 0, `the key ${JSON.stringify(name.slice(0, 60))} appears twice`);
+    if (!isScalar(key)) refuse(startOf(isNode(key) ? key : node), "a key must be plain text");
+    const name = String(key.value ?? "");
+    if (seen.has(name)) refuse(startOf(key), `the key ${JSON.stringify(name.slice(0, 60))} appears twice`);
     seen.add(name);
     checkNode(value, depth + 1, refuse);
   }
+}
+
+function startOf(node: unknown): number {
+  return (isNode(node) && node.range?.[0]) || 0;
 }

@@ -1,28 +1,76 @@
+import { createContext, Script } from "node:vm";
 import { RE2JS } from "re2js";
 import { HandoffError, messageOf } from "../errors.ts";
+import { asObject } from "../json.ts";
 import { outsideMasks, type Rule, type Span } from "./spans.ts";
 
-/** A repository's patterns run on RE2, which never backtracks. */
-export function compilePatterns(patterns: readonly string[]): Rule {
-  const programs = patterns.map(compile);
-  return (text) => outsideMasks(text, (piece) => programs.flatMap((program) => matchesOf(program, piece)));
+const LIMITS = { patterns: 200, characters: 1000, states: 5000 } as const;
+/** What all patterns together may spend in one command: a fixed part, and more for each character searched. */
+const ALLOWANCE_MS = { fixed: 3000, perCharacter: 0.001 } as const;
+/** Finding every match takes at most length² × states steps. Below this many, a search needs no watchdog. */
+const UNWATCHED_STEPS = 2e7;
+
+/**
+ * The `redact.patterns` as one rule. RE2 never backtracks, but a large pattern on a large text is still slow, so a
+ * search that overdraws its allowance fails the command: going on without the pattern would leak what it hides.
+ */
+export function compilePatterns(
+  patterns: readonly string[],
+  describe: (index: number) => string = () => "redact.patterns",
+): Rule {
+  if (patterns.length > LIMITS.patterns) {
+    throw invalid(`${describe(LIMITS.patterns)} has more than ${LIMITS.patterns} patterns.`, "Join some with |.");
+  }
+  const programs = patterns.map((pattern, index) => compile(pattern, () => describe(index)));
+  let allowance: number = ALLOWANCE_MS.fixed;
+  return (text) => {
+    allowance += text.length * ALLOWANCE_MS.perCharacter;
+    return programs.flatMap((program) => {
+      const search = () => outsideMasks(text, (piece) => matchesOf(program, piece));
+      const started = performance.now();
+      const spans = text.length ** 2 * program.programSize() < UNWATCHED_STEPS ? search() : within(allowance, search);
+      allowance -= performance.now() - started;
+      if (spans && allowance > 0) return spans;
+      throw invalid(`redact.patterns: ${JSON.stringify(program.pattern())} is too slow.`, "Simplify or remove it.");
+    });
+  };
 }
 
-function compile(pattern: string): RE2JS {
+function compile(pattern: string, describe: () => string): RE2JS {
+  let program: RE2JS | undefined;
   try {
-    return RE2JS.compile(pattern);
+    if (pattern.length <= LIMITS.characters) program = RE2JS.compile(pattern, RE2JS.MULTILINE);
   } catch (cause) {
-    throw new HandoffError("invalid-config", `redact.patterns: ${messageOf(cause)}.`, {
-      hint: "Patterns use RE2 syntax, which has no look-ahead and no back-references.",
-      cause,
-    });
+    const hint = "Patterns use RE2 syntax, which has no look-around and no back-references.";
+    throw invalid(`${describe()} has an invalid pattern (${messageOf(cause)}).`, hint);
   }
+  if (program && program.programSize() <= LIMITS.states) return program;
+  throw invalid(`${describe()} has a pattern that is too large.`, "Shorten it, or use + in place of a long {n,m}.");
 }
 
 function matchesOf(program: RE2JS, text: string): Span[] {
   const spans: Span[] = [];
   const matcher = program.matcher(text);
-  while (matcher.find())
+  while (matcher.find()) {
     if (matcher.end() > matcher.start()) spans.push({ start: matcher.start(), end: matcher.end() });
+  }
   return spans;
+}
+
+let watchdog: { script: Script; context: { search?: () => Span[] } } | undefined;
+
+/** Null if the time ran out. A script's timeout is Node's only way to stop synchronous code. */
+function within(milliseconds: number, search: () => Span[]): Span[] | null {
+  watchdog ??= { script: new Script("search()"), context: createContext({}) };
+  watchdog.context.search = search;
+  try {
+    return watchdog.script.runInContext(watchdog.context, { timeout: Math.max(1, Math.ceil(milliseconds)) });
+  } catch (error) {
+    if (asObject(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return null;
+    throw error;
+  }
+}
+
+function invalid(message: string, hint: string): HandoffError {
+  return new HandoffError("invalid-config", message, { hint });
 }

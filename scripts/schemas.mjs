@@ -1,0 +1,33 @@
+// Writes the JSON Schemas of the bundle and the config from their zod definitions, into schemas/ or the given folder.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const folder = process.argv[2] ?? join(root, "schemas");
+
+// Node 20 cannot import TypeScript, so the definitions are bundled in memory.
+const { outputFiles } = await build({
+  stdin: {
+    contents: `
+      export { toJSONSchema } from "zod/mini";
+      export { Bundle } from "./src/core/bundle.ts";
+      export { Config } from "./src/config/schema.ts";`,
+    resolveDir: root,
+  },
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  write: false,
+});
+const source = Buffer.from(outputFiles[0].contents).toString("base64");
+const { toJSONSchema, Bundle, Config } = await import(`data:text/javascript;base64,${source}`);
+
+mkdirSync(folder, { recursive: true });
+for (const [name, definition] of Object.entries({ bundle: Bundle, config: Config })) {
+  // A file is the schema's input: what has a default may be left out, and a bundle may have further fields.
+  const { $schema, ...schema } = toJSONSchema(definition, { io: "input", target: "draft-7" });
+  const document = { $schema, title: `git handoff ${name}`, ...schema };
+  writeFileSync(join(folder, `${name}.schema.json`), `${JSON.stringify(document, null, 2)}\n`);
+}

@@ -1,0 +1,69 @@
+import { HandoffError } from "../core/errors.ts";
+import { asObject, isObject, parseJson } from "../core/json.ts";
+import { lineOf, parseDocument } from "../core/parse-document.ts";
+import { isManifest, MANIFEST_KEY } from "./places.ts";
+import { type Config, REPOSITORY_SETTINGS, SETTING_GROUPS, SETTING_TYPES } from "./schema.ts";
+import { type Assignment, validateConfig } from "./validate.ts";
+
+export interface RepositoryConfig {
+  /** Only what a repository may set. */
+  config: Config;
+  /** What it asked for in vain. */
+  notices: string[];
+}
+
+export async function parseUserConfig(text: string, name: string): Promise<Config> {
+  return validateConfig(assignmentsIn(text, name));
+}
+
+/** `name` is the file's path in the repository: one of `REPOSITORY_CONFIG_FILES`, with any prefix for messages. */
+export async function parseRepositoryConfig(text: string, name: string): Promise<RepositoryConfig> {
+  const assignments = assignmentsIn(text, name);
+  const refused = assignments.filter((one) => SETTING_TYPES.has(one.name) && !REPOSITORY_SETTINGS.has(one.name));
+  return {
+    config: await validateConfig(assignments.filter((one) => !refused.includes(one))),
+    notices: refused.map(
+      (one) =>
+        `${one.where()}: ${one.name} is ignored, because a repository may only tighten settings. ` +
+        `If you want it, set it with \`git config handoff.${one.name} VALUE\`.`,
+    ),
+  };
+}
+
+function assignmentsIn(text: string, name: string): Assignment[] {
+  const top = isManifest(name) ? [MANIFEST_KEY] : [];
+  const where = (path: (string | number)[]) => `${name}, line ${lineOf(text, [...top, ...path])}`;
+  const document = isManifest(name)
+    ? asObject(parseJson(text))[MANIFEST_KEY]
+    : parseDocument(text, { name, code: "invalid-config" });
+  if (document === null || document === undefined) return [];
+  if (!isObject(document)) {
+    throw new HandoffError("invalid-config", `${where([])}: this is not a set of settings.`, {
+      hint: "Write YAML or JSON with one `name: value` for each setting, such as `maxBytes: 16384`.",
+    });
+  }
+  const assignment = (path: string[], value: unknown): Assignment => ({
+    name: path.join("."),
+    value,
+    where: (item) => where(item === undefined ? path : [...path, item]),
+  });
+  const assignments = Object.entries(document).flatMap(([key, value]) =>
+    // A group whose members are all commented out is null.
+    (isObject(value) && !SETTING_TYPES.has(key)) || (value === null && SETTING_GROUPS.includes(key))
+      ? Object.entries(asObject(value)).map(([member, inner]) => assignment([key, member], inner))
+      : [assignment([key], value)],
+  );
+  refuseRepeats(assignments);
+  return assignments;
+}
+
+/** A setting can be written both nested and dotted, and one of the two would be lost. */
+function refuseRepeats(assignments: readonly Assignment[]): void {
+  const seen = new Set<string>();
+  for (const { name, where } of assignments) {
+    if (seen.has(name)) {
+      throw new HandoffError("invalid-config", `${where()}: ${name} is set twice.`, { hint: "Join the two." });
+    }
+    seen.add(name);
+  }
+}

@@ -1,0 +1,40 @@
+import { isAbsolute, join } from "node:path";
+import type { Context } from "../core/context.ts";
+import { asObject, parseJson } from "../core/json.ts";
+
+const MANIFEST = "package.json";
+export const MANIFEST_KEY = "handoff";
+
+/** Where a repository's config may be, from its top folder. The first that holds any wins. None of them is code. */
+export const REPOSITORY_CONFIG_FILES = [
+  ".handoffrc",
+  ".handoffrc.yaml",
+  ".handoffrc.yml",
+  ".handoffrc.json",
+  ".config/handoffrc",
+  ".config/handoffrc.yaml",
+  ".config/handoffrc.yml",
+  ".config/handoffrc.json",
+  MANIFEST,
+] as const;
+
+/** What cosmiconfig would run. They are looked for only to tell their author why nothing happens. */
+export const SCRIPT_CONFIG_FILES = ["js", "cjs", "mjs", "ts"].flatMap((extension) => [
+  `.handoffrc.${extension}`,
+  `handoff.config.${extension}`,
+]);
+
+export function isManifest(name: string): boolean {
+  return name.endsWith(MANIFEST);
+}
+
+/** False for a blank file, and for a package.json that says nothing to us. */
+export function holdsConfig(text: string, name: string): boolean {
+  return isManifest(name) ? MANIFEST_KEY in asObject(parseJson(text)) : text.trim() !== "";
+}
+
+export function userConfigPath({ env, home }: Context): string {
+  // A relative folder would resolve inside whichever repository the command runs in.
+  const base = env.XDG_CONFIG_HOME && isAbsolute(env.XDG_CONFIG_HOME) ? env.XDG_CONFIG_HOME : join(home, ".config");
+  return join(base, "git-handoff", "config.yaml");
+}

@@ -1,0 +1,91 @@
+import * as z from "zod/mini";
+import { BUNDLE_BYTES } from "../core/limits.ts";
+import { isAbsolutePath } from "../core/paths.ts";
+import { OMITTABLE_SECTIONS } from "../core/sections.ts";
+
+const setting = <Value extends z.ZodMiniType>(value: Value, description: string) =>
+  z.optional(value).check(z.meta({ description }));
+
+// Each error completes the sentence "<setting> …".
+const Text = z.string("must be text; put it in quotes").check(z.minLength(1, "must not be empty"));
+const listOf = <Item extends z.ZodMiniType>(item: Item) => z.array(item, "must be a list");
+const BYTES = `must be a number of bytes from ${BUNDLE_BYTES.least} to ${BUNDLE_BYTES.most}`;
+
+const Folder = Text.check(
+  z.refine((path) => isAbsolutePath(path) || /^~(?:[\\/]|$)/.test(path), "must be an absolute path, or start with ~/"),
+);
+// These two become arguments of git.
+const Remote = Text.check(z.regex(/^[^-\s]\S*$/, "must be the name of a remote, such as origin"));
+const Ref = Text.check(
+  z.regex(/^refs(?:\/\w[\w.-]*){2,}$/, "must be a full ref name, such as refs/handoff/store"),
+  z.refine((ref) => !/\.\.|\.$|\.lock(?:\/|$)/.test(ref), "is not a ref name that git accepts"),
+);
+
+export const Config = z.strictObject({
+  $schema: z.optional(Text),
+  maxBytes: setting(
+    z.int(BYTES).check(z.gte(BUNDLE_BYTES.least, BYTES), z.lte(BUNDLE_BYTES.most, BYTES)),
+    "The largest size of a bundle. A repository can only lower it.",
+  ),
+  omit: setting(listOf(z.enum(OMITTABLE_SECTIONS, "must name a section")), "Sections left out of every bundle."),
+  redact: z.optional(
+    z.strictObject({
+      patterns: setting(listOf(Text), "Regular expressions (RE2 syntax) whose matches are masked."),
+      allow: setting(listOf(Text), "Exact values that are not secrets. User only."),
+    }),
+  ),
+  tests: z.optional(
+    z.strictObject({
+      commands: setting(listOf(Text), "Further commands that count as tests."),
+      required: setting(listOf(Text), "Commands that must have passed for `pr --require-current`."),
+    }),
+  ),
+  changes: z.optional(
+    z.strictObject({
+      exclude: setting(listOf(Text), "Globs of files that never travel with `--with-changes`."),
+      include: setting(listOf(Text), "Globs of files that travel although they seem to hold a secret. User only."),
+    }),
+  ),
+  allowedRoots: setting(listOf(Folder), "Folders whose sessions may be read besides this repository's. User only."),
+  remote: setting(Remote, "The remote that holds the handoffs. User only."),
+  ref: setting(Ref, "The store's ref on the remote. User only."),
+  publishOnPush: setting(z.boolean("must be true or false"), "Publish handoffs with every `git push`. User only."),
+  forge: z.optional(
+    z.strictObject({
+      kind: setting(
+        z.enum(["github", "gitlab", "gitea", "forgejo"], "must name a forge"),
+        "The forge behind a host whose name does not give it away. User only.",
+      ),
+      url: setting(
+        Text.check(z.regex(/^https?:\/\/[^\s/@]+(?:\/\S*)?$/, "must be an http(s) URL without credentials")),
+        "Where the forge's API is. User only.",
+      ),
+    }),
+  ),
+});
+
+/** What one source says. Nothing is filled in. */
+export type Config = z.output<typeof Config>;
+
+/** The type of each setting's value, by its dotted name. */
+export const SETTING_TYPES: ReadonlyMap<string, string> = new Map(typesIn(Config, ""));
+
+export const SETTING_GROUPS = Object.keys(Config.shape).filter((key) => !SETTING_TYPES.has(key));
+
+function typesIn(group: z.core.$ZodObject, prefix: string): [string, string][] {
+  return Object.entries(group._zod.def.shape).flatMap(([key, optional]): [string, string][] => {
+    const value = optional instanceof z.core.$ZodOptional ? optional._zod.def.innerType : optional;
+    return value instanceof z.core.$ZodObject ? typesIn(value, `${key}.`) : [[prefix + key, value._zod.def.type]];
+  });
+}
+
+/** What a repository may set. A setting that is added later is the user's alone until it is listed here. */
+export const REPOSITORY_SETTINGS: ReadonlySet<string> = new Set([
+  "$schema",
+  "maxBytes",
+  "omit",
+  "redact.patterns",
+  "tests.commands",
+  "tests.required",
+  "changes.exclude",
+]);

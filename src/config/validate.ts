@@ -1,0 +1,80 @@
+import { HandoffError } from "../core/errors.ts";
+import { asObject } from "../core/json.ts";
+import { KIB, MIB } from "../core/limits.ts";
+import { Config, SETTING_GROUPS, SETTING_TYPES } from "./schema.ts";
+import { suggest } from "./suggest.ts";
+
+/** One setting as a file or git's config gives it. */
+export interface Assignment {
+  /** Dotted, as in `redact.patterns`. */
+  name: string;
+  value: unknown;
+  /** The file and line of the setting, or of one item in its list. Only asked for a message. */
+  where(item?: number): string;
+}
+
+export async function validateConfig(assignments: readonly Assignment[]): Promise<Config> {
+  const data: Record<string, unknown> = {};
+  for (const assignment of assignments) {
+    const value = coerce(assignment.value, typeOf(assignment));
+    const [group = "", key] = assignment.name.split(".");
+    if (value !== null) data[group] = key ? { ...asObject(data[group]), [key]: value } : value;
+  }
+  const locate = (name: string, item?: number) => assignments.findLast((one) => one.name === name)?.where(item);
+
+  const parsed = Config.safeParse(data, { reportInput: true });
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    const name = issue?.path.filter((step) => typeof step === "string").join(".") ?? "";
+    const item = issue?.path.find((step) => typeof step === "number");
+    const choices = issue?.code === "invalid_value" ? issue.values.map(String) : [];
+    const hint = choices.length > 0 ? suggest(String(issue?.input), choices) : MEND;
+    throw invalid(`${locate(name, item)}: ${name} ${issue?.message}.`, hint);
+  }
+  const { forge, redact } = parsed.data;
+  if (forge?.url && !forge.kind) {
+    throw invalid(
+      `${locate("forge.url")}: forge.url needs forge.kind beside it.`,
+      "Set it to github, gitlab or gitea.",
+    );
+  }
+  if (redact?.patterns?.length) {
+    const { compilePatterns } = await import("../core/redact/custom-patterns.ts");
+    compilePatterns(redact.patterns, (index) => `${locate("redact.patterns", index)}: redact.patterns`);
+  }
+  return parsed.data;
+}
+
+const MEND = "Correct that value, or remove the setting.";
+
+function invalid(message: string, hint: string): HandoffError {
+  return new HandoffError("invalid-config", message, { hint });
+}
+
+function typeOf({ name, where }: Assignment): string {
+  const type = SETTING_TYPES.get(name);
+  if (type) return type;
+  const names = [...SETTING_TYPES.keys()].filter((known) => known !== "$schema");
+  const members = names.filter((known) => known.startsWith(`${name}.`));
+  if (members.length > 0) {
+    throw invalid(`${where()}: ${name} is a group of settings and takes no value.`, `Set ${members.join(" or ")}.`);
+  }
+  if (name === "$import") {
+    throw invalid(`${where()}: $import is not supported.`, "Write the settings into this file.");
+  }
+  throw invalid(
+    `${where()}: there is no setting ${JSON.stringify(name.slice(0, 60))}.`,
+    suggest(name, names, SETTING_GROUPS),
+  );
+}
+
+/** git's config holds only text, and people write `yes`, `16k` and one item without a list in files too. */
+function coerce(value: unknown, type: string): unknown {
+  if (typeof value !== "string") return value;
+  if (type === "array") return [value];
+  if (type === "boolean" && /^(?:true|yes|on|1)$/i.test(value)) return true;
+  if (type === "boolean" && /^(?:false|no|off|0|)$/i.test(value)) return false;
+  const size = type === "number" ? /^(\d+) ?(?:([km])(?:i?b)?)?$/.exec(value.toLowerCase()) : null;
+  if (size) return Number(size[1]) * (size[2] === "k" ? KIB : size[2] === "m" ? MIB : 1);
+  return value;
+}

@@ -1,0 +1,158 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { openProject } from "../../src/api/project.ts";
+import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
+import { PROJECT, test } from "../support/sandbox.ts";
+
+const open = (folder, env = {}) => {
+  const context = folder.sandbox.context(folder.dir);
+  return openProject({ ...context, env: { ...context.env, ...env } });
+};
+
+test("without any config the defaults hold, inside and outside a repository and without git", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  repo.write("package.json", '{"name": "handoff", "scripts": {"handoff": "git handoff export"}}');
+  for (const project of [await open(repo), await open(sandbox.folder("plain")), await open(repo, { PATH: "/none" })]) {
+    expect(project.settings).toEqual(DEFAULT_SETTINGS);
+    expect(project.notices).toEqual([]);
+  }
+});
+
+test("the example file is valid, and is found from a subfolder", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  repo.write(".handoffrc", fs.readFileSync(join(PROJECT, ".handoffrc.example")));
+  const { settings, notices } = await open(sandbox.folder("repo/src/deep"));
+  expect(notices).toEqual([]);
+  expect(settings).toMatchObject({
+    maxBytes: 24576,
+    omit: ["conversation"],
+    tests: { commands: ["./scripts/verify"], required: ["npm test"] },
+    changes: { exclude: ["**/*.sqlite", "data/**"] },
+  });
+});
+
+test("each place is read, the first one wins and the others are named", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  repo.write("package.json", '{"handoff": {"maxBytes": 5000}}');
+  expect((await open(repo)).settings.maxBytes).toBe(5000);
+  repo.write(".config/handoffrc.yml", "maxBytes: 6000");
+  repo.write(".handoffrc", "\n");
+  expect((await open(repo)).settings.maxBytes).toBe(6000);
+  repo.write(".handoffrc.json", '{\n\t"maxBytes": 7000\n}');
+  const { settings, notices } = await open(repo);
+  expect(settings.maxBytes).toBe(7000);
+  expect(notices).toEqual([
+    "The settings in .config/handoffrc.yml are ignored, because .handoffrc.json comes first.",
+    "The settings in package.json are ignored, because .handoffrc.json comes first.",
+  ]);
+});
+
+test("a repository cannot loosen or redirect, and each attempt is named", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  const loosening = [
+    "allowedRoots: [/]",
+    "redact: {allow: [x]}",
+    "changes: {include: ['**']}",
+    "remote: elsewhere",
+    "ref: refs/heads/main",
+    "publishOnPush: true",
+    "forge: {kind: gitea, url: 'https://forge.invalid'}",
+    "maxBytes: 500000",
+  ];
+  repo.write(".handoffrc", loosening.join("\n"));
+  const { settings, notices } = await open(repo);
+  expect(settings).toEqual(DEFAULT_SETTINGS);
+  expect(notices.map((notice) => notice.split(" is ignored")[0])).toEqual([
+    ".handoffrc, line 1: allowedRoots",
+    ".handoffrc, line 2: redact.allow",
+    ".handoffrc, line 3: changes.include",
+    ".handoffrc, line 4: remote",
+    ".handoffrc, line 5: ref",
+    ".handoffrc, line 6: publishOnPush",
+    ".handoffrc, line 7: forge.kind",
+    ".handoffrc, line 7: forge.url",
+    ".handoffrc: maxBytes 500000",
+  ]);
+});
+
+test("git config wins over the user's file, lists add up, and the repository caps the size", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  repo.write(".handoffrc", "maxBytes: 65536\nomit: [commands]");
+  sandbox.configure({ remote: "fork", ref: "refs/x/y", omit: ["plan"], allowedRoots: ["~/work/"], maxBytes: 8192 });
+  await repo.git("config", "handoff.remote", "old");
+  await repo.git("config", "--add", "handoff.remote", "team");
+  await repo.git("config", "handoff.maxBytes", "128k");
+  await repo.git("config", "handoff.omit", "files, plan");
+  await repo.git("config", "handoff.publishOnPush", "yes");
+  await repo.git("config", "handoff.forge.kind", "forgejo");
+  await repo.git("config", "handoff.redact.allow", "a, b");
+  await repo.git("config", "--add", "handoff.redact.allow", "c\nd");
+  const { settings, notices } = await open(repo);
+  expect(notices).toEqual([]);
+  expect(settings).toEqual({
+    ...DEFAULT_SETTINGS,
+    maxBytes: 65536,
+    omit: ["commands", "plan", "files"],
+    redact: { patterns: [], allow: ["a, b", "c\nd"] },
+    allowedRoots: [join(sandbox.home, "work")],
+    remote: "team",
+    ref: "refs/x/y",
+    publishOnPush: true,
+    forge: { kind: "gitea", url: null },
+  });
+});
+
+test("XDG_CONFIG_HOME counts only when it is absolute", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  sandbox.configure({ remote: "home" });
+  repo.write("xdg/git-handoff/config.yaml", "remote: xdg");
+  expect((await open(repo, { XDG_CONFIG_HOME: join(repo.dir, "xdg") })).settings.remote).toBe("xdg");
+  expect((await open(repo, { XDG_CONFIG_HOME: "xdg" })).settings.remote).toBe("home");
+});
+
+test("a fault in git config names the key and its file", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.git("config", "handoff.publishOnPsh", "true");
+  await expect(open(repo)).rejects.toMatchObject({
+    code: "invalid-config",
+    message: 'handoff.publishonpsh in git config (.git/config): there is no setting "publishonpsh".',
+    hint: "Did you mean publishOnPush?",
+  });
+});
+
+describe("a file as people save it", () => {
+  const text = "# Größe\nmaxBytes: 8192\n\ntests:\n  commands:\n    - prüfe alles\n";
+  const utf16 = (content) => Buffer.from(content, "utf16le");
+  const forms = {
+    "with a BOM": `\ufeff${text}`,
+    "with CRLF": text.replaceAll("\n", "\r\n"),
+    "in UTF-16LE": utf16(`\ufeff${text}`),
+    "in UTF-16BE": utf16(`\ufeff${text}`).swap16(),
+    "in UTF-16 without a BOM": utf16(text),
+    "between document markers": `---\n${text}---\n`,
+  };
+  test.for(Object.entries(forms))("%s", async ([, content], { sandbox }) => {
+    const repo = await sandbox.repo();
+    repo.write(".handoffrc", content);
+    expect((await open(repo)).settings).toMatchObject({ maxBytes: 8192, tests: { commands: ["prüfe alles"] } });
+  });
+});
+
+test("a config that is too large, or that links out of the repository, is refused", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  repo.write(".handoffrc", "#".repeat(2 ** 20 + 1));
+  await expect(open(repo)).rejects.toMatchObject({ code: "too-large" });
+  fs.rmSync(join(repo.dir, ".handoffrc"));
+  sandbox.folder("outside").write("private.yaml", "maxBytes: 5000");
+  fs.symlinkSync("../outside/private.yaml", join(repo.dir, ".handoffrc"));
+  await expect(open(repo)).rejects.toThrow(".handoffrc is a link to a file outside the repository.");
+});
+
+test("a broken package.json, or a folder under a config's name, stops nothing", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  repo.write("package.json", '{"handoff": <<<<<<< HEAD');
+  repo.write(".handoffrc/file", "");
+  repo.write(".config", "a file");
+  expect((await open(repo)).settings).toEqual(DEFAULT_SETTINGS);
+});
