@@ -1,0 +1,65 @@
+import type { FileChange } from "../events.ts";
+import { UNNAMED } from "./file-commands.ts";
+import { hasArgument, splitGitArguments } from "./shell/arguments.ts";
+import { readSteps, type Step } from "./shell/steps.ts";
+import { findTests, type TestStep } from "./test-commands.ts";
+import { testKey } from "./test-key.ts";
+import { writesOf } from "./writes.ts";
+
+export interface CommandFacts {
+  /** Runs with the same `key` and `directory` are runs of one check. `directory` is absolute, or relative to the cwd. */
+  test: { key: string; directory: string } | null;
+  /** The files that it names and changes if it succeeds, absolute or relative to the cwd. */
+  writes: { path: string; change: FileChange; beforeTest: boolean }[];
+  /** It may change files that it does not name; `yes` where it runs no test. */
+  mayWrite: "before-test" | "after-test" | "yes" | null;
+  commits: boolean;
+  /** It runs `git handoff resume`. */
+  resumes: boolean;
+}
+
+/** What a shell command does, as far as its text shows. */
+export function analyzeCommand(command: string, testCommands: readonly string[]): CommandFacts {
+  const steps = readSteps(command);
+  const tests = findTests(steps, testCommands);
+  const first = tests[0];
+  const keys = new Set(tests.map(({ step }) => testKey(step)));
+  return {
+    test: first ? { key: [...keys].join(" && "), directory: first.step.directory ?? "." } : null,
+    ...findWrites(steps, tests),
+    commits: steps.some(makesCommit),
+    resumes: steps.some(resumesHandoff),
+  };
+}
+
+function findWrites(steps: Step[], tests: TestStep[]): Pick<CommandFacts, "writes" | "mayWrite"> {
+  const writes: CommandFacts["writes"] = [];
+  let mayWrite: CommandFacts["mayWrite"] = null;
+  // The log of a run is no edit, and must not make that run stale.
+  const logging = new Set<Step>();
+  for (const test of tests) {
+    for (let step: Step | null = test.step; step && !logging.has(step); step = step.pipedTo) logging.add(step);
+  }
+  for (const [index, step] of steps.entries()) {
+    const beforeTest = index < (tests[0]?.index ?? 0);
+    for (const target of logging.has(step) ? [] : writesOf(step)) {
+      if (target !== UNNAMED) writes.push({ ...target, beforeTest });
+      else if (tests.length === 0) mayWrite = "yes";
+      else mayWrite = beforeTest ? "before-test" : "after-test";
+    }
+  }
+  return { writes, mayWrite };
+}
+
+function makesCommit({ program, args }: Step): boolean {
+  if (program !== "git") return false;
+  const { verb, rest } = splitGitArguments(args);
+  const commitsNothing = hasArgument(rest, /^--(?:dry-run|no-commit|abort|help)$/);
+  return !commitsNothing && (/^(?:commit|cherry-pick|revert)$/.test(verb) || rest[0] === "--continue");
+}
+
+function resumesHandoff({ program, args }: Step): boolean {
+  if (program === "git-handoff") return args[0] === "resume";
+  const { verb, rest } = splitGitArguments(args);
+  return program === "git" && verb === "handoff" && rest[0] === "resume";
+}

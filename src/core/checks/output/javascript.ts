@@ -1,0 +1,72 @@
+import { before, labelledCounts, type ReportFormat } from "./format.ts";
+
+const nodeTest: ReportFormat = {
+  totals: [[/^[#ℹ] (?:fail|cancelled) +(\d+)$/, (match) => ({ failed: Number(match[1]) })]],
+  progress: [
+    [/^[#ℹ] pass +(\d+)$/, (match) => ({ passed: Number(match[1]) })],
+    [/^[#ℹ] (?:skipped|todo) (\d+)$/, (match) => ({ skipped: Number(match[1]) })],
+  ],
+  failure: /^not ok \d+(?!.*# (?:TODO|SKIP))|^✖ .*\([\d.]+ms\)$/,
+  failureSamples: ["# fail 1", "ℹ fail 1", "not ok 1 - "],
+};
+
+const vitest: ReportFormat = {
+  totals: [[/^Tests {2,}(?:\d+ (?:passed|failed|skipped|todo)|no tests)/, labelledCounts]],
+  progress: [
+    [/^⎯+ Failed Suites (\d+) ⎯/, (match) => ({ unloaded: Number(match[1]) })],
+    [/^Test Files {2,}(\d+) failed/, (match) => ({ packagesFailed: Number(match[1]) })],
+    [/^Errors {2,}(\d+) errors?$/, () => ({ packagesFailed: 1 })],
+  ],
+  failure: /^FAIL {2}\S.* (?:>|\[) |^× .* \d+ms$/,
+  failureSamples: ["      Tests  1 failed | 2 passed (3)", " FAIL  "],
+};
+
+const jest: ReportFormat = {
+  totals: [[/^Tests: +(?:\d+ \w+, )*\d+ total$/, labelledCounts]],
+  progress: [
+    [/^● Test suite failed to run$/, () => ({ unloaded: 1 })],
+    [/^Test Suites: (\d+) failed/, (match) => ({ packagesFailed: Number(match[1]) })],
+  ],
+  failure: /^FAIL \S+\.[cm]?[jt]sx?\b|^● .* › |^✕ \S/,
+  failureSamples: ["Tests:       1 failed, 2 passed, 3 total", "FAIL "],
+};
+
+const mocha: ReportFormat = {
+  totals: [[/^\d+ (?:passing \(\d+\w+\)|failing)$/, labelledCounts]],
+  progress: [[/^\d+ pending$/, labelledCounts]],
+  failureSamples: ["  1 failing"],
+  failuresLast: true,
+};
+
+const playwright: ReportFormat = {
+  totals: [[/^\d+ (?:passed \([\d.]+\w+\)|failed|skipped)$/, labelledCounts]],
+  progress: [[/^\d+ flaky$/, labelledCounts]],
+  failure: /^\d+\) (?:\[[^\]]+\] › )?\S+:\d+:\d+ › |^✘ +\d+ /,
+  failureSamples: ["  1 failed"],
+};
+
+const bun: ReportFormat = {
+  totals: [[/^\d+ fail$/, labelledCounts]],
+  progress: [[/^\d+ pass$/, labelledCounts]],
+  failure: /^\(fail\) \S/,
+  failureSamples: [" 1 fail"],
+};
+
+const deno: ReportFormat = {
+  totals: [[/^(?:ok|FAILED) \| \d+ passed/, labelledCounts]],
+  failure: /^\S.* \.\.\. FAILED \(\d+\w+\)$/,
+  failureSamples: ["FAILED | 2 passed | 1 failed"],
+};
+
+const ava: ReportFormat = {
+  totals: [
+    [
+      /^\d+ tests? (?:passed|failed)$/,
+      ({ input }) => ({ passed: before(input, "tests? passed"), failed: before(input, "tests? failed") }),
+    ],
+  ],
+  failure: /^✘ \[fail\]: /,
+  failureSamples: ["  1 test failed"],
+};
+
+export const JAVASCRIPT_FORMATS = [nodeTest, vitest, jest, mocha, playwright, bun, deno, ava];

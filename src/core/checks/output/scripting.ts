@@ -1,0 +1,76 @@
+import { after, before, fromTotal, labelledCounts, type ReportFormat } from "./format.ts";
+
+const pytest: ReportFormat = {
+  totals: [
+    [
+      /^(?:=+ )?(?:\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?: [a-z]+)?)*|no tests ran)(?<=passed|failed|skipped|deselected|warnings?|errors?|rerun|ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/,
+      (match) => {
+        const [counts, errors] = [labelledCounts(match), before(match.input, "errors?")];
+        // Errors alone mean that collection or a fixture broke before any test began.
+        if (!counts.passed && !counts.failed) return { ...counts, unloaded: errors };
+        return { ...counts, failed: (counts.failed ?? 0) + errors };
+      },
+    ],
+  ],
+  failure: /^(?:FAILED|ERROR) \S+\.py\b|^\S+\.py::\S+ FAILED\b/,
+  failureSamples: ["=== 1 failed, 2 passed in 0.1s ===", "FAILED "],
+};
+
+/** The number of tests and the verdict are on lines of their own, so the verdict takes back what did not pass. */
+const unittest: ReportFormat = {
+  totals: [
+    [
+      /^(?:OK(?: \((?:skipped|expected failures)=.*\))?|FAILED \((?:failures|errors|skipped|unexpected successes)=.*\))$/,
+      ({ input }) => {
+        const [failed, skipped] = [after(input, "failures|errors|successes"), after(input, "skipped")];
+        return { passed: -failed - skipped, failed, skipped };
+      },
+    ],
+  ],
+  progress: [
+    [/^Ran (\d+) tests? in [\d.]+s$/, (match) => ({ passed: Number(match[1]) })],
+    [/^ERROR: \S+ \(unittest\.loader\._FailedTest/, () => ({ failed: -1, unloaded: 1 })],
+  ],
+  failure: /^(?:FAIL|ERROR): \w+ \([\w.]+\)/,
+  failureSamples: ["FAILED (failures=1)"],
+};
+
+const rspec: ReportFormat = {
+  totals: [
+    [
+      /^(\d+) (?:examples?|specs?|tests?), (\d+) failures?/,
+      (match) => ({
+        ...fromTotal(Number(match[1]), Number(match[2]), before(match.input, "pending|skipped|excluded")),
+        unloaded: before(match.input, "errors? occurred"),
+      }),
+    ],
+  ],
+  failure: /^rspec '?\.\/\S+ # /,
+  failureSamples: ["3 examples, 1 failure"],
+};
+
+const minitest: ReportFormat = {
+  totals: [
+    [
+      /^(\d+) (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors/,
+      (match) => fromTotal(Number(match[1]), before(match.input, "failures|errors"), before(match.input, "skips")),
+    ],
+  ],
+  failureSamples: ["3 runs, 3 assertions, 1 failures, 0 errors, 0 skips"],
+};
+
+const phpunit: ReportFormat = {
+  totals: [
+    [/^OK \((\d+) tests?, \d+ assertions?\)$/, (match) => ({ passed: Number(match[1]) })],
+    [
+      /^Tests: (\d+), Assertions: \d+/,
+      ({ input }) =>
+        fromTotal(after(input, "Tests"), after(input, "Failures|Errors"), after(input, "Skipped|Incomplete")),
+    ],
+    [/^Tests: +\d+ \w+(?:, \d+ \w+)* \(\d+ assertions?\)$/, labelledCounts],
+  ],
+  failure: /^FAILURES!$|^ERRORS!$/,
+  failureSamples: ["Tests: 3, Assertions: 3, Failures: 1.", "FAILURES!"],
+};
+
+export const SCRIPTING_FORMATS = [pytest, unittest, rspec, minitest, phpunit];

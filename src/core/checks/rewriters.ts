@@ -1,0 +1,46 @@
+import { hasArgument, operandsOf, programName } from "./shell/arguments.ts";
+import type { Step } from "./shell/steps.ts";
+import { afterInterpreter, afterPackageManager, tasksOf } from "./tasks.ts";
+
+const ONLY_CHECKS = /^(?:--check(?:-only)?|--diff|--dry-run|--verify-no-changes|--list-different|--help|--version)$/;
+const FIXING_OPTION = /^(?:--fix(?:-only)?|--write|--apply(?:-unsafe)?|--auto-?correct(?:-all)?|--in-place)$/;
+const ALWAYS_REWRITES =
+  /^(?:black|isort|rustfmt|pyupgrade|php-cs-fixer|phpcbf|pint|stylua|swiftformat|patch|apply_patch|applypatch|rsync|unzip|dos2unix)$/;
+const REWRITES_WITH_OPTION: [program: RegExp, option: RegExp][] = [
+  [/^(?:gofmt|gofumpt|goimports|golines|shfmt|prettier)$/, /^-[ls]?w$/],
+  [/^(?:clang-format|yapf|autopep8|yq)$/, /^-i$/],
+  [/^g?awk$/, /^inplace$/],
+  [/^rubocop$/, /^-[aA]$/],
+  [/^find$/, /^-delete$/],
+  [/^(?:mvn|gradle)w?$/, /spotless:?apply|ktlintFormat/i],
+];
+const REWRITING_VERBS =
+  /^(?:go (?:fmt|fix|generate|get|mod (?:tidy|edit|vendor|init))|cargo (?:fmt|fix|add|remove|update)|(?:ruff|dotnet|mix|dart) format|(?:deno|terraform|zig|dprint|golangci-lint) fmt|(?:npm|pnpm|yarn|bun) (?:add|remove|rm|uninstall|update|upgrade|(?:i|install) \S+)|(?:uv|poetry|bundle) (?:add|remove|lock|update)|composer (?:require|remove|update)|pre-commit run|gh pr checkout)(?: |$)/;
+const REWRITING_TASK = /(?:^|[-_:])(?:fmt|format|fix|generate|gen|codegen|tidy)(?:$|[-_:])/;
+const WRITING_CODE =
+  /\.write_(?:text|bytes)\(|\b(?:write|append)File(?:Sync)?\(|\bopen\([^()\n]{1,200},\s?(?:mode=)?["'][wa]|\bFile\.write\b|\bfile_put_contents\(|\bshutil\.(?:move|copy)|\bos\.(?:remove|rename|replace)\(/;
+
+/** Whether a command is a formatter, fixer, generator or the like, which changes files of its own choosing. */
+export function rewritesFiles(step: Step): boolean {
+  const commands = [step.argv, afterInterpreter(step.argv), afterPackageManager(step.argv)];
+  return !hasArgument(step.args, ONLY_CHECKS) && (commands.some(isRewriter) || runsWritingCode(step));
+}
+
+function isRewriter(argv: readonly string[]): boolean {
+  const program = programName(argv[0] ?? "");
+  const args = argv.slice(1);
+  if (program === "" || /^(?:echo|printf|grep|rg|cat)$/.test(program)) return false;
+  return (
+    ALWAYS_REWRITES.test(program) ||
+    hasArgument(args, FIXING_OPTION) ||
+    (program === "tar" && /^(?:-?[a-z]{0,3}x[a-z]{0,3}|--extract)$/.test(args[0] ?? "")) ||
+    REWRITES_WITH_OPTION.some(([name, option]) => name.test(program) && hasArgument(args, option)) ||
+    REWRITING_VERBS.test([program, ...operandsOf(args).slice(0, 2)].join(" ")) ||
+    tasksOf(argv).some((task) => REWRITING_TASK.test(task) && !task.includes("check"))
+  );
+}
+
+function runsWritingCode({ program, args, redirects }: Step): boolean {
+  if (!/^(?:python|node|ruby|php|bun|deno)$/.test(program)) return false;
+  return hasArgument(args, WRITING_CODE) || redirects.some(({ input }) => WRITING_CODE.test(input ?? ""));
+}

@@ -1,0 +1,89 @@
+import type { Pipeline, ShellCommand } from "./parse.ts";
+
+/** What the exit code of a whole command line says about one part of it. */
+export interface ExitMeaning {
+  /** Exit code 0 shows that this part ran and succeeded. */
+  showsSuccess: boolean;
+  /** If this part ran, any other exit code is its own. */
+  showsFailure: boolean;
+  /** Something before it may have failed and kept it from starting. */
+  gated: boolean;
+  /** It runs only on some paths through the line, even when the line succeeds. */
+  conditional: boolean;
+}
+
+export interface ShellOptions {
+  errexit: boolean;
+  pipefail: boolean;
+}
+
+export const WHOLE_LINE: ExitMeaning = { showsSuccess: true, showsFailure: true, gated: false, conditional: false };
+export const HIDDEN: ExitMeaning = { showsSuccess: false, showsFailure: false, gated: false, conditional: false };
+
+/** These fail with a message that is recognised, or not at all. */
+const HARMLESS = /^(?:cd|pushd|echo|printf|export|unset|set|true|sleep|pwd|date|clear|source|\.|mkdir|\w+=.*)$/s;
+/** These read all of their input and succeed, so that under `pipefail` a failure is not theirs. */
+const PASSIVE_FILTER = /^(?:tail|tee|cat)$/;
+
+export function within(outer: ExitMeaning, inner: ExitMeaning): ExitMeaning {
+  return {
+    showsSuccess: outer.showsSuccess && inner.showsSuccess,
+    showsFailure: outer.showsFailure && inner.showsFailure,
+    gated: outer.gated || inner.gated,
+    conditional: outer.conditional || inner.conditional,
+  };
+}
+
+/** The meaning for each pipeline of a list, without and with `set -e`, which may change along the way. */
+export function meaningsInList(list: readonly Pipeline[]): { plain: ExitMeaning; errexit: ExitMeaning }[] {
+  let decisiveFrom = list.at(-1)?.link === "&" ? list.length : list.length - 1;
+  while (decisiveFrom < list.length && list[decisiveFrom - 1]?.link === "&&") decisiveFrom--;
+  let [failsInChain, failsInList] = [false, false];
+  return list.map((pipeline, index) => {
+    const before = list[index - 1]?.link ?? ";";
+    const isPlain = !pipeline.negated && pipeline.link !== "&" && before !== "||";
+    const exitsOnFailure = pipeline.link === "||" && exitsWithFailure(list[index + 1]);
+    if (before !== "&&") failsInChain = false;
+    const plain = {
+      showsSuccess: isPlain && (index >= decisiveFrom || exitsOnFailure),
+      showsFailure: isPlain && index === list.length - (exitsOnFailure ? 2 : 1),
+      gated: failsInChain,
+      conditional: before === "||",
+    };
+    const standsAlone = isPlain && before !== "&&" && pipeline.link === ";";
+    const errexit = { ...plain, showsSuccess: plain.showsSuccess || standsAlone, gated: failsInList };
+    if (!pipeline.commands.every((command) => HARMLESS.test(wordsOf(command)[0] ?? ""))) {
+      [failsInChain, failsInList] = [true, true];
+    }
+    return { plain, errexit };
+  });
+}
+
+export function meaningsInPipeline({ commands }: Pipeline, { pipefail }: ShellOptions): ExitMeaning[] {
+  const lastActive = commands.findLastIndex((command) => !PASSIVE_FILTER.test(wordsOf(command)[0] ?? ""));
+  return commands.map((_, index) => {
+    if (index === commands.length - 1) return WHOLE_LINE;
+    return pipefail ? { ...WHOLE_LINE, showsFailure: index >= lastActive } : HIDDEN;
+  });
+}
+
+/** The options after `set ARGS`, or in a shell started with ARGS. */
+export function applyShellOptions(options: ShellOptions, args: readonly string[]): ShellOptions {
+  let { errexit, pipefail } = options;
+  args.forEach((arg, index) => {
+    const turnsOn = args[index - 1]?.startsWith("-") ?? false;
+    if (arg === "pipefail") pipefail = turnsOn;
+    else if (arg === "errexit") errexit = turnsOn;
+    else if (/^[-+][a-z]+$/.test(arg) && arg.includes("e")) errexit = arg.startsWith("-");
+  });
+  return { errexit, pipefail };
+}
+
+function exitsWithFailure(pipeline: Pipeline | undefined): boolean {
+  const [name, code] = wordsOf(pipeline?.commands[0]);
+  return name === "exit" && code !== "0";
+}
+
+function wordsOf(command: ShellCommand | undefined): string[] {
+  return command?.kind === "simple" ? command.words.slice(0, 2).map((word) => word.text) : [];
+}

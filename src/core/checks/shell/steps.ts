@@ -1,0 +1,137 @@
+import { isAbsolutePath, resolvePath } from "../../paths.ts";
+import { programName } from "./arguments.ts";
+import {
+  applyShellOptions,
+  type ExitMeaning,
+  HIDDEN,
+  meaningsInList,
+  meaningsInPipeline,
+  type ShellOptions,
+  WHOLE_LINE,
+  within,
+} from "./exit-status.ts";
+import { type Pipeline, parse, type ShellCommand } from "./parse.ts";
+import { type Redirect, tokenize } from "./tokenize.ts";
+import { type Unwrapped, unwrap } from "./wrappers.ts";
+
+/** One program that a command line runs. */
+export interface Step extends Unwrapped {
+  program: string;
+  args: string[];
+  /** Its words as written, wrappers included. */
+  words: string[];
+  /** The words that the shell expands, and whose value is therefore not known. */
+  expanded: ReadonlySet<string>;
+  /** Relative to where the line started, or absolute; null after a `cd` to a place that is not spelt out. */
+  directory: string | null;
+  redirects: Redirect[];
+  pipedTo: Step | null;
+  exit: ExitMeaning;
+}
+
+interface Shell extends ShellOptions {
+  directory: string | null;
+  container: string | null;
+}
+
+interface Scope {
+  shell: Shell;
+  exit: ExitMeaning;
+  depth: number;
+}
+
+const MAX_DEPTH = 8;
+const MAX_DIRECTORY_LENGTH = 1024;
+const MAX_GROUP_REDIRECTS = 4;
+const SHELLS = /^(?:(?:ba|z|da|k)?sh|pwsh|powershell|cmd)$/;
+const SCRIPT_OPTION = /^(?:-[a-z]{0,4}c[a-z]{0,4}|-Command|\/c)$/;
+
+/** The programs of a command line in the order in which they start. Nothing is run or expanded. */
+export function readSteps(commandLine: string): Step[] {
+  const shell = { directory: ".", container: null, errexit: false, pipefail: false };
+  return walkList(parse(tokenize(commandLine)), { shell, exit: WHOLE_LINE, depth: 0 });
+}
+
+function walkList(list: Pipeline[], scope: Scope): Step[] {
+  const meanings = meaningsInList(list);
+  return list.flatMap((pipeline, index) => {
+    const meaning = meanings[index]?.[scope.shell.errexit ? "errexit" : "plain"] ?? HIDDEN;
+    return walkPipeline(pipeline, { ...scope, exit: within(scope.exit, meaning) });
+  });
+}
+
+function walkPipeline(pipeline: Pipeline, scope: Scope): Step[] {
+  const meanings = meaningsInPipeline(pipeline, scope.shell);
+  const forks = pipeline.commands.length > 1 || pipeline.link === "&";
+  const stages = pipeline.commands.map((command, index) => {
+    const exit = within(scope.exit, meanings[index] ?? HIDDEN);
+    return walkCommand(command, { ...scope, exit, shell: forks ? { ...scope.shell } : scope.shell });
+  });
+  stages.forEach((stage, index) => {
+    for (const step of stage) step.pipedTo ??= stages[index + 1]?.at(-1) ?? null;
+  });
+  return stages.flat();
+}
+
+function walkCommand(command: ShellCommand, scope: Scope): Step[] {
+  if (command.kind === "simple") return walkSimple(command, scope);
+  const shell = command.kind === "subshell" ? { ...scope.shell } : scope.shell;
+  const exit = command.kind === "control" ? { ...HIDDEN, conditional: true } : scope.exit;
+  return redirected(walkList(command.body, { ...scope, shell, exit }), command.redirects);
+}
+
+function walkSimple({ words, redirects }: ShellCommand & { kind: "simple" }, scope: Scope): Step[] {
+  const { shell, exit, depth } = scope;
+  const texts = words.map((word) => word.text);
+  const { argv, assignments, container } = unwrap(texts);
+  const step: Step = {
+    argv,
+    assignments,
+    container: container ?? shell.container,
+    program: programName(argv[0] ?? ""),
+    args: argv.slice(1),
+    words: texts,
+    expanded: new Set(words.filter((word) => !word.literal).map((word) => word.text)),
+    directory: shell.directory,
+    redirects,
+    pipedTo: null,
+    exit,
+  };
+  const substituted = words
+    .flatMap((word) => word.substitutions)
+    .flatMap((tokens) => walkList(parse(tokens), { shell: { ...shell }, exit: within(exit, HIDDEN), depth }));
+  if (step.program === "set") Object.assign(shell, applyShellOptions(shell, step.args));
+  if (/^(?:cd|pushd|popd|Set-Location)$/.test(step.program)) shell.directory = directoryAfter(step);
+  return substituted.concat((depth < MAX_DEPTH && walkInnerShell(step, scope)) || step);
+}
+
+/** The steps of the script in `bash -c SCRIPT` or `bash <<EOF`. */
+function walkInnerShell(step: Step, { exit, depth }: Scope): Step[] | null {
+  if (!SHELLS.test(step.program)) return null;
+  const option = step.args.findIndex((arg) => SCRIPT_OPTION.test(arg));
+  const rest = step.args.slice(option + 1);
+  const heredoc = step.redirects.find((redirect) => redirect.input !== undefined)?.input;
+  const script = option < 0 ? heredoc : step.program.endsWith("sh") ? rest[0] : rest.join(" ");
+  if (script === undefined) return null;
+  const options = applyShellOptions({ errexit: false, pipefail: false }, step.args);
+  const shell = { ...options, directory: step.directory, container: step.container };
+  const outputs = step.redirects.filter((redirect) => redirect.input === undefined);
+  return redirected(walkList(parse(tokenize(script)), { shell, exit, depth: depth + 1 }), outputs);
+}
+
+function redirected(steps: Step[], redirects: Redirect[]): Step[] {
+  for (const step of steps) step.redirects = redirects.slice(0, MAX_GROUP_REDIRECTS).concat(step.redirects);
+  return steps;
+}
+
+function directoryAfter(step: Step): string | null {
+  const target = step.args.find((arg) => !/^-[LP-]$/.test(arg));
+  const directory = target === undefined || target === "-" ? null : locate(step, target);
+  return directory !== null && directory.length <= MAX_DIRECTORY_LENGTH ? directory : null;
+}
+
+/** A path that a step names, as seen from where the line started; null if the text does not settle it. */
+export function locate(step: Step, path: string): string | null {
+  if (step.expanded.has(path)) return null;
+  return step.directory !== null || isAbsolutePath(path) ? resolvePath(step.directory ?? ".", path) : null;
+}

@@ -1,0 +1,52 @@
+import { operandsOf, programName, skipOptions } from "./shell/arguments.ts";
+
+const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
+const PACKAGE_MANAGER_OPTIONS = /^(?:-[CF]|--(?:prefix|filter|dir|cwd|workspace|loglevel|include|from))$/;
+/** These take one task, and pass the words after it on. */
+const SINGLE_TASK = /^(?:just|mise|composer|poe|invoke|inv|lerna|rush|moon|mage|pants)$/;
+const MANY_TASKS = /^(?:g?make|task|rake|turbo|nx|ninja|gulp|grunt|run-s|run-p|npm-run-all)$/;
+const TASK_RUNNER_OPTIONS = /^(?:-[CfdpFE]|--(?:directory|file|justfile|dir|cd|filter|projects|scope|env|exclude))$/;
+
+/** The project's own scripts or targets that a command runs, by name. */
+export function tasksOf(argv: readonly string[]): string[] {
+  const program = programName(argv[0] ?? "");
+  const args = argv.slice(1);
+  if (PACKAGE_MANAGER.test(program)) return afterPackageManager(argv).slice(0, 1);
+  if (program === "deno") return args[0] === "task" ? operandsOf(args).slice(1, 2) : [];
+  if (program === "node") return args[0] === "--run" ? args.slice(1, 2) : [];
+  if (!SINGLE_TASK.test(program) && !MANY_TASKS.test(program)) return [];
+  const operands = operandsOf(args, TASK_RUNNER_OPTIONS).filter((operand) => !/^(?:r|run|run-script)$/.test(operand));
+  if (program === "nx") return operands.concat(args.map((arg) => arg.replace(/^--targets?=/, ""))).filter(isNoOption);
+  const tasks = operands.filter((operand) => !operand.includes("="));
+  return SINGLE_TASK.test(program) ? tasks.slice(0, 1) : tasks;
+}
+
+/** The script or program that `pnpm --filter web run …` and the like run, with its arguments. */
+export function afterPackageManager(argv: readonly string[]): string[] {
+  const program = programName(argv[0] ?? "");
+  if (!PACKAGE_MANAGER.test(program)) return [];
+  // npm's -w names a workspace; pnpm's takes no value.
+  const valued = program === "npm" ? /^(?:-[wC]|--(?:prefix|workspace|loglevel))$/ : PACKAGE_MANAGER_OPTIONS;
+  let at = skipOptions(argv, 1, valued);
+  if (argv[at] === "workspace") at += 2;
+  else if (argv[at] === "workspaces") at = skipOptions(argv, at + (argv[at + 1] === "foreach" ? 2 : 1), valued);
+  if (argv[at] === "run" || argv[at] === "run-script") at = skipOptions(argv, at + 1, valued);
+  return program === "npm" && argv[at] === "t" ? ["test", ...argv.slice(at + 1)] : argv.slice(at);
+}
+
+/** The command behind an interpreter: `pytest -q` of `python -m pytest -q`, the script of `bash scripts/test.sh`. */
+export function afterInterpreter(argv: readonly string[]): string[] {
+  const program = programName(argv[0] ?? "");
+  if (program === "coverage" && argv[1] === "run") return argv.slice(skipOptions(argv, 2, /^--(?:source|rcfile)$/));
+  if (!/^(?:python|node|tsx|ts-node|ruby|php|perl|pwsh|(?:ba|z)?sh)$/.test(program)) return [];
+  const at = skipOptions(argv, 1, /^(?:-[WXIrd]|--(?:import|require|loader))$/);
+  // With these the operand is source text, or a file that is only checked.
+  const runsNoFile = argv
+    .slice(1, at)
+    .some((option) => /^(?:-[a-z]{0,3}[cepn]|-l|--eval|--print|--check)$/.test(option));
+  return runsNoFile ? [] : argv.slice(at);
+}
+
+function isNoOption(arg: string): boolean {
+  return !arg.startsWith("-");
+}

@@ -1,0 +1,115 @@
+import { hasArgument, operandsOf, programName } from "./shell/arguments.ts";
+import { readSteps, type Step } from "./shell/steps.ts";
+import { afterInterpreter, afterPackageManager, tasksOf } from "./tasks.ts";
+
+/** A `runner` prints one known report. A `script` is the project's own, and may run anything, in any number. */
+type TestKind = "runner" | "script";
+
+export interface TestStep {
+  step: Step;
+  /** Its place among the steps of the line. */
+  index: number;
+  kind: TestKind;
+}
+
+const MAX_LAYERS = 3;
+const RUNNERS =
+  /^(?:vitest|jest|_?mocha|ava|tap|tape|uvu|jasmine|pytest|py\.test|unittest|nose2|nosetests|rspec|cucumber|behave|phpunit|pest|paratest|ctest|gotestsum|ginkgo|bats|prove|busted)(?:\.m?js|\.phar)?$/;
+const RUNNER_HOUSEKEEPING = /^(?:list|init|bench|version|help|tool|bootstrap|generate)$/;
+const WITH_TEST_VERB =
+  /^(?:go|richgo|cargo|cross|dotnet|bun|deno|playwright|swift|mix|dart|flutter|zig|bazel|bazelisk|sbt|lein|stack|cabal|meson|ng|rails|artisan|manage\.py|django-admin|setup\.py|hatch|rye|forge|hardhat|react-scripts|gleam)$/;
+const VERB_OPTIONS = /^(?:-C|--manifest-path|--config|--color)$/;
+const RUNS_NO_TESTS =
+  /^(?:-h|--help|--version|--list(?:-?[tT]ests|-suites|-groups|envs|-sessions)?|-list(?:=.*)?|--collect-?only|--co|--fixtures|--markers|--setup-plan|--no-run|--dry-run|--dry|--show-only(?:=.*)?|--show-?[cC]onfig|--clearCache|--init|-DskipTests(?:=true)?|-Dmaven\.test\.skip(?:=true)?)$/;
+/** Short options that mean "do not run" to one program only. */
+const RUNS_NO_TESTS_IN = new Map([
+  ["go", /^-[cn]$/],
+  ["make", /^-[nq]$/],
+  ["just", /^(?:-[nsl]|--show)$/],
+  ["ctest", /^-N$/],
+  ["dotnet", /^-t$/],
+  ["tox", /^(?:-[la]v?|list|config|--notest)$/],
+  ["nox", /^-l$/],
+  ["rake", /^-[Tn]$/],
+]);
+const TEST_WORD = /^(?:tests?|specs?|e2e|unittests?|runtests?|pytest|vitest|jest|rspec|phpunit)$/;
+/** `test:build` or `lint-tests` is about the tests without running them. */
+const CHORE_WORD =
+  /^(?:build|compile|clean|lint|fmt|format|gen|generate|setup|teardown|install|deps|prepare|seed|reset|list|report|types|typecheck|create|make|helpers?|utils?|data|fixtures|server|up|down|deploy|publish|migrate)$/;
+const SCRIPT_EXTENSION = /\.(?:sh|bash|ps1|py|rb|pl|php|[cm]?[jt]s)$/;
+
+export function findTests(steps: readonly Step[], testCommands: readonly string[]): TestStep[] {
+  const configured = testCommands.flatMap((command) => readSteps(command).findLast(isConfigurable) ?? []);
+  return steps.flatMap((step, index) => {
+    if (hasArgument(step.args, RUNS_NO_TESTS)) return [];
+    const kind = kindOf(step.argv, 0) ?? (configured.some((known) => startsLike(step, known)) ? "script" : null);
+    return kind ? [{ step, index, kind }] : [];
+  });
+}
+
+function kindOf(argv: readonly string[], layer: number): TestKind | null {
+  if (argv.length === 0 || layer > MAX_LAYERS) return null;
+  const program = programName(argv[0] ?? "");
+  const args = argv.slice(1);
+  const idle = RUNS_NO_TESTS_IN.get(program);
+  if (idle && hasArgument(args, idle)) return null;
+  if (isRunner(program, args)) return "runner";
+  if (isBuildWithTests(program, args) || tasksOf(argv).some((task) => isTestTask(program, task))) return "script";
+  if (isTestScript(argv[0] ?? "")) return "script";
+  return kindOf(afterInterpreter(argv), layer + 1) ?? kindOf(afterPackageManager(argv), layer + 1);
+}
+
+function isRunner(program: string, args: string[]): boolean {
+  const [verb = "", second] = operandsOf(args, VERB_OPTIONS).filter((operand) => !operand.startsWith("+"));
+  if (RUNNERS.test(program)) return !RUNNER_HOUSEKEEPING.test(verb);
+  if (program === "node" || program === "tsx") return args.includes("--test");
+  if (program === "cargo" && verb === "nextest") return second === "run" || second === "r";
+  if (program === "cypress") return verb === "run";
+  return WITH_TEST_VERB.test(program) && (verb === "test" || (program === "cargo" && verb === "t"));
+}
+
+function isBuildWithTests(program: string, args: string[]): boolean {
+  if (/^mvn[wd]?$/.test(program))
+    return hasArgument(args, /^(?:(?:surefire:|integration-)?test|verify|package|install)$/);
+  if (/^gradlew?$/.test(program)) {
+    const skipsTests = args.some((arg, at) => arg === "test" && /^(?:-x|--exclude-task)$/.test(args[at - 1] ?? ""));
+    const tasks = operandsOf(args, /^(?:-[xp]|--tests|--task)$/).map((task) => task.slice(task.lastIndexOf(":") + 1));
+    return !skipsTests && hasArgument(tasks, /^(?:test|check|build|(?!compile|assemble|clean)\w*Tests?)$/);
+  }
+  if (program === "tox" || program === "nox") {
+    const chosen = args.find((_, at) => /^(?:-[es]|--sessions?)$/.test(args[at - 1] ?? ""));
+    return chosen === undefined || /(?:^|,)(?:py(?:py)?(?:\d|\b)|unit|integration|ALL)|test/.test(chosen);
+  }
+  if (program === "cmake") return args.includes("--build") && args.includes("test");
+  return program === "xcodebuild" && args.includes("test");
+}
+
+function isTestTask(program: string, task: string): boolean {
+  // By GNU convention `make check` runs the tests; elsewhere `check` is mostly lint and types.
+  return (program.endsWith("make") && task === "check") || (!/[/.]/.test(task) && namesTests(task));
+}
+
+function isTestScript(path: string): boolean {
+  const name = programName(path);
+  // A bare `test` is the shell's own.
+  const isFile = SCRIPT_EXTENSION.test(name) || (name !== path && !/^\/(?:usr\/)?bin\//.test(path));
+  return isFile && namesTests(name.replace(SCRIPT_EXTENSION, ""));
+}
+
+function namesTests(name: string): boolean {
+  const words = name.split(/[-_:.#,]/);
+  return hasArgument(words, TEST_WORD) && !hasArgument(words, CHORE_WORD);
+}
+
+/** Of a configured `cd web && ./verify | tail`, the step that does the work. */
+function isConfigurable(step: Step): boolean {
+  return step.program !== "" && !/^(?:cd|echo|tail|head|tee|cat|grep|true|exit)$/.test(step.program);
+}
+
+function startsLike(step: Step, known: Step): boolean {
+  return known.argv.every((word, at) => withoutDot(word) === withoutDot(step.argv[at] ?? ""));
+}
+
+function withoutDot(word: string): string {
+  return word.replace(/^\.\//, "");
+}
