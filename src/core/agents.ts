@@ -12,3 +12,12 @@ export const AGENT_LABELS: Readonly<Record<string, string>> = {
   pi: "Pi",
   droid: "Droid",
 };
+
+export function agentLabel(provider: string): string {
+  const known = Object.hasOwn(AGENT_LABELS, provider) ? AGENT_LABELS[provider] : undefined;
+  // The name may come from a stranger's bundle, and labels are shown unquoted.
+  return (
+    known ??
+    (/^[a-z][a-z0-9-]{0,23}$/.test(provider) ? provider.replace(/^./, (first) => first.toUpperCase()) : "An agent")
+  );
+}

@@ -23,7 +23,7 @@ const origin = { seq: z.optional(Count), at: z.optional(Time), ref: z.optional(T
 const Statement = z.object({
   text: Text,
   by: openEnum("user", "agent", "host"),
-  via: z.optional(openEnum("mid_turn", "refusal", "answer", "approved_plan")),
+  via: z.optional(openEnum("mid_turn", "refusal", "answer", "approved_plan", "proposed_plan")),
   in_reply_to: z.optional(Text),
   /** How many characters were cut out of `text`. */
   cut: z.optional(Count),
@@ -47,6 +47,8 @@ const Command = z.object({
 
 const TestRun = z.object({
   command: Text,
+  /** The command without its pipes and redirects, where that differs. Runs that share it are runs of one check. */
+  check: z.optional(Text),
   cwd: z._default(Text, "."),
   outcome: openEnum("passed", "failed", "unknown"),
   exit_code: orNull(z.int()),
@@ -54,6 +56,8 @@ const TestRun = z.object({
   evidence: openEnum("history", "observed"),
   fingerprint: orNull(ObjectId),
   edited_after: listOf(Text),
+  /** How many paths were cut from `edited_after`. */
+  more_edited: z.optional(Count),
   /** A later command that may have changed files which it does not name, such as a formatter. */
   followed_by: z.optional(Text),
   /** True for an observed run during which the tree changed: it validates no tree. */
@@ -103,6 +107,8 @@ const Changes = z.object({
   bytes: Count,
   result_tree: ObjectId,
   left_out: listOf(z.object({ path: Text, reason: openEnum("secret", "too-large", "excluded", "submodule") })),
+  /** The earlier handoff that carried this patch, if the tree has changed since. */
+  from: z.optional(Id),
 });
 
 const Completeness = z.object({

@@ -1,0 +1,20 @@
+import { createHash, randomBytes } from "node:crypto";
+import canonicalize from "canonicalize";
+
+/** SHA-256 over the RFC 8785 JSON of everything but the id itself. */
+export function contentId(document: object): string {
+  return digest(canonicalize({ ...document, id: undefined }) ?? "");
+}
+
+/** Two clones that export the same session agree on its task without ever having met. */
+export function taskIdOf(provider: string, sessionId: string, previousTask = ""): string {
+  return digest(`${provider}\n${sessionId}\n${previousTask}`);
+}
+
+export function randomTaskId(): string {
+  return randomBytes(8).toString("hex");
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}

@@ -1,0 +1,52 @@
+import { Bundle, FORMAT } from "./bundle.ts";
+import { HandoffError } from "./errors.ts";
+import type { Handoff } from "./handoff.ts";
+import { contentId } from "./ids.ts";
+import { isObject, type JsonObject } from "./json.ts";
+import { DOCUMENT } from "./limits.ts";
+import { byteLength, oneLine } from "./text.ts";
+import { readOwnYaml } from "./yaml/read.ts";
+
+/** Validates a stranger's bundle and checks it against its id. `name` says where it came from, for errors. */
+export async function readHandoffText(text: string, name: string): Promise<Handoff> {
+  if (byteLength(text) > DOCUMENT.bytes) {
+    throw new HandoffError("too-large", `${name} is larger than the 1 MiB that a bundle may be.`, {
+      hint: "Ask its author to export it again with a smaller --max-bytes.",
+    });
+  }
+  const document =
+    readOwnYaml(text) ?? (await import("./parse-document.ts")).parseDocument(text, { name, code: "invalid-bundle" });
+  if (!isObject(document) || document.format === undefined) throw invalid(name, "it has no `format` field");
+  if (typeof document.format === "number" && document.format > FORMAT) {
+    throw new HandoffError(
+      "newer-format",
+      `${name} has format ${document.format}, and this release reads format ${FORMAT}.`,
+      {
+        hint: "Upgrade git-handoff.",
+      },
+    );
+  }
+
+  const parsed = Bundle.safeParse(document);
+  if (!parsed.success) {
+    const field = oneLine(parsed.error.issues[0]?.path.join(".") ?? "", 80);
+    throw invalid(name, `\`${field}\` is missing or malformed`);
+  }
+  if (!matchesId(document)) throw invalid(name, "its content does not match its id, so it was altered after export");
+  return { bundle: parsed.data, document, text };
+}
+
+function matchesId(document: JsonObject): boolean {
+  try {
+    return contentId(document) === document.id;
+  } catch {
+    // YAML can hold values, such as `.nan`, for which there is no JSON and so no id.
+    return false;
+  }
+}
+
+function invalid(name: string, cause: string): HandoffError {
+  return new HandoffError("invalid-bundle", `${name} is not a valid bundle: ${cause}.`, {
+    hint: "Get an unedited copy, or ask its author to export it again.",
+  });
+}
