@@ -1,0 +1,55 @@
+/** What one entry costs whole, and the least at which a shortened copy is still worth having. */
+export interface Cost {
+  full: number;
+  least: number;
+}
+
+export interface Bid {
+  /** The part of the room that this group gets before any later group is served. */
+  share: number;
+  /** Most important first. */
+  costs: readonly Cost[];
+}
+
+/** Shares double while room is left, so that no group starves those after it and yet nothing is wasted. */
+const ROUNDS = [1, 2, 4, Number.POSITIVE_INFINITY];
+
+/** Divides `room` among groups that come in order of priority. Gives, per group, the bytes of each entry that is kept. */
+export function allocate(bids: readonly Bid[], room: number): number[][] {
+  const grants = bids.map((): number[] => []);
+  let free = room;
+  for (const round of ROUNDS) {
+    bids.forEach(({ share, costs }, index) => {
+      const held = sum(grants[index] ?? []);
+      const fair = Math.max(Math.floor(room * share * round), costs[0]?.least ?? 0);
+      const granted = fill(costs, Math.min(held + free, fair));
+      free -= sum(granted) - held;
+      grants[index] = granted;
+    });
+  }
+  return grants;
+}
+
+/** Keeps as many entries as fit, then lengthens them evenly: short ones stay whole, and the longest are cut. */
+function fill(costs: readonly Cost[], allowance: number): number[] {
+  let spare = allowance;
+  const kept: { cost: Cost; bytes: number }[] = [];
+  for (const cost of costs) {
+    if (cost.least > spare) break;
+    spare -= cost.least;
+    kept.push({ cost, bytes: cost.least });
+  }
+  const wish = ({ cost }: { cost: Cost }): number => cost.full - cost.least;
+  kept
+    .toSorted((a, b) => wish(a) - wish(b))
+    .forEach((entry, served) => {
+      const extra = Math.min(wish(entry), Math.floor(spare / (kept.length - served)));
+      entry.bytes += extra;
+      spare -= extra;
+    });
+  return kept.map(({ bytes }) => bytes);
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}

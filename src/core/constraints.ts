@@ -1,0 +1,47 @@
+import type { Statement } from "./bundle.ts";
+
+const LONGEST_SENTENCE = 300;
+/** Beyond this a message is mostly pasted, and only its first and last lines are likely the user's own. */
+const PASTE_LENGTH = 4000;
+const OWN_WORDS = 600;
+
+const CLAUSE_START = String.raw`(?:^|[,;:(—–] ?| - |\b(?:and|but|so|also|please|just|then|let['’]?s) )`;
+const ORDER = `do not|don['’]?t|never|always|avoid|keep|preserve|make sure|ensure|stick (?:to|with)|only (?:use|change|edit|touch|modify)|use only|stop \\w+ing|no (?:new|more|other|extra|additional|need)|leave .{1,60} (?:alone|as is|as it is|unchanged|untouched)`;
+const RULE = new RegExp(
+  `${CLAUSE_START}(?:${ORDER})\\b` +
+    String.raw`|\b(?:must|mustn['’]t|may not|shouldn['’]?t|should (?:not|never|always|only|stay|remain)|(?:has|have|needs?) to (?:stay|remain|keep))\b` +
+    String.raw`|\b(?:i|we) (?:do not|don['’]?t|never) (?:want|need)\b` +
+    String.raw`|\bwithout (?:adding|changing|touching|breaking|modifying|editing|using)\b`,
+  "i",
+);
+const LOOKS_LIKE_A_RULE =
+  /\b(?:never ?mind|keep (?:going|on|working|at it)|don['’]?t (?:know|think|understand|see|worry|mind|care)|must (?:have been|be (?:something|a bug)))\b/gi;
+const LOG_OR_CODE = /^(?:\s{4,}|\t|\s*(?:>|\/\/|#|\$ |[\w./-]+:\d+|\w*(?:error|warning)\b.{0,20}:))/i;
+
+/** The sentences in which the user forbids or requires something, word for word. Only English is recognised. */
+export function findConstraints(statement: Statement): Statement[] {
+  if (statement.by !== "user" || statement.via === "approved_plan") return [];
+  const { seq, at, ref, from } = statement;
+  return sentencesOf(statement.text)
+    .filter(
+      (text) =>
+        text.length <= LONGEST_SENTENCE && !text.endsWith("?") && RULE.test(text.replace(LOOKS_LIKE_A_RULE, "")),
+    )
+    .map((text) => ({ text, by: "user", seq, at, ref, from }));
+}
+
+function sentencesOf(text: string): string[] {
+  const sentences: string[] = [];
+  let fenced = false;
+  let offset = 0;
+  for (const line of text.split("\n")) {
+    const pasted = text.length > PASTE_LENGTH && offset > OWN_WORDS && offset + line.length < text.length - OWN_WORDS;
+    offset += line.length + 1;
+    if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
+    else if (!fenced && !pasted && !LOG_OR_CODE.test(line)) {
+      const prose = line.replace(/^\s*(?:[-*•]|\d+[.)])\s/, "");
+      for (const sentence of prose.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.) /)) sentences.push(sentence.trim());
+    }
+  }
+  return sentences;
+}

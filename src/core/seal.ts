@@ -1,0 +1,116 @@
+import { allocate } from "./allocate.ts";
+import { Bundle, type Statement } from "./bundle.ts";
+import { findConstraints } from "./constraints.ts";
+import type { Draft } from "./draft.ts";
+import { HandoffError } from "./errors.ts";
+import type { SealedHandoff } from "./handoff.ts";
+import { contentId } from "./ids.ts";
+import type { Redactor } from "./redact/redactor.ts";
+import { costOf, fitEntry } from "./seal/entries.ts";
+import { type Group, groupsOf } from "./seal/priorities.ts";
+import { type Contents, contentsOf, mapSlots, SLOTS, type Slot, withContents } from "./seal/slots.ts";
+import { mapStrings } from "./seal/strings.ts";
+import type { Section } from "./sections.ts";
+import { byteLength, oneLine } from "./text.ts";
+import { toYaml } from "./yaml/write.ts";
+
+export interface SealOptions {
+  redactor: Redactor;
+  maxBytes: number;
+  omit: readonly Section[];
+}
+
+const MASK = "[REDACTED]";
+const ANY_ID = "0000000000000000";
+/** For a name outside the lists, such as a branch or a model. It keeps the fixed part within the smallest budget. */
+const NAME_LENGTH = 250;
+/** No entry is smaller, so a group's later entries cannot fit and need not be redacted. */
+const LEAST_ENTRY_BYTES = 48;
+
+/** The one gate between a session and anything that is stored or shown: it redacts, then fits the budget. */
+export function seal(draft: Draft, { redactor, maxBytes, omit }: SealOptions): SealedHandoff {
+  const redact = (text: string): string => redactor.redact(text.toWellFormed()).text;
+  const whole = withConstraints(draft, omit, redact);
+  const all = contentsOf(whole);
+  const isWithheld = (slot: Slot): boolean => omit.some((section) => section === slot);
+
+  const redacted = groupsOf(whole, all)
+    .filter(({ slot }) => !isWithheld(slot))
+    .map((group) => ({ group, entries: mapStrings(group.entries.slice(0, maxBytes / LEAST_ENTRY_BYTES), redact) }));
+  // Only now are all secrets known, and an entry may repeat one with nothing around it that gives it away.
+  const maskKnown = (text: string): string => redactor.maskKnown(text).text;
+  const candidates = redacted.map(({ group, entries }) => ({ group, entries: mapStrings(entries, maskKnown) }));
+  const frame = mapStrings(
+    withContents(
+      whole,
+      mapSlots(() => []),
+    ),
+    (text) => oneLine(maskKnown(redact(text)), NAME_LENGTH),
+  );
+
+  const assemble = (kept: Contents): Draft => {
+    const counts = SLOTS.map(
+      (slot) => [slot, (frame.completeness.omitted[slot] ?? 0) + all[slot].length - kept[slot].length] as const,
+    );
+    const omitted = Object.fromEntries(
+      counts.filter(([slot, count]) => count > 0 || slot === "commands" || slot === "dirty"),
+    );
+    const redactions = JSON.stringify([frame, kept]).split(MASK).length - 1;
+    return withContents(
+      { ...frame, completeness: { ...frame.completeness, redactions, omitted, withheld: [...omit] } },
+      kept,
+    );
+  };
+  return finish(assemble(fit(candidates, all, roomBeside(assemble(mapSlots(() => [])), maxBytes))));
+}
+
+/** Constraints are quoted from redacted text, so that no secret is parted from the words that mark it as one. */
+function withConstraints(draft: Draft, omit: readonly Section[], redact: (text: string) => string): Draft {
+  const quotable = (section: Section, statements: (Statement | null)[]): Statement[] =>
+    statements.flatMap((statement) => {
+      const text = statement ? redact(statement.text) : "";
+      return statement && !omit.includes(section) ? findConstraints({ ...statement, text }) : [];
+    });
+  const found = [...quotable("objective", [draft.objective]), ...quotable("instructions", draft.instructions)];
+  const inherited = draft.constraints.filter(({ by }) => by !== "host");
+  const supplied = draft.constraints.filter(({ by }) => by === "host");
+  const seen = new Set<string>();
+  const constraints = [...inherited, ...found, ...supplied].filter(({ text }) => !seen.has(text) && seen.add(text));
+  return { ...draft, constraints };
+}
+
+/** Measured with the longest parent and trigger, so that these never decide what is kept. */
+function roomBeside(empty: Draft, maxBytes: number): number {
+  const longest = { ...empty, id: ANY_ID, trigger: "session_end", task: { ...empty.task, parent: ANY_ID } };
+  const counterDigits = 8;
+  const room = maxBytes - byteLength(toYaml(longest)) - counterDigits;
+  if (room >= 0) return room;
+  throw new HandoffError("too-large", `Even an empty bundle for this session needs ${maxBytes - room} bytes.`, {
+    hint: "Give a larger --max-bytes.",
+  });
+}
+
+function fit(candidates: { group: Group; entries: object[] }[], all: Contents, room: number): Contents {
+  const grants = allocate(
+    candidates.map(({ group, entries }) => ({
+      share: group.share,
+      costs: entries.map((entry) => costOf(group.slot, entry)),
+    })),
+    room,
+  );
+  const kept = new Map<Slot, Map<object | undefined, object>>(SLOTS.map((slot) => [slot, new Map()]));
+  candidates.forEach(({ group, entries }, index) => {
+    grants[index]?.forEach((bytes, rank) => {
+      kept.get(group.slot)?.set(group.entries[rank], fitEntry(group.slot, entries[rank] ?? {}, bytes));
+    });
+  });
+  return mapSlots((slot) => all[slot].flatMap((entry) => kept.get(slot)?.get(entry) ?? []));
+}
+
+function finish(content: Draft): SealedHandoff {
+  const { format, ...rest } = content;
+  const document = { format, id: contentId(content), ...rest };
+  // What cannot be read back must not be stored.
+  const bundle = Bundle.parse(document);
+  return { bundle, document, text: toYaml(document) } as unknown as SealedHandoff;
+}

@@ -1,0 +1,57 @@
+import type { Cost } from "../allocate.ts";
+import { clipMiddle, clipStart, shortenToFit } from "../clip.ts";
+import { asArray, asInteger, asObject, asString } from "../json.ts";
+import { byteLength } from "../text.ts";
+import { listEntryYaml } from "../yaml/write.ts";
+import type { Slot } from "./slots.ts";
+
+/** Characters at which a cut text still says something. */
+const USEFUL_LENGTH = 200;
+/** Ceilings that hold in any budget: beyond them, a field is a pasted script or a log. */
+const MOST = { command: 500, summary: 1000, in_reply_to: 1200, subject: 200, edited_after: 30 };
+const DEPTH: Partial<Record<Slot, number>> = { dirty: 3, left_out: 3, parts: 2, notes: 2 };
+
+export function costOf(slot: Slot, entry: object): Cost {
+  const full = sizeOf(slot, shorten(slot, entry, Number.POSITIVE_INFINITY));
+  return {
+    full,
+    least: full <= USEFUL_LENGTH ? full : Math.min(full, sizeOf(slot, shorten(slot, entry, USEFUL_LENGTH))),
+  };
+}
+
+/** The entry, cut so that it takes at most `bytes`, which is no less than its least cost. */
+export function fitEntry(slot: Slot, entry: object, bytes: number): object {
+  const measure = (candidate: object): number => sizeOf(slot, candidate);
+  const whole = shorten(slot, entry, Number.POSITIVE_INFINITY);
+  if (measure(whole) <= bytes) return whole;
+  const cut = (keep: number): object => shorten(slot, entry, Math.max(keep, USEFUL_LENGTH));
+  return shortenToFit(bytes, bytes, cut, measure) ?? cut(USEFUL_LENGTH);
+}
+
+function sizeOf(slot: Slot, entry: object): number {
+  return byteLength(listEntryYaml(entry, DEPTH[slot] ?? 1));
+}
+
+function shorten(slot: Slot, entry: object, keep: number): object {
+  const short: Record<string, unknown> = { ...entry };
+  const clip = (field: string, most: number, how = clipMiddle): void => {
+    const text = asString(short[field]);
+    if (text !== undefined) short[field] = how(text, Math.min(keep, most));
+  };
+  clip("text", keep);
+  clip("in_reply_to", MOST.in_reply_to, clipStart);
+  clip("summary", MOST.summary);
+  clip("subject", MOST.subject);
+  for (const field of ["command", "check", "followed_by"]) clip(field, MOST.command);
+
+  const { text, cut, edited_after: paths, more_edited: more } = asObject(entry);
+  const lost = (asString(text)?.length ?? 0) - (asString(short.text)?.length ?? 0);
+  if (short.text !== text && "by" in entry) short.cut = (asInteger(cut) ?? 0) + Math.max(lost, 1);
+
+  const keptPaths = Math.min(MOST.edited_after, Math.ceil(keep / 60));
+  if (slot === "tests" && asArray(paths).length > keptPaths) {
+    short.edited_after = asArray(paths).slice(0, keptPaths);
+    short.more_edited = (asInteger(more) ?? 0) + asArray(paths).length - keptPaths;
+  }
+  return short;
+}

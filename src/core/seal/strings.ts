@@ -1,0 +1,46 @@
+import { isObject } from "../json.ts";
+
+/** Fields that hold an id, a time or a keyword of ours. Masking one of them would only break the bundle. */
+const OWN_FIELDS = new Set([
+  ...[
+    "id",
+    "parent",
+    "from",
+    "head",
+    "base",
+    "patch_id",
+    "fingerprint",
+    "blob",
+    "result_tree",
+    "patch_sha256",
+    "digest",
+  ],
+  ...["at", "created_at", "started_at", "updated_at", "resets_at"],
+  ...[
+    "by",
+    "via",
+    "trigger",
+    "state",
+    "status",
+    "change",
+    "outcome",
+    "evidence",
+    "reason",
+    "ended",
+    "mode",
+    "code",
+    "withheld",
+  ],
+]);
+
+/** A copy in which every other string has been through `change`, and no field is undefined. */
+export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
+  if (typeof value === "string") return change(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as Value;
+  if (!isObject(value)) return value;
+  const copy: Record<string, unknown> = {};
+  for (const [field, item] of Object.entries(value)) {
+    if (item !== undefined) copy[field] = OWN_FIELDS.has(field) ? item : mapStrings(item, change);
+  }
+  return copy as Value;
+}
