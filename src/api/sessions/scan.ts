@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import type { Context } from "../../core/context.ts";
+import { HandoffError, messageOf } from "../../core/errors.ts";
+import type { Provider, Session, SessionQuery } from "../../providers/provider.ts";
+import { loadProviders } from "../../providers/registry.ts";
+import { isAuthorized, type Scope } from "./scope.ts";
+
+export interface StoreProblem {
+  provider: string;
+  path: string;
+  message: string;
+}
+
+export interface Scan {
+  /** Newest first. */
+  sessions: Session[];
+  problems: StoreProblem[];
+  truncated: boolean;
+}
+
+export async function providerNamed(name: string): Promise<Provider> {
+  const providers = await loadProviders();
+  const provider = providers.find((candidate) => candidate.name === name);
+  if (provider) return provider;
+  throw new HandoffError("usage", `There is no provider "${name}".`, {
+    hint: `Choose one of ${providers.map((candidate) => candidate.name).join(", ")}.`,
+  });
+}
+
+/** Looks through every store that exists. One that cannot be read is a problem, and hides no other. */
+export async function scanStores(context: Context, query: SessionQuery, providerName?: string): Promise<Scan> {
+  const scan: Scan = { sessions: [], problems: [], truncated: false };
+  for (const provider of providerName ? [await providerNamed(providerName)] : await loadProviders()) {
+    const store = provider.stores(context).find((path) => existsSync(path));
+    if (!store) continue;
+    try {
+      const found = await (await provider.load()).list(context, query);
+      scan.sessions = scan.sessions.concat(found.sessions);
+      scan.problems = scan.problems.concat(found.problems.map((problem) => ({ provider: provider.name, ...problem })));
+      scan.truncated ||= found.truncated;
+    } catch (error) {
+      scan.problems.push({ provider: provider.name, path: store, message: messageOf(error) });
+    }
+  }
+  scan.sessions.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt) || (a.id < b.id ? 1 : -1));
+  return scan;
+}
+
+/** The sessions that may be read from here. */
+export async function scanScope(context: Context, scope: Scope, providerName?: string): Promise<Scan> {
+  const scan = await scanStores(context, { roots: scope.searchRoots }, providerName);
+  const directories = [...new Set(scan.sessions.map(({ cwd }) => cwd))];
+  const authorized = new Set(directories.filter((directory) => isAuthorized(scope, directory)));
+  return { ...scan, sessions: scan.sessions.filter(({ cwd }) => authorized.has(cwd)) };
+}
+
+/** The sessions that are running this very command. An agent started by another one inherits its variables. */
+export async function callingSessions({ env }: Context): Promise<{ provider: string; id: string }[]> {
+  return (await loadProviders()).flatMap((provider) => {
+    const id = provider.callerSessionId?.(env);
+    return id ? [{ provider: provider.name, id }] : [];
+  });
+}
+
+export function isAmong(session: Session, others: readonly { provider: string; id: string }[]): boolean {
+  return others.some(({ provider, id }) => provider === session.provider && id === session.id);
+}

@@ -1,0 +1,43 @@
+/** What a session was resumed from. Only `resume` prints it, so only a deliberate takeover continues a task. */
+export type ResumeMarker = { handoff: string; task: string } | { provider: string; session: string };
+
+// At the start of a line, or of a line inside a JSON string: a quotation in a brief starts with `>` and does not count.
+const MARKER =
+  /(?:^|\\n|")\[git-handoff resume: (?:handoff ([0-9a-f]{16}) of task ([0-9a-f]{16})|([a-z]{1,24}) session ([\w.:-]{1,128}))\]/gm;
+const BRIEF_START = /(?<!^> .{0,40})# Handoff [0-9a-f]{8}: /;
+const BRIEF_END = /^\s*End of handoff [0-9a-f]{8}\./;
+const LAUNCH_PROMPT = /^ Continue the work that the handoff in .*/;
+
+export function formatMarker(marker: ResumeMarker): string {
+  const subject =
+    "handoff" in marker
+      ? `handoff ${marker.handoff} of task ${marker.task}`
+      : `${marker.provider} session ${marker.session}`;
+  return `[git-handoff resume: ${subject}]`;
+}
+
+export function findMarker(text: string): ResumeMarker | undefined {
+  if (!text.includes("[git-handoff resume: ")) return undefined;
+  const [, handoff, task, provider, session] = [...text.matchAll(MARKER)].at(-1) ?? [];
+  if (handoff && task) return { handoff, task };
+  return provider && session ? { provider, session } : undefined;
+}
+
+/** The prompt on which `resume --in` starts an agent whose brief is too long for a command line. */
+export function launchPrompt(briefFile: string, marker: ResumeMarker): string {
+  return `${formatMarker(marker)} Continue the work that the handoff in ${briefFile} describes. Read that file first.`;
+}
+
+/** A prompt less what this tool wrote into it: a pasted brief is not the user's words. */
+export function withoutBriefs(prompt: string): string {
+  if (!prompt.includes("# Handoff ") && !prompt.includes("[git-handoff resume: ")) return prompt;
+  const kept: string[] = [];
+  let inBrief = false;
+  for (const line of prompt.split(/\r?\n/)) {
+    const start: number = inBrief ? -1 : line.search(BRIEF_START);
+    const own = start === -1 ? line : line.slice(0, start);
+    if (!inBrief) kept.push(own.replace(MARKER, "").replace(LAUNCH_PROMPT, ""));
+    inBrief = start !== -1 || (inBrief && !BRIEF_END.test(line));
+  }
+  return kept.join("\n").trim();
+}
