@@ -1,0 +1,89 @@
+import type { Emit } from "../../../core/events.ts";
+import type { Commands } from "../tools/commands.ts";
+import type { Origin } from "../tools/origin.ts";
+import { type Ending, type Recorded, readScriptOutput, type Script } from "./script.ts";
+
+const MENTION = /\btools(?:\.|\[["'])(?:exec_command|shell_command|shell|apply_patch)\b/g;
+
+/**
+ * In code mode the model calls tools from JavaScript. Most calls leave a record of their own, and a script is
+ * parsed only if its text names more than its records show.
+ */
+export function createScripts(emit: Emit, commands: Commands) {
+  /** By the id of the call whose output comes next. */
+  const open = new Map<string, Script>();
+  const recordedKinds = new Set<"command" | "patch">();
+  let lostCommands = 0;
+
+  function hidesSomething({ source, mentions, recorded }: Script): boolean {
+    if (mentions > recorded.length || source.includes("update_plan")) return true;
+    return source.includes("write_stdin") && commands.anyRunning();
+  }
+
+  function start(id: string, source: string, cwd: string | undefined, origin: Origin): void {
+    commands.markNewScript(origin.at);
+    const script = { source, cwd, origin, recorded: [], mentions: source.match(MENTION)?.length ?? 0, printed: [] };
+    if (hidesSomething(script)) open.set(id, script);
+  }
+
+  /** The `wait` tool takes over a script that has yielded. */
+  function wait(id: string, cell: unknown): void {
+    const [earlierId, script] = [...open].find(([, candidate]) => candidate.cell === String(cell)) ?? [];
+    if (earlierId === undefined || !script) return;
+    open.delete(earlierId);
+    open.set(id, script);
+  }
+
+  function record(recorded: Recorded): void {
+    recordedKinds.add(recorded.command === undefined ? "patch" : "command");
+    const candidates = [...open].filter(([, script]) => script.mentions > script.recorded.length);
+    const quoted = recorded.command === undefined ? "apply_patch" : JSON.stringify(recorded.command).slice(1, -1);
+    const [id, script] = candidates.find(([, { source }]) => source.includes(quoted)) ?? candidates.at(-1) ?? [];
+    script?.recorded.push(recorded);
+    if (id !== undefined && script && !hidesSomething(script)) open.delete(id);
+  }
+
+  async function takeOutput(id: string, parts: string[], origin: Origin): Promise<void> {
+    const script = open.get(id);
+    if (!script) return;
+    const { ending, cell, printed } = readScriptOutput(parts);
+    script.printed = script.printed.concat(printed);
+    if (ending === "unknown") script.cell = cell;
+    else await close(id, script, ending, origin);
+  }
+
+  async function close(id: string, script: Script, ending: Ending, end: Origin): Promise<void> {
+    open.delete(id);
+    if (!hidesSomething(script)) return;
+    const { findUnrecorded } = await import("./unrecorded.ts");
+    const origin = { at: end.at, ref: script.origin.ref };
+    for (const [index, { request, progress, startedAt }] of findUnrecorded(script, ending).entries()) {
+      if (!request) lostCommands += 1;
+      else if (request.kind === "plan") emit({ ...request, ...origin });
+      else if (request.kind === "command") {
+        const key = `${id}/${index}`;
+        commands.start(key, { command: request.command, cwd: request.cwd, startedAt }, origin, true);
+        if (progress) commands.advance(key, progress, end);
+      } else if (request.kind === "poll") {
+        if (progress) commands.poll(request.process, progress, end);
+      } else if (!recordedKinds.has("patch")) for (const edit of request.edits) emit({ ...edit, ...origin });
+    }
+  }
+
+  async function endTurn(): Promise<void> {
+    for (const [id, script] of open) {
+      await close(id, script, "unknown", { ...script.origin, at: script.recorded.at(-1)?.at ?? script.origin.at });
+    }
+  }
+
+  function finish(): void {
+    // Where commands get records, one without a record was never run.
+    if (lostCommands === 0 || recordedKinds.has("command")) return;
+    emit({
+      kind: "note",
+      text: "Some commands are missing: scripts built them as they ran, and Codex kept no record.",
+    });
+  }
+
+  return { start, wait, record, takeOutput, endTurn, finish, awaits: (id: string): boolean => open.has(id) };
+}

@@ -1,0 +1,75 @@
+import type { Origin } from "../tools/origin.ts";
+import { type Progress, readPrinted } from "../tools/outputs.ts";
+import { COMMAND_TOOLS, type Request, readRequest } from "../tools/requests.ts";
+import type { Ending, Recorded, Script } from "./script.ts";
+import { findToolCalls, type ScriptCall } from "./script-calls.ts";
+
+/** Something that a script did, and that no record shows. */
+export interface Step {
+  /** Undefined for a command that the text does not spell out, or that may not have run. */
+  request: Request | undefined;
+  /** What the script printed of it, where that can be told. */
+  progress?: Progress | undefined;
+  /** Set where recorded calls came after it, since it is reported later than they are. */
+  startedAt?: Origin["at"];
+}
+
+interface Matched extends ScriptCall {
+  request: Request | undefined;
+  record?: Recorded | undefined;
+}
+
+const SCRIPT_ERROR = "Script error:";
+
+export function findUnrecorded(script: Script, ending: Ending): Step[] {
+  const calls = matchRecords(script);
+  const error = script.printed.find((part) => part.startsWith(SCRIPT_ERROR)) ?? "";
+  const printed = script.printed.filter((part) => !part.startsWith(SCRIPT_ERROR));
+  const lastRecorded = calls.findLastIndex(({ record }) => record);
+  const steps: Step[] = [];
+  let startedAt = script.origin.at;
+
+  for (const [index, { tool, request, record, isReached, mustSucceed }] of calls.entries()) {
+    startedAt = record?.at ?? startedAt;
+    if (record) continue;
+    if (error.includes(`tools.${tool} is not`)) break;
+    if (request?.kind === "patch" || tool === "apply_patch") {
+      // A patch that fails throws, so the script got no further than one that left no record.
+      if (mustSucceed && ending !== "completed") break;
+      if (mustSucceed && request) steps.push({ request });
+    } else if (request && isReached) {
+      // With several calls, only one printed part for each ties an output to its command.
+      const isOwn = printed.length === calls.length && calls.every((call) => call.isReached);
+      const text = calls.length === 1 ? printed.join("\n") : isOwn ? printed[index] : undefined;
+      const progress = progressOf(text, ending, calls.length === 1 ? error : "");
+      steps.push({ request, progress, startedAt: index < lastRecorded ? startedAt : undefined });
+    } else if (COMMAND_TOOLS.includes(tool)) steps.push({ request: undefined });
+  }
+  return steps;
+}
+
+/** Pairs calls with records: commands by their text, and whatever remains by kind and order. */
+function matchRecords({ source, cwd, recorded }: Script): Matched[] {
+  const left = [...recorded];
+  const take = (fits: (record: Recorded) => boolean): Recorded | undefined => {
+    const index = left.findIndex(fits);
+    return index === -1 ? undefined : left.splice(index, 1)[0];
+  };
+  const calls = findToolCalls(source).map((call): Matched => {
+    const request = readRequest(call.tool, call.input, cwd);
+    const record = request?.kind === "command" ? take(({ command }) => command === request.command) : undefined;
+    return { ...call, request, record };
+  });
+  for (const call of calls) {
+    const isPatch = call.tool === "apply_patch" || call.request?.kind === "patch";
+    if (isPatch || COMMAND_TOOLS.includes(call.tool)) call.record ??= take(({ command }) => !command === isPatch);
+  }
+  return calls;
+}
+
+function progressOf(text: string | undefined, ending: Ending, error: string): Progress | undefined {
+  if (/\brejected\b/i.test(error)) return { exitCode: null, ended: "refused" };
+  const progress = text ? readPrinted(text) : undefined;
+  if (ending === "interrupted" && typeof progress?.exitCode !== "number") return { exitCode: null, ended: ending };
+  return progress;
+}

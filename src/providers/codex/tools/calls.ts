@@ -1,0 +1,80 @@
+import type { Emit } from "../../../core/events.ts";
+import { asObject, asString, type JsonObject, parseJson } from "../../../core/json.ts";
+import type { Commands } from "./commands.ts";
+import type { Origin } from "./origin.ts";
+import { readOutput } from "./outputs.ts";
+import { PATCH_APPLIED } from "./patches.ts";
+import { eventsOfQuestions } from "./questions.ts";
+import { readRequest } from "./requests.ts";
+
+export interface Call {
+  id: string;
+  tool: string;
+  input: unknown;
+  cwd: string | undefined;
+}
+
+/** Tools that the model calls directly. Each call waits for its output, unless a record of its own comes first. */
+export function createCalls(emit: Emit, commands: Commands, onSubagent: (threadId: unknown) => void) {
+  const waiting = new Map<string, (output: string, origin: Origin) => void>();
+  const questions = new Map<string, { input: JsonObject; origin: Origin }>();
+
+  function start({ id, tool, input, cwd }: Call, origin: Origin): void {
+    const request = readRequest(tool, input, cwd);
+    if (request?.kind === "plan") emit({ ...request, ...origin });
+    else if (request?.kind === "command") {
+      commands.start(id, { command: request.command, cwd: request.cwd }, origin);
+      waiting.set(id, (output, end) => commands.advance(id, readOutput(output), end));
+    } else if (request?.kind === "poll") {
+      waiting.set(id, (output, end) => commands.poll(request.process, readOutput(output), end));
+    } else if (request?.kind === "patch") {
+      waiting.set(id, (output, end) => {
+        if (hasApplied(output)) for (const edit of request.edits) emit({ ...edit, ...end });
+      });
+    } else if (tool === "request_user_input") {
+      questions.set(id, { input: asObject(input), origin });
+      waiting.set(id, (output, end) => answer(id, output, end));
+    } else if (tool === "spawn_agent") {
+      waiting.set(id, (output) => onSubagent(asObject(parseJson(output)).agent_id));
+    }
+  }
+
+  function answer(id: string, output: string, origin: Origin): void {
+    for (const event of eventsOfQuestions(questions.get(id)?.input ?? {}, output)) emit({ ...event, ...origin });
+    questions.delete(id);
+  }
+
+  return {
+    start,
+    awaits: (id: string): boolean => waiting.has(id),
+    forget: (id: string): boolean => waiting.delete(id),
+    takeOutput(id: string, output: string, origin: Origin): void {
+      waiting.get(id)?.(output, origin);
+      waiting.delete(id);
+    },
+    /** No output comes after the end of a turn. */
+    endTurn(): void {
+      for (const [id, { origin }] of questions) answer(id, "", origin);
+      waiting.clear();
+    },
+  };
+}
+
+/** From a `function_call`, `custom_tool_call` or `local_shell_call`. */
+export function readCall(payload: JsonObject, cwd: string | undefined): Call {
+  const { call_id: id, name, namespace, input, action } = payload;
+  // An MCP server may name a tool like one of Codex's own.
+  const isForeign = asString(namespace)?.startsWith("mcp");
+  const tool = action ? "local_shell" : isForeign ? "" : (asString(name) ?? "");
+  return {
+    id: asString(id) ?? "",
+    tool,
+    input: action ?? input ?? parseJson(asString(payload.arguments) ?? "{}"),
+    cwd,
+  };
+}
+
+function hasApplied(text: string): boolean {
+  const { exitCode, output } = readOutput(text);
+  return exitCode === null ? output?.startsWith(PATCH_APPLIED) === true : exitCode === 0;
+}

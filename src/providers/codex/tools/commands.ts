@@ -1,0 +1,111 @@
+import type { CommandResult, Emit } from "../../../core/events.ts";
+import { MIB } from "../../../core/limits.ts";
+import type { Origin } from "./origin.ts";
+import type { Progress } from "./outputs.ts";
+import { editsInPatch, PATCH_APPLIED, PATCH_START } from "./patches.ts";
+
+export interface Command {
+  command: string;
+  cwd: string | undefined;
+  startedAt?: string | undefined;
+}
+
+/** A command that was reported from its call, and whose own record may still come. */
+interface Started extends Command {
+  id: string;
+  progress?: Progress & Origin;
+  settled?: boolean;
+  /** Known from a script alone, so only its text and time can tie it to a record. */
+  scripted?: { startedBefore: string | undefined };
+}
+
+export type Commands = ReturnType<typeof createCommands>;
+
+/** Old files never bring the record, so the oldest command is given up on past this many. */
+const AWAITED_COMMANDS = 64;
+const POLLED_OUTPUT = MIB / 4;
+
+/** Reports each command once, whether its call, its output, polls of it, its own record or all of them show it. */
+export function createCommands(emit: Emit) {
+  const started = new Map<string, Started>();
+
+  function start(key: string, command: Command, origin: Origin, scripted = false): void {
+    const id = `${origin.ref}/${key}`;
+    emit({ kind: "command", id, ...command, ...origin });
+    started.set(key, { ...command, id, scripted: scripted ? { startedBefore: undefined } : undefined });
+    if (started.size > AWAITED_COMMANDS) giveUp(started.keys().next().value ?? key);
+  }
+
+  function advance(key: string, progress: Progress, origin: Origin): void {
+    const entry = started.get(key);
+    if (!entry || entry.settled) return;
+    const earlier = entry.progress?.output;
+    const output = earlier ? earlier.slice(-POLLED_OUTPUT) + (progress.output ?? "") : progress.output;
+    entry.progress = { ...progress, output, ...origin };
+    if (progress.exitCode !== null) settle(entry, { ...progress, output }, origin);
+  }
+
+  function poll(process: unknown, progress: Progress, origin: Origin): void {
+    const [key] = [...started].findLast(([, entry]) => isRunning(entry) && entry.progress?.process === process) ?? [];
+    // An interrupted poll, or one that failed, says nothing about the process.
+    if (key && (progress.exitCode !== null || progress.process !== undefined)) advance(key, progress, origin);
+  }
+
+  /** Takes a command's own record. False if no call had shown the command. */
+  function complete(key: string, command: Command, result: CommandResult, origin: Origin): boolean {
+    const startedAt = command.startedAt ?? origin.at ?? "";
+    const match = started.has(key) ? key : [...started].findLast(([, entry]) => isScripted(entry))?.[0];
+    function isScripted({ scripted, command: text }: Started): boolean {
+      if (!scripted || text !== command.command) return false;
+      return scripted.startedBefore === undefined || startedAt < scripted.startedBefore;
+    }
+
+    const entry = started.get(match ?? key);
+    started.delete(match ?? key);
+    if (entry) settle(entry, result, origin);
+    else {
+      emit({ kind: "command", ...command, result, ...origin });
+      emitPatch(command, result, origin);
+    }
+    return entry !== undefined;
+  }
+
+  /** A command that starts from now on belongs to a newer script than those seen so far. */
+  function markNewScript(at: string | undefined): void {
+    for (const { scripted } of started.values()) if (scripted) scripted.startedBefore ??= at;
+  }
+
+  function settle(entry: Started, { exitCode, output, ended }: CommandResult, { at, ref }: Origin): void {
+    if (entry.settled) return;
+    entry.settled = true;
+    entry.progress = undefined;
+    emit({ kind: "result", id: entry.id, result: { exitCode, output, ended }, at, ref });
+    emitPatch(entry, { exitCode, output }, { at, ref });
+  }
+
+  /** A patch in the middle of a longer command leaves no edit record. */
+  function emitPatch({ command, cwd }: Command, { output }: CommandResult, origin: Origin): void {
+    if (!command.includes(PATCH_START) || !output?.includes(PATCH_APPLIED)) return;
+    for (const edit of editsInPatch(command, cwd)) emit({ ...edit, ...origin });
+  }
+
+  function giveUp(key: string): void {
+    const entry = started.get(key);
+    started.delete(key);
+    if (entry?.progress && !isRunning(entry)) settle(entry, entry.progress, entry.progress);
+  }
+
+  return {
+    start,
+    advance,
+    poll,
+    complete,
+    markNewScript,
+    anyRunning: (): boolean => [...started.values()].some(isRunning),
+    finish: (): void => [...started.keys()].forEach(giveUp),
+  };
+}
+
+function isRunning({ progress }: Started): boolean {
+  return progress?.process !== undefined;
+}

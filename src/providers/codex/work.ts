@@ -1,0 +1,79 @@
+import type { Emit } from "../../core/events.ts";
+import { asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
+import { createScripts } from "./code-mode/scripts.ts";
+import { type Call, createCalls } from "./tools/calls.ts";
+import { createCommands } from "./tools/commands.ts";
+import type { Origin } from "./tools/origin.ts";
+import { resultOfRecord, textParts } from "./tools/outputs.ts";
+import { editsInChanges } from "./tools/patches.ts";
+import { pathFrom } from "./tools/paths.ts";
+import { commandText } from "./tools/shell.ts";
+import { readUserShell } from "./tools/user-shell.ts";
+
+export type Work = ReturnType<typeof createWork>;
+
+/** What a thread did through tools. A call's own record is used where there is one, else the call and its output. */
+export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) {
+  const commands = createCommands(emit);
+  const calls = createCalls(emit, commands, onSubagent);
+  const scripts = createScripts(emit, commands);
+  let recordsUserCommands = false;
+
+  function call(made: Call, origin: Origin): void {
+    const { id, tool, input, cwd } = made;
+    if (tool === "exec" && typeof input === "string") scripts.start(id, input, cwd, origin);
+    else if (tool === "wait") scripts.wait(id, asObject(input).cell_id);
+    else calls.start(made, origin);
+  }
+
+  async function output(payload: JsonObject, origin: Origin): Promise<void> {
+    const id = asString(payload.call_id) ?? "";
+    if (calls.awaits(id)) calls.takeOutput(id, textParts(payload.output).join("\n"), origin);
+    else await scripts.takeOutput(id, textParts(payload.output), origin);
+  }
+
+  function commandRecord(fields: JsonObject, started: unknown, sessionCwd: string | undefined, origin: Origin): void {
+    const command = commandText(fields.command);
+    // Some versions record each poll of a running command as a command.
+    if (!command || fields.source === "unified_exec_interaction") return;
+    const id = asString(fields.id ?? fields.call_id) ?? "";
+    const folder = asString(fields.cwd);
+    const ran = {
+      command,
+      cwd: folder ? pathFrom(sessionCwd, folder) : sessionCwd,
+      startedAt: asTime(started || null),
+    };
+    const result = resultOfRecord(fields);
+    calls.forget(id);
+    if (fields.source === "user_shell") {
+      recordsUserCommands = true;
+      emit({ kind: "command", ...ran, byUser: true, result, ...origin });
+    } else if (!commands.complete(id, ran, result, origin)) scripts.record({ command, at: origin.at });
+  }
+
+  function patchRecord(fields: JsonObject, cwd: string | undefined, origin: Origin): void {
+    calls.forget(asString(fields.id ?? fields.call_id) ?? "");
+    scripts.record({ command: undefined, at: origin.at });
+    const hasApplied = fields.success ?? fields.status === "completed";
+    if (hasApplied === true) for (const edit of editsInChanges(fields.changes, cwd)) emit({ ...edit, ...origin });
+  }
+
+  function modelInput({ role, content }: JsonObject, cwd: string | undefined, origin: Origin): void {
+    const ran = role === "user" && !recordsUserCommands ? readUserShell(textParts(content)[0] ?? "") : undefined;
+    if (ran) emit({ kind: "command", ...ran, cwd, byUser: true, ...origin });
+  }
+
+  async function endTurn(): Promise<void> {
+    await scripts.endTurn();
+    calls.endTurn();
+  }
+
+  async function finish(): Promise<void> {
+    await endTurn();
+    commands.finish();
+    scripts.finish();
+  }
+
+  const awaits = (id: string): boolean => calls.awaits(id) || scripts.awaits(id);
+  return { call, output, commandRecord, patchRecord, modelInput, endTurn, finish, awaits };
+}
