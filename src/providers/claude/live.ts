@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import type { Context } from "../../core/context.ts";
+import { asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
+import type { Session } from "../provider.ts";
+import { tailRecords } from "../records/file-ends.ts";
+import { isProcessAlive, processStartTicks } from "../records/processes.ts";
+import { createScanner } from "../records/scan.ts";
+import { readSideFile, withStoreFile } from "../records/store-files.ts";
+import { configFolder } from "./folders.ts";
+
+/** The `.key` files in the same folder are secrets, and are never opened. */
+const PROCESS_FILE = /^\d+\.json$/;
+
+export function liveEvidence(context: Context, session: Session): string | undefined {
+  const folder = join(configFolder(context), "sessions");
+  const owner = createScanner()
+    .entries(folder, folder, (name) => PROCESS_FILE.test(name))
+    .map(({ path }) => asObject(parseJson(readSideFile(folder, path) ?? "")))
+    .find((entry) => entry.sessionId === session.id && isStillRunning(entry));
+  if (!owner) return undefined;
+  if (isSetToContinue(session.path)) return `process ${owner.pid} is set to continue when its usage limit resets`;
+  return `process ${owner.pid} ${owner.status === "busy" ? "is working on it" : "has it open"}`;
+}
+
+/** A kill leaves the file behind, and the id may since have gone to another process. */
+function isStillRunning({ pid, procStart }: JsonObject): boolean {
+  if (!isProcessAlive(pid)) return false;
+  const started = processStartTicks(pid);
+  return started === undefined || procStart === undefined || procStart === null || `${procStart}` === started;
+}
+
+function isSetToContinue(transcript: string): boolean {
+  return withStoreFile(transcript, (file, size) => {
+    for (const { type, subtype, content } of tailRecords(file, size)) {
+      const notice = subtype === "informational" ? (asString(content) ?? "") : "";
+      if (notice.includes("set to continue automatically")) return true;
+      if (type === "assistant" || notice.startsWith("Automatic continue cancelled")) break;
+    }
+    return false;
+  });
+}

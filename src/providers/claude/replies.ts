@@ -1,0 +1,65 @@
+import type { SessionEvent } from "../../core/events.ts";
+import { asArray, asObject, asString } from "../../core/json.ts";
+import type { Call, Outcome } from "./call.ts";
+import { toBlocks } from "./records.ts";
+import { withoutContext } from "./user-text.ts";
+
+// The user's words that the client files as tool results: comments on a refused call, and answers to questions.
+
+/** Anchored, so that a command which prints such a sentence does not speak for the user. */
+const REFUSAL = /^(?:The user doesn't want to (?:proceed|take this action)|Permission for this tool use was denied)/;
+const COMMENT_OPENING = /the user said:\s/i;
+const CLIENT_POSTSCRIPT = "\n\nNote: The user's next message may contain a correction";
+/** Buttons of the question dialog send these where a comment would be. */
+const DIALOG_TEXT = /^The user (?:wants to clarify these questions|has indicated they have provided enough answers)/;
+const SUBJECT_FIELDS = ["command", "file_path", "notebook_path", "url", "skill", "pattern", "description"];
+
+export function isRefusal(text: string): boolean {
+  return REFUSAL.test(text);
+}
+
+export function refusalEvents(call: Call, outcome: Outcome): SessionEvent[] {
+  const text = commentIn(outcome);
+  if (!text || DIALOG_TEXT.test(text)) return [];
+  return [{ kind: "prompt", text, via: "refusal", inReplyTo: nameOf(call), ...outcome.origin }];
+}
+
+/** For each question of an `AskUserQuestion` call, its answer or else the question itself. */
+export function answerEvents({ input, origin }: Call, outcome?: Outcome): SessionEvent[] {
+  const asked = asArray(input.questions).flatMap((entry) => asString(asObject(entry).question) ?? []);
+  const questions = new Set([...asked, ...Object.keys(asObject(outcome?.details.answers))]);
+  return [...questions].map((question): SessionEvent => {
+    const text = outcome && answerTo(question, outcome);
+    if (!text) return { kind: "question", text: question, ...origin };
+    return { kind: "prompt", text, via: "answer", inReplyTo: question, ...outcome.origin };
+  });
+}
+
+function commentIn({ text, record }: Outcome): string | undefined {
+  if (typeof record.userFeedback === "string") return record.userFeedback.trim();
+  const opening = isRefusal(text) ? COMMENT_OPENING.exec(text) : null;
+  if (!opening) return undefined;
+  const [comment] = text.slice(opening.index + opening[0].length).split(CLIENT_POSTSCRIPT, 1);
+  return withoutContext(toBlocks(comment));
+}
+
+/** Only the first line is taken, and it is not cut: half of a secret would escape redaction. */
+function nameOf({ tool, input }: Call): string {
+  const subject = SUBJECT_FIELDS.map((field) => asString(input[field])?.trim()).find(Boolean);
+  return subject ? `${tool}: ${subject.split("\n", 1)[0]}` : tool;
+}
+
+function answerTo(question: string, { details, text, failed }: Outcome): string | undefined {
+  if (details.answers === undefined) return answerInText(question, text, failed);
+  const choices = [asObject(details.answers)[question]].flat().filter((choice) => typeof choice === "string");
+  const notes = asString(asObject(asObject(details.annotations)[question]).notes);
+  return [choices.join(", "), notes].filter(Boolean).join("\n");
+}
+
+/** A dialog that the user left halfway lists its answers in another form than one that was completed. */
+function answerInText(question: string, text: string, failed: boolean): string | undefined {
+  const opening = failed ? `- "${question}"\n  Answer: ` : `"${question}"="`;
+  const start = text.indexOf(opening);
+  if (start === -1) return undefined;
+  return text.slice(start + opening.length).split(failed ? /\n- "|\n\n/ : /", "|"\. You can now/, 1)[0];
+}

@@ -1,0 +1,82 @@
+import type { CommandResult, Emit, EventOf } from "../../core/events.ts";
+import { asString } from "../../core/json.ts";
+import type { Call, Outcome } from "./call.ts";
+import { backgroundTaskOf, noticedResult, polledResult, resultOf, userResult } from "./command-results.ts";
+import { type Origin, tagged } from "./records.ts";
+
+/**
+ * Shell commands, the agent's and the user's. One reply may ask for an edit and then a test, and both calls are
+ * written before either result. So a command is held until its result, which keeps the order in which things ran.
+ */
+export class Shell {
+  readonly #transcript: string;
+  readonly #emit: Emit;
+  readonly #held = new Map<string, Call>();
+  /** Commands in the background, by task id. */
+  readonly #background = new Map<string, { callId: string; hasEnded: boolean }>();
+  #userCommandId: string | undefined;
+
+  constructor(transcript: string, emit: Emit) {
+    this.#transcript = transcript;
+    this.#emit = emit;
+  }
+
+  start(call: Call): void {
+    this.#held.set(call.id, call);
+  }
+
+  /** Reports the commands that have no result yet, before the session moves past them. */
+  announce(): void {
+    for (const call of this.#held.values()) this.#report(call);
+  }
+
+  finish(call: Call, outcome: Outcome): void {
+    const task = backgroundTaskOf(call, outcome);
+    if (task !== undefined) this.#background.set(task || call.id, { callId: call.id, hasEnded: false });
+    const result = task === undefined ? resultOf(outcome, this.#transcript) : undefined;
+    if (this.#held.has(call.id)) this.#report(call, result, outcome.origin.at);
+    else if (result) this.#emit({ kind: "result", id: call.id, result, ...outcome.origin });
+  }
+
+  /** The client's message that a task in the background has ended. It has the exit code, but no output. */
+  readNotification(text: string, origin: Origin): void {
+    const id = tagged(text, "task-id") ?? tagged(text, "shell-id") ?? "";
+    const task = this.#background.get(id) ?? this.#background.get(tagged(text, "tool-use-id") ?? "");
+    const result = noticedResult(text);
+    if (!task || task.hasEnded || !result) return;
+    task.hasEnded = true;
+    this.#emit({ kind: "result", id: task.callId, result, ...origin });
+  }
+
+  /** The agent asked for the output of a task in the background. */
+  readPoll({ input }: Call, { text, origin }: Outcome): void {
+    const id = asString(input.task_id) ?? asString(input.bash_id) ?? "";
+    const task = this.#background.get(id);
+    const result = polledResult(text);
+    if (!task || !result) return;
+    this.#background.delete(id);
+    this.#emit({ kind: "result", id: task.callId, result, ...origin });
+  }
+
+  startForUser(command: string, origin: Origin): void {
+    this.#userCommandId = `user-${origin.ref}`;
+    this.#emit({ kind: "command", command, id: this.#userCommandId, byUser: true, ...origin });
+  }
+
+  finishForUser(text: string, origin: Origin): void {
+    const id = this.#userCommandId;
+    this.#userCommandId = undefined;
+    if (id) this.#emit({ kind: "result", id, result: userResult(text), ...origin });
+  }
+
+  #report({ id, input, cwd, origin }: Call, result?: CommandResult, endedAt?: string): void {
+    this.#held.delete(id);
+    const command = asString(input.command);
+    if (!command) return;
+    const event: EventOf<"command"> = { kind: "command", command, id, at: endedAt ?? origin.at, ref: origin.ref };
+    if (cwd) event.cwd = cwd;
+    if (origin.at) event.startedAt = origin.at;
+    if (result) event.result = result;
+    this.#emit(event);
+  }
+}

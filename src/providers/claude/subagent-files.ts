@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { asString, asTime } from "../../core/json.ts";
+import { headRecords } from "../records/file-ends.ts";
+import { createScanner, type FolderEntry } from "../records/scan.ts";
+import { withStoreFile } from "../records/store-files.ts";
+import { sideFolder, staysBesideSession } from "./side-folder.ts";
+
+export interface SubagentFile {
+  path: string;
+  /** ISO time, or empty if no record at its start has one. */
+  startedAt: string;
+}
+
+const SUBAGENT_FILE = /^agent-.+\.jsonl$/;
+/** Workflows group their agents in folders. The bound also ends a loop of links. */
+const MOST_LEVELS = 3;
+
+/** In the order in which they started, so that a new one does not change the references to the others. */
+export function findSubagentFiles(transcript: string): { files: SubagentFile[]; hasGaps: boolean } {
+  const scanner = createScanner();
+  const folder = sideFolder(transcript);
+  const top = join(folder, "subagents");
+  if (!existsSync(top)) return { files: [], hasGaps: false };
+  if (!staysBesideSession(transcript, top)) return { files: [], hasGaps: true };
+
+  let entries: FolderEntry[] = [{ name: "subagents", path: top, isFolder: true }];
+  const files: SubagentFile[] = [];
+  for (let level = 0; level < MOST_LEVELS; level++) {
+    entries = entries.flatMap((entry) => (entry.isFolder ? scanner.entries(folder, entry.path) : []));
+    for (const { path } of entries.filter(({ name }) => SUBAGENT_FILE.test(name))) {
+      try {
+        files.push({ path, startedAt: startOf(path) });
+      } catch (error) {
+        scanner.report(path, error);
+      }
+    }
+  }
+  files.sort((left, right) => (left.startedAt + left.path < right.startedAt + right.path ? -1 : 1));
+  return { files, hasGaps: scanner.result.problems.length > 0 };
+}
+
+function startOf(path: string): string {
+  return withStoreFile(path, (file, size) => {
+    for (const record of headRecords(file, size)) {
+      const time = asTime(asString(record.timestamp));
+      if (time) return time;
+    }
+    return "";
+  });
+}

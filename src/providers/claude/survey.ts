@@ -1,0 +1,38 @@
+import { parseLine } from "../records/json-lines.ts";
+import type { Line } from "../records/lines.ts";
+import { linkOf, RecordTree } from "./branch.ts";
+import { isBookkeeping } from "./records.ts";
+import type { Skimmed, skim } from "./skim.ts";
+
+/** What the first pass learned of each line. Lines are counted from 0, without the blank ones. */
+export interface Survey {
+  holds(index: number): Skimmed["holds"];
+  isAbandoned(index: number): boolean;
+}
+
+/** The first pass: a rewind shows only after the turns that it undid, and an event cannot be taken back. */
+export function surveyLines(lines: Iterable<Line>, skimLine: typeof skim): Survey {
+  const tree = new RecordTree();
+  const contents: Skimmed["holds"][] = [];
+  const nodes: number[] = [];
+
+  for (const { bytes } of lines) {
+    const skimmed = bytes && skimLine(bytes);
+    const { node, holds } = skimmed ? { node: tree.add(skimmed), holds: skimmed.holds } : addParsed(tree, bytes);
+    nodes.push(node ?? -1);
+    contents.push(node === undefined ? "nothing" : holds);
+  }
+
+  const abandoned = tree.findAbandoned();
+  return {
+    holds: (index) => contents[index] ?? "more",
+    isAbandoned: (index) => abandoned[nodes[index] ?? -1] === 1,
+  };
+}
+
+function addParsed(tree: RecordTree, bytes: Buffer | undefined): { node: number | undefined; holds: Skimmed["holds"] } {
+  const records = parseLine(bytes);
+  const nodes = records.map((record) => tree.add(linkOf(record ?? {})));
+  const holds = records.every((record) => record && isBookkeeping(record)) ? "nothing" : "more";
+  return { node: nodes.findLast((node) => node !== undefined), holds };
+}
