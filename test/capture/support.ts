@@ -1,6 +1,10 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
+import { carryChanges } from "../../src/capture/carry.ts";
+import { captureGitState } from "../../src/capture/workspace.ts";
+import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
+import { createRedactor } from "../../src/core/redact/redactor.ts";
 import { openRepository } from "../../src/git/repository.ts";
 import type { Folder } from "../support/sandbox.ts";
 
@@ -32,4 +36,18 @@ export function contents(dir: string, skip = "", found = {}, prefix = "") {
     else found[name] = createHash("sha1").update(fs.readFileSync(file)).digest("hex");
   }
   return found;
+}
+
+export const TOKEN = `ghp_${createHash("sha256").update("planted").digest("base64").replace(/\W/g, "x").slice(0, 36)}`;
+
+export function plainRedactor() {
+  return createRedactor({ patterns: [], allow: [], roots: [], home: "/nowhere" });
+}
+
+export async function carry(folder: Folder, changes = {}) {
+  const repository = await open(folder);
+  const git = await captureGitState(repository);
+  const settings = { ...DEFAULT_SETTINGS, changes: { ...DEFAULT_SETTINGS.changes, ...changes } };
+  const carried = await carryChanges(repository, git, { settings, redactor: await plainRedactor(), remote: "origin" });
+  return { git, patch: carried?.patch ?? null, changes: carried?.changes ?? null };
 }

@@ -1,0 +1,105 @@
+import { HandoffError } from "../core/errors.ts";
+import { type RawPath, splitRecords } from "./raw-path.ts";
+import { type GitPlace, git, gitText, tryGit } from "./run.ts";
+import { type Scratch, withConfig, withEmptyIndex } from "./scratch.ts";
+import { type PathChange, parseSides, readTree, writeTree } from "./trees.ts";
+
+/** The part of a patch that concerns one file. */
+export interface FilePatch extends Pick<PathChange, "before" | "after"> {
+  /** Two for a rename, the old name first. */
+  paths: RawPath[];
+  /** One character for each byte. */
+  text: string;
+}
+
+const DIFF = ["diff-tree", "-r", "-M", "--ignore-submodules=dirty"];
+const PATCH = ["-p", "-U3", "--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color"];
+
+export async function filePatches(place: GitPlace, from: string, to: string): Promise<FilePatch[]> {
+  const [raw, patch] = await Promise.all([
+    git(place, [...DIFF, "--raw", "-z", "--no-abbrev", from, to, "--"]),
+    git(place, [...DIFF, ...PATCH, from, to, "--"], { env: { GIT_DIFF_OPTS: undefined } }),
+  ]);
+  // No line of content starts like this, since each has a sign or a space in front.
+  const sections = patch.length > 0 ? patch.toString("latin1").split(/(?<=\n)(?=diff --git )/) : [];
+  const records = splitRecords(raw);
+  const files: FilePatch[] = [];
+  let [record, section] = [0, 0];
+  while (record < records.length) {
+    const header = records[record] ?? "";
+    const status = header.split(" ")[4]?.[0];
+    // A file that changes its type is written as a deletion and an addition.
+    const [names, parts] = [status === "R" ? 2 : 1, status === "T" ? 2 : 1];
+    const paths = records.slice(record + 1, record + 1 + names);
+    files.push({ paths, ...parseSides(header), text: sections.slice(section, section + parts).join("") });
+    record += 1 + names;
+    section += parts;
+  }
+  if (section === sections.length) return files;
+  throw new HandoffError("git-failed", "git's patch does not match its list of changed files.", {
+    hint: "Report this as a bug, with the output of `git --version`.",
+  });
+}
+
+/** The tree that a patch makes of `base`, or git's reason for refusing. git takes no path outside the tree or in .git. */
+export async function patchedTree(
+  scratch: Scratch,
+  base: string,
+  patch: Buffer,
+): Promise<{ tree: string } | { refusal: string }> {
+  const index = withEmptyIndex(scratch);
+  await readTree(index, base);
+  const args = ["apply", "--cached", "--allow-empty", "--whitespace=nowarn", "--no-ignore-whitespace"];
+  const env = withConfig(index.env, { "core.protectNTFS": "true", "core.protectHFS": "true" });
+  const { status, stderr } = await tryGit(index, args, { input: patch, env });
+  return status === 0 ? { tree: await writeTree(index) } : { refusal: stderr.trim() };
+}
+
+export async function objectSizes(place: GitPlace, ids: string[]): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map();
+  const sizes = await gitText(place, ["cat-file", "--batch-check=%(objectsize)"], { input: `${ids.join("\n")}\n` });
+  return new Map(sizes.split("\n").map((size, index) => [ids[index] ?? "", Number(size) || 0]));
+}
+
+export async function blobContents(place: GitPlace, ids: string[]): Promise<Map<string, Buffer>> {
+  const contents = new Map<string, Buffer>();
+  if (ids.length === 0) return contents;
+  const output = await git(place, ["cat-file", "--batch=%(objectsize)"], { input: `${ids.join("\n")}\n` });
+  let position = 0;
+  for (const id of ids) {
+    const start = output.indexOf("\n", position) + 1;
+    const end = start + Number(output.toString("latin1", position, start));
+    contents.set(id, output.subarray(start, end));
+    position = end + 1;
+  }
+  return contents;
+}
+
+/** The paths that differ between two trees and match one of the glob patterns. */
+export async function changedPathsMatching(
+  place: GitPlace,
+  [from, to]: [string, string],
+  patterns: readonly string[],
+): Promise<Set<RawPath>> {
+  if (patterns.length === 0) return new Set();
+  const args = [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    "--no-renames",
+    from,
+    to,
+    "--",
+    ...patterns.flatMap(pathspecsOf),
+  ];
+  const env = { GIT_LITERAL_PATHSPECS: undefined, GIT_NOGLOB_PATHSPECS: undefined };
+  return new Set(splitRecords(await git(place, args, { env })));
+}
+
+/** As in .gitignore: a pattern without a slash matches at any depth, and one for a folder matches all in it. */
+function pathspecsOf(pattern: string): string[] {
+  const name = pattern.replace(/\/$/, "");
+  const glob = name.includes("/") ? name.replace(/^\.?\//, "") : `**/${name}`;
+  return [`:(top,glob)${glob}`, `:(top,glob)${glob}/**`];
+}
