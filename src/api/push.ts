@@ -1,0 +1,82 @@
+import { HandoffError } from "../core/errors.ts";
+import { shortId } from "../core/text.ts";
+import { type Remote, readRemotes, requireRemote } from "../git/remotes.ts";
+import { fetchStore } from "../store/fetch.ts";
+import { type Parcel, packParcel, publish } from "../store/publish.ts";
+import { skippedNotices } from "../store/snapshot.ts";
+import { layerToExtend, openStore } from "../store/store.ts";
+import { hasPushedTo, recordFetch, recordPush } from "../store/sync-state.ts";
+import type { PushedHandoff, PushReport } from "../views/push.ts";
+import { type Project, requireRepository } from "./project.ts";
+import { missingWork } from "./push/missing-work.ts";
+import { selectByIds, selectNewest } from "./push/select.ts";
+
+export interface PushOptions {
+  /** Id prefixes. Without any: for each task on this branch, the newest handoff made in this clone. */
+  ids?: readonly string[] | undefined;
+  remote?: string | undefined;
+  dryRun?: boolean | undefined;
+  /** Asked before the first push to a remote. Without it, the push goes ahead. */
+  confirm?: ((question: string) => Promise<boolean>) | undefined;
+  /** Told, before the first push to a remote, what becomes readable there. Without it, that is a notice. */
+  notify?: ((line: string) => void) | undefined;
+}
+
+export interface PushResult extends PushReport {
+  notices: string[];
+}
+
+export async function pushHandoffs(project: Project, options: PushOptions = {}): Promise<PushResult> {
+  const repository = requireRepository(project);
+  const [store, remotes] = await Promise.all([openStore(repository, project.settings), readRemotes(repository)]);
+  const remote = requireRemote(remotes, options.remote ?? project.settings.remote);
+  await fetchStore(store, remote);
+  await recordFetch(repository, remote, project.context.now());
+  // This refuses a ref that is no store, before anybody is asked anything.
+  layerToExtend(store, remote.name);
+
+  const { entries, notices } = await (options.ids?.length
+    ? selectByIds(store, options.ids)
+    : selectNewest(store, remote.name));
+  const parcels = await Promise.all(entries.map((entry) => packParcel(store, entry)));
+  const present = parcels.filter(({ entry }) => entry.remotes.includes(remote.name));
+  let sent = parcels.filter((parcel) => !present.includes(parcel));
+
+  const isFirst = sent.length > 0 && !(await hasPushedTo(repository, remote));
+  if (isFirst) await announce(remote, { ...options, notify: options.notify ?? ((line) => notices.push(line)) });
+  if (!options.dryRun) {
+    const { forgotten, notesRefusal } = await publish(store, remote, parcels);
+    if (isFirst) await recordPush(repository, remote);
+    sent = sent.filter(({ entry }) => !forgotten.includes(entry));
+    notices.push(...forgotten.map(({ id }) => `Handoff ${shortId(id)} was forgotten meanwhile, so it stays here.`));
+    if (notesRefusal)
+      notices.push(
+        `${remote.name} took the handoffs but not their notes, which only \`git log\` uses: ${notesRefusal}`,
+      );
+  }
+  for (const { bundle } of sent) notices.push(...(await missingWork(repository, remote.name, bundle)));
+  return {
+    remote: remote.name,
+    url: remote.url,
+    ref: store.ref,
+    dry_run: Boolean(options.dryRun),
+    pushed: sent.map(summaryOf),
+    already_published: present.map(summaryOf),
+    notices: [...notices, ...skippedNotices(store)],
+  };
+}
+
+async function announce({ name, url }: Remote, { notify, confirm, dryRun }: PushOptions): Promise<void> {
+  notify?.(
+    `This is the first push of handoffs from this clone to ${name} (${url}). They quote your prompts, ` +
+      "which become readable by everyone who can read that repository.",
+  );
+  if (dryRun || !confirm || (await confirm(`Publish to ${name}?`))) return;
+  throw new HandoffError("cancelled", "Nothing was published.", {
+    hint: "Read a handoff with `git handoff show`; `git handoff export --omit` leaves sections out.",
+  });
+}
+
+function summaryOf({ entry: { id, task, branch, title }, bundle }: Parcel): PushedHandoff {
+  return { id, task, branch, title, carries_work: bundle.workspace.changes !== null };
+}

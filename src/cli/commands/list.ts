@@ -1,0 +1,40 @@
+import { type ListOptions, listHandoffs } from "../../api/list.ts";
+import { openProject } from "../../api/project.ts";
+import { LIST_HEADER, listRow } from "../../views/list.ts";
+import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
+
+export const command: Command<ListOptions & { json?: boolean }> = {
+  summary: "List each task's newest handoff",
+  description:
+    "Lists the newest handoff of each task, on any branch, be it made here or fetched. With conditions, it lists each task's newest handoff that meets them all.",
+  operands: [{ syntax: "[RANGE]", description: "only handoffs of these commits, such as main..HEAD" }],
+  options: [
+    { syntax: "--all", description: "list each task's earlier handoffs too" },
+    { syntax: "--branch <NAME>", description: "only handoffs made on this branch" },
+    { syntax: "--task <ID>", description: "every handoff of this task, or of this handoff's task" },
+    { syntax: "--grep <TEXT>", description: "only handoffs that hold this text, in any letter case" },
+    { syntax: "--path <PATH>", description: "only handoffs whose work changed this file or folder" },
+    { syntax: "--limit <N>", description: "list at most N (default: 20)", value: "count" },
+    REMOTE_OPTION,
+    NO_FETCH_OPTION,
+    JSON_OPTION,
+  ],
+  examples: [
+    { command: "git handoff list main..HEAD", purpose: "The handoffs behind this branch's commits" },
+    { command: "git handoff list --path src/cart.js", purpose: "Which tasks changed this file?" },
+  ],
+
+  async run(terminal, [range], flags) {
+    const { handoffs, truncated, notices } = await listHandoffs(await openProject(terminal.context), {
+      ...flags,
+      range,
+    });
+    const rows = handoffs.map((handoff) => listRow(handoff, terminal.context.now()));
+    if (flags.json) terminal.json({ handoffs, truncated });
+    else if (rows.length > 0) await terminal.table(LIST_HEADER, rows);
+    else terminal.note("No handoff was found. `git handoff export` makes one.");
+    terminal.warn(...notices);
+    if (truncated && !flags.json) terminal.note("There are more: raise --limit, or narrow the list.");
+    return EXIT.done;
+  },
+};

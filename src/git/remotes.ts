@@ -1,0 +1,60 @@
+import { HandoffError } from "../core/errors.ts";
+import { currentBranch } from "./refs.ts";
+import type { Repository } from "./repository.ts";
+import { askGit } from "./run.ts";
+
+export interface Remote {
+  readonly name: string;
+  /** Where a push goes, without credentials. */
+  readonly url: string;
+}
+
+export interface Remotes {
+  readonly all: readonly Remote[];
+  /** Where `git push` would send this branch, else `origin`, else the only remote. */
+  readonly usual: Remote | null;
+}
+
+const KEYS = "^(remote\\.(.*\\.(url|pushurl)|pushdefault)|branch\\..*\\.(remote|pushremote))$";
+
+export async function readRemotes(repository: Repository): Promise<Remotes> {
+  const [text, branch] = await Promise.all([
+    askGit(repository, ["config", "-z", "--get-regexp", KEYS]),
+    currentBranch(repository),
+  ]);
+  const config = new Map((text ?? "").split("\0").map((record) => record.split("\n") as [string, string | undefined]));
+  const all = [...config].flatMap(([key, url = ""]) => {
+    const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
+    return name ? [{ name, url: withoutCredentials(config.get(`remote.${name}.pushurl`) ?? url) }] : [];
+  });
+  const keys = [`branch.${branch}.pushremote`, "remote.pushdefault", `branch.${branch}.remote`];
+  const preferred = [...keys.map((key) => config.get(key)), "origin", all.length === 1 ? all[0]?.name : undefined];
+  return { all, usual: preferred.flatMap((wanted) => all.filter(({ name }) => name === wanted))[0] ?? null };
+}
+
+/** The named remote, or else the usual one, if any. A name that is no remote is an error, never a fallback. */
+export function pickRemote({ all, usual }: Remotes, wanted: string | null | undefined): Remote | null {
+  if (!wanted) return usual;
+  const remote = all.find(({ name }) => name === wanted);
+  if (remote) return remote;
+  throw noRemote(`This repository has no remote named "${withoutCredentials(wanted)}".`, all);
+}
+
+export function requireRemote(remotes: Remotes, wanted: string | null | undefined): Remote {
+  const remote = pickRemote(remotes, wanted);
+  if (remote) return remote;
+  const { all } = remotes;
+  throw noRemote(`This repository has ${all.length > 0 ? "several remotes and no default" : "no remote"}.`, all);
+}
+
+function noRemote(message: string, all: readonly Remote[]): HandoffError {
+  const hint =
+    all.length > 0
+      ? `Name one of ${all.map(({ name }) => name).join(", ")} with --remote, or with \`git config handoff.remote NAME\`.`
+      : "Add one with `git remote add origin URL`, or pass on a file made by `git handoff export --output FILE`.";
+  return new HandoffError("no-remote", message, { hint });
+}
+
+export function withoutCredentials(text: string): string {
+  return text.replace(/:\/\/[^/\s]{0,2000}@/g, "://");
+}

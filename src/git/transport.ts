@@ -1,0 +1,96 @@
+import { HandoffError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import { mentionsLock, outwaitRefLocks } from "./ref-locks.ts";
+import type { RefMove } from "./refs.ts";
+import { type Remote, withoutCredentials } from "./remotes.ts";
+import type { Repository } from "./repository.ts";
+import { tryGit } from "./run.ts";
+import { runUnattended } from "./run-unattended.ts";
+import { writeFailure } from "./write-failure.ts";
+
+export interface FetchRequest {
+  /** Patterns, because git fails on an exact name that the remote lacks. */
+  refspecs: readonly string[];
+  /** The refs that they are meant to write. */
+  targets: readonly string[];
+  /** Never prompt, and give up soon. */
+  unattended: boolean;
+}
+
+export interface PushFailure {
+  /** The remote's own words. */
+  reason: string;
+  /** True if a ref on the remote was locked, or moved meanwhile. */
+  contended: boolean;
+}
+
+const FETCH_FLAGS = [
+  ...["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph"],
+  // The remote's own refspecs and a partial clone's filter are for the project's branches.
+  ...["--refmap=", "--no-filter", "--prune"],
+];
+// The pre-push hook is for the project's branches too, and may be the one that started this push.
+const PUSH_FLAGS = ["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+const FETCH_ATTEMPTS = 10;
+const LOCAL_CONTENTION = /cannot lock ref|unable to update local ref|incorrect old value|reference already exists/;
+const REMOTE_CONTENTION = /cannot lock ref|failed to (?:lock|update ref)|fetch first|stale info|incorrect old value/;
+
+export async function fetchRefs(repository: Repository, remote: Remote, request: FetchRequest): Promise<void> {
+  const { refspecs, targets, unattended } = request;
+  const flags = [...FETCH_FLAGS, unattended ? "--progress" : "--no-progress"];
+  const args = ["-c", "fetch.pruneTags=false", "fetch", ...flags, "--", remote.name, ...refspecs];
+  for (let attempt = 1; ; attempt++) {
+    const { status, stderr } = await (unattended ? runUnattended : tryGit)(repository, args);
+    if (status === 0) return;
+    const unreachable = /Could not read from remote|unable to access|unable to connect/.test(stderr);
+    const unwritable = unreachable ? null : writeFailure(repository, stderr);
+    if (unwritable) throw unwritable;
+    if (!LOCAL_CONTENTION.test(stderr) || attempt === FETCH_ATTEMPTS) {
+      const reason = status === null ? "it did not answer in time" : gist(stderr);
+      throw new HandoffError("remote-unreachable", `Cannot fetch handoffs from ${remote.name}: ${reason}`, {
+        hint: `Check the network and your access with \`git ls-remote ${remote.name}\`. Nothing in this clone was lost.`,
+      });
+    }
+    if (mentionsLock(stderr)) await outwaitRefLocks(repository.commonDir, targets);
+  }
+}
+
+/**
+ * Moves all of the remote's refs or none, and resolves to null if it did. A move with `from` may rewrite history, but
+ * only while the remote's ref still holds that value; any other has to be a fast-forward.
+ */
+export async function pushRefs(
+  repository: Repository,
+  remote: Remote,
+  moves: readonly RefMove[],
+): Promise<PushFailure | null> {
+  // In a mirror, git would refuse the refspecs, or copy the pushed commits onto our own refs of the same names.
+  const settings = ["mirror=false", ...moves.map(({ ref }) => `fetch=^${ref}`)];
+  const { status, stdout, stderr } = await tryGit(repository, [
+    ...settings.flatMap((setting) => ["-c", `remote.${remote.name}.${setting}`]),
+    "push",
+    ...PUSH_FLAGS,
+    ...(moves.length > 1 ? ["--atomic"] : []),
+    ...moves.flatMap(({ ref, from }) => (from ? [`--force-with-lease=${ref}:${from}`] : [])),
+    "--",
+    remote.name,
+    ...moves.map(({ ref, to }) => `${to}:${ref}`),
+  ]);
+  if (status === 0) return null;
+  const rejections = stdout
+    .toString()
+    .split("\n")
+    .flatMap((line) => (line.startsWith("!") ? line.split("\t").slice(2) : []));
+  const report = [...rejections, stderr].join("\n");
+  return { reason: gist(report), contended: REMOTE_CONTENTION.test(report) || mentionsLock(report) };
+}
+
+/** git's report as one line, without its progress and its advice. */
+function gist(report: string): string {
+  const noise = /^(?:hint:|error: failed to push|Please make sure|and the repository exists|From )|\d% \(|objects: \d/;
+  const lines = report
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim() && !noise.test(line))
+    .map((line) => line.replace(/^(?:remote: )?(?:fatal: |error: )?/, "").trim());
+  return oneLine(withoutCredentials([...new Set(lines)].join("; ")), 500) || "git gave no reason";
+}

@@ -1,0 +1,20 @@
+import { HandoffError } from "../core/errors.ts";
+import type { Repository } from "./repository.ts";
+
+const READ_ONLY = /Read-only file system|Permission denied$|Operation not permitted|insufficient permission/m;
+const DISK_FULL = /No space left on device|quota exceeded|Out of diskspace|File too large/i;
+
+/** The error for git's report that it could not write to the repository; null for any other report. */
+export function writeFailure({ commonDir }: Repository, stderr: string): HandoffError | null {
+  if (DISK_FULL.test(stderr)) {
+    return new HandoffError("write-failed", `There is no space left to write to ${commonDir}. Nothing was changed.`, {
+      hint: "Free some disk space, then run the command again.",
+    });
+  }
+  if (!READ_ONLY.test(stderr)) return null;
+  return new HandoffError("write-failed", `${commonDir} is read-only for this process. Nothing was changed.`, {
+    hint:
+      `In Codex's sandbox, approve running the command outside it, or start Codex with \`--add-dir ${commonDir}\`. ` +
+      "Elsewhere, check the folder's permissions. `git handoff export --output FILE` needs no write access to it.",
+  });
+}

@@ -1,0 +1,14 @@
+import type { Remote } from "../git/remotes.ts";
+import { fetchRefs } from "../git/transport.ts";
+import { fetchRefspecs, trackingNotesRef, trackingRef } from "./ref-names.ts";
+import { reloadStore, type Store } from "./store.ts";
+
+/** Brings the remote's store and notes into refs of their own. The local store is never touched. */
+export async function fetchStore(store: Store, remote: Remote, { unattended = false } = {}): Promise<void> {
+  await fetchRefs(store.repository, remote, {
+    refspecs: fetchRefspecs(remote.name, store.ref),
+    targets: [trackingRef(remote.name, store.ref), trackingNotesRef(remote.name)],
+    unattended,
+  });
+  await reloadStore(store);
+}

@@ -1,0 +1,110 @@
+import { createHash } from "node:crypto";
+
+// Where everything is in a store. This is frozen: docs/store.md describes it for other readers.
+
+export const LAYOUT_VERSION = 1;
+export const LAYOUT_FILE = "LAYOUT";
+export const LAYOUT_TEXT = `git-handoff store ${LAYOUT_VERSION}\n`;
+export const BUNDLES = "bundles";
+export const BY_TIME = "by-time";
+export const BY_COMMIT = "by-commit";
+
+export const MONTH = /^\d{4}-\d\d$/;
+export const DAY = /^\d\d$/;
+const NAMED = /(?:^|-)(\d{8}T\d{9}Z-[0-9a-f]{16})(?:\.yaml|\.patch)?$/;
+
+export interface SessionKey {
+  /** Left out, a session of any provider matches. */
+  provider?: string;
+  id: string;
+}
+
+/** What an index is asked for. A task, like an id, may be given by its first four digits or more. */
+export type Key =
+  | { task: string }
+  | { session: SessionKey }
+  | { branch: string }
+  | { commit: string }
+  | { tree: string }
+  | { patchId: string }
+  | { idPrefix: string }
+  | { all: true };
+
+/** The files of a folder whose names start with `prefix`; or, without one, all files in its folders of days. */
+export interface IndexPlace {
+  folder: string;
+  prefix?: string;
+}
+
+/** `<time>-<id>`: every file of a handoff ends in it, and it sorts by time, then by id. */
+export function nameOf({ created_at, id }: { created_at: string; id: string }): string {
+  return `${new Date(created_at).toISOString().replace(/[-:.]/g, "")}-${id}`;
+}
+
+export function nameInFile(file: string): string | undefined {
+  return NAMED.exec(file)?.[1];
+}
+
+export function idOfName(name: string): string {
+  return name.slice(-16);
+}
+
+function datedPath(folder: string, name: string): string {
+  return `${folder}/${name.slice(0, 4)}-${name.slice(4, 6)}/${name.slice(6, 8)}/${name}`;
+}
+
+export function bundlePath(name: string): string {
+  return `${datedPath(BUNDLES, name)}.yaml`;
+}
+
+export function patchPath(name: string): string {
+  return `${datedPath(BUNDLES, name)}.patch`;
+}
+
+export function indexPlace(key: Key): IndexPlace {
+  if ("all" in key) return { folder: BY_TIME };
+  if ("branch" in key) {
+    // One branch can collect most of a team's handoffs, so it is split by day. A hash makes any name a safe path.
+    const hash = hashOf(key.branch);
+    return { folder: `${shard("by-branch", hash).folder}/${hash}` };
+  }
+  if ("task" in key) return shard("by-task", key.task);
+  if ("session" in key) return shard("by-session", hashOf(key.session.id));
+  if ("commit" in key) return shard(BY_COMMIT, key.commit);
+  if ("tree" in key) return shard("by-tree", key.tree.slice(0, 16));
+  if ("patchId" in key) return shard("by-patch", key.patchId.slice(0, 16));
+  return shard("by-id", key.idPrefix);
+}
+
+export function indexPath(key: Key, name: string): string {
+  const { folder, prefix } = indexPlace(key);
+  return prefix === undefined ? datedPath(folder, name) : `${folder}/${prefix}-${name}`;
+}
+
+/** Empty files that record the commits which a handoff was attached to later, so that they travel with it. */
+export function linkPlace(id: string): Required<IndexPlace> {
+  return shard("links", `${id}-`);
+}
+
+export function linkPath(name: string, commit: string): string {
+  const { folder, prefix } = linkPlace(idOfName(name));
+  return `${folder}/${prefix}${commit}-${name}`;
+}
+
+export function tombstonePath(id: string): string {
+  return `${shard("forgotten/handoffs", id).folder}/${id}`;
+}
+
+export function sessionTombstonePath(provider: string, id: string): string {
+  const hash = hashOf(`${provider}:${id}`);
+  return `${shard("forgotten/sessions", hash).folder}/${hash}`;
+}
+
+/** 4,096 folders keep each small at a million handoffs, and their number bounded. */
+function shard(index: string, key: string): Required<IndexPlace> {
+  return { folder: `${index}/${key.slice(0, 2)}/${key.slice(2, 3)}`, prefix: key };
+}
+
+function hashOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}

@@ -1,0 +1,77 @@
+import { createHash } from "node:crypto";
+import { HandoffError } from "../core/errors.ts";
+import type { Handoff } from "../core/handoff.ts";
+import { CARRIED_BYTES, DOCUMENT, MIB } from "../core/limits.ts";
+import { readHandoffText } from "../core/read-handoff.ts";
+import { shortId } from "../core/text.ts";
+import { damaged, type Entry, factsOf } from "./entry.ts";
+import { nameOf, patchPath } from "./layout.ts";
+import { findCopies, type Snapshot } from "./snapshot.ts";
+
+/** A patch spells binary files out in base 85, and holds both sides of a change. */
+export const PATCH_BYTES = 3 * CARRIED_BYTES.total;
+
+/** The bundle, checked against its id and its entry. One good copy in any layer is enough. */
+export async function readHandoff(snapshot: Snapshot, entry: Entry): Promise<Handoff> {
+  return (await readVerified(snapshot, entry)).handoff;
+}
+
+/** As `readHandoff`, but a bundle that cannot be read is noted, and passed over from then on. */
+export async function readOrSkip(snapshot: Snapshot, entry: Entry): Promise<Handoff | null> {
+  try {
+    return await readHandoff(snapshot, entry);
+  } catch (error) {
+    if (!isFaultOfBundle(error)) throw error;
+    snapshot.skipped.set(entry.id, error);
+    return null;
+  }
+}
+
+/** The handoff, and the blob of the copy that passed the checks. */
+export async function readVerified(snapshot: Snapshot, entry: Entry): Promise<{ handoff: Handoff; blob: string }> {
+  let firstFault: HandoffError | undefined;
+  for (const blob of await blobsAt(snapshot, entry.path)) {
+    try {
+      return { handoff: await readCopy(snapshot, entry, blob), blob };
+    } catch (error) {
+      if (!isFaultOfBundle(error)) throw error;
+      firstFault ??= error;
+    }
+  }
+  throw firstFault ?? damaged(entry.id, "is listed, but its bundle is missing");
+}
+
+/** The carried work, if any. Where layers disagree, the copy with this SHA-256 wins. Applying it verifies it. */
+export async function readPatch(snapshot: Snapshot, entry: Entry, sha256?: string): Promise<Buffer | null> {
+  for (const blob of await blobsAt(snapshot, patchPath(nameOf(entry)))) {
+    const patch = await readBlob(snapshot, entry, blob, PATCH_BYTES);
+    if (!sha256 || createHash("sha256").update(patch).digest("hex") === sha256) return patch;
+  }
+  return null;
+}
+
+export async function blobsAt(snapshot: Snapshot, path: string): Promise<string[]> {
+  return [...new Set((await findCopies(snapshot, path)).map(({ blob }) => blob))];
+}
+
+async function readCopy(snapshot: Snapshot, entry: Entry, blob: string): Promise<Handoff> {
+  const bytes = await readBlob(snapshot, entry, blob, DOCUMENT.bytes);
+  const handoff = await readHandoffText(bytes.toString(), `Handoff ${shortId(entry.id)}`);
+  const differing = Object.entries(factsOf(handoff.bundle)).find(
+    ([field, value]) => entry[field as keyof Entry] !== value,
+  );
+  if (differing) throw damaged(entry.id, `was altered: its index entry has another ${differing[0]} than its bundle`);
+  return handoff;
+}
+
+async function readBlob({ objects }: Snapshot, { id }: Entry, blob: string, maxBytes: number): Promise<Buffer> {
+  const object = await objects.read(blob, maxBytes);
+  if (!object) throw damaged(id, "has a file that is missing from this repository");
+  if (object.bytes) return object.bytes;
+  const message = `Handoff ${shortId(id)} has a file of ${object.size} bytes, over the limit of ${maxBytes / MIB} MiB.`;
+  throw new HandoffError("too-large", message, { hint: "Ask its author to export a smaller one." });
+}
+
+function isFaultOfBundle(error: unknown): error is HandoffError {
+  return error instanceof HandoffError && ["invalid-bundle", "newer-format", "too-large"].includes(error.code);
+}

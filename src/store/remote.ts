@@ -1,0 +1,84 @@
+import { isAbsolute, join, resolve } from "node:path";
+import { HandoffError } from "../core/errors.ts";
+import { outwaitRefLocks } from "../git/ref-locks.ts";
+import { moveRefs, type RefMove } from "../git/refs.ts";
+import type { Remote } from "../git/remotes.ts";
+import { type PushFailure, pushRefs } from "../git/transport.ts";
+import type { Base, Tips } from "./addition.ts";
+import { fetchStore } from "./fetch.ts";
+import { backOff } from "./local.ts";
+import { NOTES_REF, trackingNotesRef, trackingRef } from "./ref-names.ts";
+import { adoptTip, currentTip, layerToExtend, type Store } from "./store.ts";
+
+export interface RemoteChange {
+  /** The commits to push, built on what the remote holds; null if there is nothing to do. Runs again after a lost race. */
+  build(base: Base): Promise<Tips | null>;
+  /** True if those commits replace the history. The push then holds only while the remote is still at `base`. */
+  replaces: boolean;
+  /** What to do if the remote refuses. */
+  hint: string;
+}
+
+const ATTEMPTS = 100;
+/** How often a lock on the remote is waited for while its refs stand still. */
+const PATIENCE = 3;
+
+/**
+ * Moves the store and the notes of a remote that was just fetched. Resolves to the remote's reason if it took the store
+ * but not the notes.
+ */
+export async function changeRemote(store: Store, remote: Remote, change: RemoteChange): Promise<string | null> {
+  let notesRefusal: string | null = null;
+  let waits = 0;
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const base = await baseOf(store, remote);
+    const tips = await change.build(base);
+    if (!tips) return null;
+    const lease = (from: string | null | undefined) => (change.replaces && from ? { from } : {});
+    const storeMove = { ref: store.ref, to: tips.store, ...lease(base.layer?.tip) };
+    const notesMoves = tips.notes ? [{ ref: NOTES_REF, to: tips.notes, ...lease(base.notes) }] : [];
+
+    // Both at once, so that notes never name what the store lacks. One by one only where that was refused.
+    const failure = await push(store, remote, notesRefusal ? [storeMove] : [storeMove, ...notesMoves]);
+    if (!failure) {
+      await adoptTip(store, remote.name, tips.store);
+      return notesRefusal && notesMoves.length > 0 ? ((await push(store, remote, notesMoves))?.reason ?? null) : null;
+    }
+
+    await backOff(attempt);
+    await fetchStore(store, remote);
+    const now = await baseOf(store, remote);
+    if (now.layer?.tip !== base.layer?.tip || now.notes !== base.notes) waits = 0;
+    else if (failure.contended && waits++ < PATIENCE) await outwaitLocksOf(store, remote);
+    else if (!notesRefusal && notesMoves.length > 0) notesRefusal = failure.reason;
+    else throw refused(store, remote, failure.reason, change.hint);
+  }
+  throw refused(store, remote, "other clones kept publishing first", "Run the command again.");
+}
+
+async function baseOf(store: Store, { name }: Remote): Promise<Base> {
+  return { layer: layerToExtend(store, name), notes: await currentTip(store, trackingNotesRef(name)) };
+}
+
+async function push(store: Store, remote: Remote, moves: readonly RefMove[]): Promise<PushFailure | null> {
+  const failure = await pushRefs(store.repository, remote, moves);
+  if (failure) return failure;
+  const tracked = moves.map(({ ref, to }) => ({
+    ref: ref === NOTES_REF ? trackingNotesRef(remote.name) : trackingRef(remote.name, ref),
+    to,
+  }));
+  await moveRefs(store.repository, tracked);
+  return null;
+}
+
+/** For a remote on this disk, the receiving git was our own child, and may have been killed with us. */
+async function outwaitLocksOf({ repository, ref }: Store, { url }: Remote): Promise<void> {
+  const path = url.replace(/^file:\/\//, "");
+  if (path.includes(":") && !isAbsolute(path)) return;
+  const folder = resolve(repository.cwd, path);
+  await Promise.all([folder, join(folder, ".git")].map((gitDir) => outwaitRefLocks(gitDir, [ref, NOTES_REF])));
+}
+
+function refused({ ref }: Store, { name }: Remote, reason: string, hint: string): HandoffError {
+  return new HandoffError("remote-refused", `${name} refused ${ref}: ${reason}`, { hint });
+}

@@ -1,0 +1,61 @@
+import { DAY, type IndexPlace, idOfName, MONTH, nameInFile } from "./layout.ts";
+import { readFolder, type Snapshot } from "./snapshot.ts";
+
+/** A handoff as an index lists it, before any file has been read. */
+export interface Row {
+  readonly id: string;
+  /** `<time>-<id>` */
+  readonly name: string;
+  /** What the layers hold under that name: one blob, unless they disagree. */
+  readonly blobs: string[];
+}
+
+/** The rows of an index in all layers, newest first. Only the days that are asked for are read. */
+export async function* walkRows(snapshot: Snapshot, { folder, prefix }: IndexPlace): AsyncGenerator<Row> {
+  if (prefix !== undefined) yield* await rowsIn(snapshot, folder, prefix);
+  else for await (const day of walkDays(snapshot, folder)) yield* await rowsIn(snapshot, day);
+}
+
+export async function listRows(snapshot: Snapshot, place: IndexPlace): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const row of walkRows(snapshot, place)) rows.push(row);
+  return rows;
+}
+
+/** The paths of the `YYYY-MM/DD` folders below a folder, newest first. */
+export async function* walkDays(snapshot: Snapshot, folder: string): AsyncGenerator<string> {
+  for (const month of await subfolders(snapshot, folder, MONTH)) {
+    yield* await subfolders(snapshot, month, DAY);
+  }
+}
+
+export async function rowsIn(snapshot: Snapshot, folder: string, prefix = ""): Promise<Row[]> {
+  const rows = new Map<string, Row>();
+  for (const tree of await inAllLayers(snapshot, folder)) {
+    for (const [file, item] of tree) {
+      const name = !item.isTree && file.startsWith(prefix) && nameInFile(file);
+      if (!name) continue;
+      const row = rows.get(name) ?? { id: idOfName(name), name, blobs: [] };
+      if (!row.blobs.includes(item.id)) row.blobs.push(item.id);
+      rows.set(name, row);
+    }
+  }
+  return [...rows.values()].sort(newestRowFirst);
+}
+
+export function newestRowFirst(a: Row, b: Row): number {
+  return a.name < b.name ? 1 : -1;
+}
+
+async function subfolders(snapshot: Snapshot, folder: string, shape: RegExp): Promise<string[]> {
+  const names = new Set((await inAllLayers(snapshot, folder)).flatMap((tree) => [...tree.keys()]));
+  return [...names]
+    .filter((name) => shape.test(name))
+    .sort()
+    .reverse()
+    .map((name) => `${folder}/${name}`);
+}
+
+function inAllLayers(snapshot: Snapshot, folder: string) {
+  return Promise.all(snapshot.layers.map((layer) => readFolder(snapshot, layer, folder)));
+}

@@ -1,0 +1,108 @@
+import { HandoffError } from "../core/errors.ts";
+import { MIB } from "../core/limits.ts";
+import { type ObjectReader, parseTree, type Tree, type TreeItem, treeOfCommit } from "../git/object-format.ts";
+import { LAYOUT_FILE, LAYOUT_VERSION } from "./layout.ts";
+
+/** One store at one commit: this clone's own, or a remote's. */
+export interface Layer {
+  /** Null for this clone's own. */
+  readonly remote: string | null;
+  readonly tip: string;
+  readonly root: string;
+}
+
+/** Several stores read as one. It needs no repository and no git: only something that reads objects. */
+export interface Snapshot {
+  readonly objects: ObjectReader;
+  /** The local one first. */
+  layers: readonly Layer[];
+  /** What cannot be read and is passed over, by the id of the handoff or the name of the ref. */
+  readonly skipped: Map<string, HandoffError>;
+  readonly trees: Map<string, Promise<Tree>>;
+  /** True to see the handoffs that a tombstone hides. */
+  readonly withForgotten?: boolean;
+}
+
+const COMMIT_BYTES = MIB;
+const TREE_BYTES = 64 * MIB;
+const NO_FILES: Tree = new Map();
+
+export function emptySnapshot(objects: ObjectReader): Snapshot {
+  return { objects, layers: [], skipped: new Map(), trees: new Map() };
+}
+
+/** The store at a commit, or why that commit is none that this release can use. `label` names it for people. */
+export async function readLayer(
+  snapshot: Snapshot,
+  { remote, tip, label }: { remote: string | null; tip: string; label: string },
+): Promise<Layer | HandoffError> {
+  const root = await treeOf(snapshot, tip);
+  const marker = root && (await readTree(snapshot, root)).get(LAYOUT_FILE);
+  const text = marker ? (await snapshot.objects.read(marker.id, 1024))?.bytes?.toString() : undefined;
+  const version = Number(/^git-handoff store (\d+)\n/.exec(text ?? "")?.[1]);
+  if (root && version === LAYOUT_VERSION) return { remote, tip, root };
+  if (version > LAYOUT_VERSION) {
+    const message = `${label} has layout ${version}, and this release knows ${LAYOUT_VERSION}.`;
+    return new HandoffError("newer-format", message, { hint: "Upgrade git-handoff." });
+  }
+  return new HandoffError(remote ? "remote-refused" : "unreadable-store", `${label} is not a handoff store.`, {
+    hint: remote
+      ? "It was left as it is. Name an unused ref with `git config handoff.ref refs/handoff/NAME`."
+      : "It was left as it is. Keep its commit under another name, and delete the ref with `git update-ref -d`.",
+  });
+}
+
+/** The tree of a commit; null for anything else. */
+export async function treeOf({ objects }: Snapshot, commit: string): Promise<string | null> {
+  return treeOfCommit(await objects.read(commit, COMMIT_BYTES));
+}
+
+/** A folder that does not exist is empty. */
+export async function readFolder(snapshot: Snapshot, layer: Layer, path: string): Promise<Tree> {
+  let tree = await readTree(snapshot, layer.root);
+  for (const name of path.split("/")) {
+    const item = tree.get(name);
+    if (!item?.isTree) return NO_FILES;
+    tree = await readTree(snapshot, item.id);
+  }
+  return tree;
+}
+
+export async function findItem(snapshot: Snapshot, layer: Layer, path: string): Promise<TreeItem | undefined> {
+  const slash = path.lastIndexOf("/");
+  return (await readFolder(snapshot, layer, path.slice(0, slash))).get(path.slice(slash + 1));
+}
+
+/** The layers that hold a file, each with its blob. */
+export async function findCopies(snapshot: Snapshot, path: string): Promise<{ layer: Layer; blob: string }[]> {
+  const copies = snapshot.layers.map(async (layer) => {
+    const item = await findItem(snapshot, layer, path);
+    return item && !item.isTree ? [{ layer, blob: item.id }] : [];
+  });
+  return (await Promise.all(copies)).flat();
+}
+
+function readTree(snapshot: Snapshot, id: string): Promise<Tree> {
+  const tree = snapshot.trees.get(id) ?? loadTree(snapshot.objects, id);
+  snapshot.trees.set(id, tree);
+  return tree;
+}
+
+export async function loadTree(objects: ObjectReader, id: string): Promise<Tree> {
+  const object = await objects.read(id, TREE_BYTES);
+  if (object?.type === "tree" && object.bytes) return parseTree(id, object.bytes);
+  throw new HandoffError("unreadable-store", `The handoff store is damaged: its tree ${id} cannot be read.`, {
+    hint: "Run `git fsck` to see what this repository has lost.",
+  });
+}
+
+/** One line for each thing that was passed over, up to a few. */
+export function skippedNotices({ skipped }: Snapshot): string[] {
+  const shown = [...skipped.values()].slice(0, 5).map((error) => `Skipped: ${error.message}`);
+  return skipped.size > shown.length ? [...shown, `Skipped ${skipped.size - shown.length} more.`] : shown;
+}
+
+/** The same objects, seen through one layer only, or through none. */
+export function onlyLayer(snapshot: Snapshot, layer: Layer | null): Snapshot {
+  return { ...snapshot, layers: layer ? [layer] : [] };
+}

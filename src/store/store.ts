@@ -1,0 +1,59 @@
+import type { Settings } from "../config/settings.ts";
+import { HandoffError } from "../core/errors.ts";
+import { openObjects } from "../git/objects.ts";
+import { listRefs } from "../git/refs.ts";
+import type { Repository } from "../git/repository.ts";
+import { remoteOfTrackingRef, STORE_REF, TRACKING_ROOT } from "./ref-names.ts";
+import { emptySnapshot, type Layer, readLayer, type Snapshot } from "./snapshot.ts";
+
+/** This clone's own store and those that it has fetched, as one. Writes and fetches keep it up to date. */
+export interface Store extends Snapshot {
+  readonly repository: Repository;
+  /** The store's ref on remotes. */
+  readonly ref: string;
+}
+
+export async function openStore(repository: Repository, { ref }: Pick<Settings, "ref">): Promise<Store> {
+  const store = { ...emptySnapshot(openObjects(repository)), repository, ref };
+  await reloadStore(store);
+  return store;
+}
+
+/** Reads the refs again. One that is no store is noted in `skipped`. */
+export async function reloadStore(store: Store): Promise<void> {
+  const layers: Layer[] = [];
+  store.skipped.clear();
+  for (const [ref, tip] of await listRefs(store.repository, [STORE_REF, TRACKING_ROOT])) {
+    const remote = ref === STORE_REF ? null : remoteOfTrackingRef(ref, store.ref);
+    if (remote === undefined) continue;
+    const layer = await readLayer(store, { remote, tip, label: labelOf(store, remote) });
+    if (layer instanceof HandoffError) store.skipped.set(labelOf(store, remote), layer);
+    else if (remote === null) layers.unshift(layer);
+    else layers.push(layer);
+  }
+  store.layers = layers;
+}
+
+/** The layer that a write builds on: null if there is none yet. A ref that holds something else is an error. */
+export function layerToExtend(store: Store, remote: string | null): Layer | null {
+  const fault = store.skipped.get(labelOf(store, remote));
+  if (fault) throw fault;
+  return store.layers.find((layer) => layer.remote === remote) ?? null;
+}
+
+/** Takes note of a commit that this process made. */
+export async function adoptTip(store: Store, remote: string | null, tip: string): Promise<void> {
+  const layer = await readLayer(store, { remote, tip, label: labelOf(store, remote) });
+  if (layer instanceof HandoffError) throw layer;
+  const others = store.layers.filter((other) => other.remote !== remote);
+  store.layers = remote === null ? [layer, ...others] : [...others, layer];
+}
+
+/** What a ref holds at this moment, without a further process. */
+export async function currentTip({ objects }: Store, ref: string): Promise<string | null> {
+  return (await objects.read(ref, Number.POSITIVE_INFINITY))?.id ?? null;
+}
+
+function labelOf({ ref }: Store, remote: string | null): string {
+  return remote === null ? STORE_REF : `${ref} on ${remote}`;
+}

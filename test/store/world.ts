@@ -1,0 +1,103 @@
+import { openProject } from "../../src/api/project.ts";
+import { openStore } from "../../src/store/store.ts";
+import { writeHandoff } from "../../src/store/write.ts";
+import { makeHandoff } from "../support/handoffs.ts";
+import type { Folder, Sandbox } from "../support/sandbox.ts";
+
+let clock = Date.parse("2026-03-01T10:00:00Z");
+
+export const said = (text: string, by = "user") => ({ text, by });
+
+/** A handoff that is a minute later than the one before. `after` makes it continue that one's task. */
+export function handoff({
+  title = "Add discount codes",
+  branch = "main",
+  after,
+  state = "open",
+  session,
+  git,
+  changes,
+  ...rest
+} = {}) {
+  clock += 60_000;
+  const { id } = makeHandoff().bundle.task;
+  return makeHandoff({
+    created_at: new Date(clock).toISOString(),
+    task: { id: after?.task ?? id, parent: after?.id ?? null, state },
+    objective: said(title),
+    source: session ? sourceOf(session) : null,
+    workspace: {
+      name: "repo",
+      consistent: true,
+      changes: changes ?? null,
+      git: { repository: null, head: null, base: null, patch_id: null, fingerprint: null, dirty: [], branch, ...git },
+    },
+    ...rest,
+  });
+}
+
+function sourceOf(session_id: string) {
+  const unknown = { devspace_agent_id: null, client_version: null, model: null, started_at: null, updated_at: null };
+  return {
+    provider: "codex",
+    session_id,
+    via: "files",
+    parts: [],
+    stop: { reason: "completed", resets_at: null },
+    ...unknown,
+  };
+}
+
+export function projectOf(folder: Folder, context = {}) {
+  return openProject({ ...folder.sandbox.context(folder.dir), ...context });
+}
+
+export async function storeOf(folder: Folder) {
+  const { repository, settings } = await projectOf(folder);
+  return openStore(repository, settings);
+}
+
+/** Stores a handoff on the folder's HEAD, and gives its entry. */
+export async function save(folder: Folder, { patch, git, ...fields } = {}) {
+  const head = await folder.git("rev-parse", "HEAD");
+  return writeHandoff(await storeOf(folder), handoff({ ...fields, git: { head, ...git } }), patch);
+}
+
+/** Two clones of one bare remote. */
+export async function team(sandbox: Sandbox, ...initFlags: string[]) {
+  const ann = await sandbox.repo("ann", ...initFlags);
+  const origin = await sandbox.remote(ann);
+  return { ann, origin, bob: await sandbox.clone(origin, "bob") };
+}
+
+/** Every object in a repository, reachable or not. */
+export function allObjects(folder: Folder) {
+  return folder.git("cat-file", "--batch-all-objects", "--batch");
+}
+
+/** What is left once git has dropped whatever no ref or reflog holds. */
+export async function objectsAfterPruning(folder: Folder) {
+  await folder.git("gc", "-q", "--prune=now");
+  return allObjects(folder);
+}
+
+/** Commits files to a store by hand, as a stranger with plain git could. Null removes one. */
+export async function tamper(folder: Folder, files: Record<string, string | null>, ref = "refs/handoff/store") {
+  const changes = Object.entries(files).map(([path, text]) =>
+    text === null ? `D ${path}\n` : `M 100644 inline ${path}\ndata ${Buffer.byteLength(text)}\n${text}\n`,
+  );
+  const input = `commit ${ref}\ncommitter S <s@example.com> 1 +0000\ndata 0\nfrom ${ref}^0\n${changes.join("")}\n`;
+  const { status, stderr } = await folder.run("git", ["fast-import", "--quiet"], { input });
+  if (status !== 0) throw new Error(stderr);
+}
+
+export async function pathsIn(folder: Folder, ref = "refs/handoff/store") {
+  return (await folder.git("ls-tree", "-r", "--name-only", ref)).split("\n");
+}
+
+export function hook(folder: Folder, name: string, script: string) {
+  folder.write(`hooks/${name}`, `#!/bin/sh\n${script}\n`);
+  return folder.run("chmod", ["+x", `hooks/${name}`]);
+}
+
+export const ids = (items: { id: string }[]) => items.map(({ id }) => id);
