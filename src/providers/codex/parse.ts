@@ -21,7 +21,7 @@ export interface Parser {
 
 type Handler = (payload: JsonObject, origin: Origin) => Promise<void> | void;
 
-export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void): Parser {
+export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void = () => {}): Parser {
   const turns = createTurns(emit);
   const conversation = createConversation(emit);
   const adopt: Emit = (event) => {
@@ -35,6 +35,7 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
 
   const sessionMeta: Handler = (meta, origin) => {
     cwd = asString(meta.cwd) ?? cwd;
+    work.expectRecords(meta.history_mode === "paginated");
     const branch = asString(asObject(meta.git).branch);
     emit({ kind: "meta", clientVersion: asString(meta.cli_version), branch, cwd, ...origin });
   };

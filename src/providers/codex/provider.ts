@@ -6,7 +6,7 @@ export const provider: Provider = {
   stores: (context) => rolloutFolders(codexHome(context)),
   // In a subagent the thread id is its own, and the session id is that of the thread that the user talks to.
   callerSessionId: (env) => env.CODEX_SESSION_ID || env.CODEX_THREAD_ID || undefined,
-  resumeCommand: ({ id }) => (id.startsWith("-") ? undefined : ["codex", "resume", id]),
+  resumeCommand: ({ id }) => ["codex", "resume", id],
   startCommand: (prompt) => ["codex", prompt],
   load: async () => (await import("./adapter.ts")).adapter,
 };

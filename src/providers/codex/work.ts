@@ -75,5 +75,15 @@ export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) 
   }
 
   const awaits = (id: string): boolean => calls.awaits(id) || scripts.awaits(id);
-  return { call, output, commandRecord, patchRecord, modelInput, endTurn, finish, awaits };
+  return {
+    call,
+    output,
+    commandRecord,
+    patchRecord,
+    modelInput,
+    endTurn,
+    finish,
+    awaits,
+    expectRecords: commands.expectRecords,
+  };
 }

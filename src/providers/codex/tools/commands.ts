@@ -28,6 +28,7 @@ const POLLED_OUTPUT = MIB / 4;
 /** Reports each command once, whether its call, its output, polls of it, its own record or all of them show it. */
 export function createCommands(emit: Emit) {
   const started = new Map<string, Started>();
+  let expectsRecords = false;
 
   function start(key: string, command: Command, origin: Origin, scripted = false): void {
     const id = `${origin.ref}/${key}`;
@@ -42,7 +43,9 @@ export function createCommands(emit: Emit) {
     const earlier = entry.progress?.output;
     const output = earlier ? earlier.slice(-POLLED_OUTPUT) + (progress.output ?? "") : progress.output;
     entry.progress = { ...progress, output, ...origin };
-    if (progress.exitCode !== null) settle(entry, { ...progress, output }, origin);
+    // Output without an exit code is held back where the command's record may still bring one.
+    const isFinal = progress.exitCode !== null || (!expectsRecords && progress.process === undefined);
+    if (isFinal) settle(entry, { ...progress, output }, origin);
   }
 
   function poll(process: unknown, progress: Progress, origin: Origin): void {
@@ -101,6 +104,9 @@ export function createCommands(emit: Emit) {
     poll,
     complete,
     markNewScript,
+    expectRecords(expected: boolean): void {
+      expectsRecords = expected;
+    },
     anyRunning: (): boolean => [...started.values()].some(isRunning),
     finish: (): void => [...started.keys()].forEach(giveUp),
   };

@@ -1,8 +1,8 @@
 import { asArray } from "../../../core/json.ts";
+import { quoteWords } from "../../../core/shell-words.ts";
 
 const SHELL = /(?:^|[\\/])(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?$/i;
 const SCRIPT_FLAG = /^(?:-l?c|-command|\/c)$/i;
-const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 
 /** A command as it was typed: the script inside `bash -lc`, or else the words, quoted where they need it. */
 export function commandText(command: unknown): string | undefined {
@@ -10,5 +10,5 @@ export function commandText(command: unknown): string | undefined {
   const words = asArray(command).filter((word) => typeof word === "string");
   if (words.length === 0) return undefined;
   if (SHELL.test(words[0] ?? "") && SCRIPT_FLAG.test(words.at(-2) ?? "")) return words.at(-1);
-  return words.map((word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  return quoteWords(words);
 }
