@@ -1,0 +1,66 @@
+import { basename, dirname } from "node:path";
+import type { Context } from "../../core/context.ts";
+import type { Emit } from "../../core/events.ts";
+import { asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
+import type { Adapter, Provider, Session } from "../provider.ts";
+import { describeLog, findInOpening, type Glance } from "../records/glance.ts";
+import { type FolderLayout, logsIn, scanProjectFolders, storeHolding } from "../records/project-folders.ts";
+import { readLogs } from "../records/read-logs.ts";
+import { createScanner } from "../records/scan.ts";
+import { readSideFile } from "../records/store-files.ts";
+import { format } from "./parse.ts";
+
+const layout: FolderLayout = {
+  flat: true,
+  sessionsIn: logsIn,
+  describe: (path) =>
+    describeLog(format, path, (glance) => (headerOf(glance).callingSessionId ? undefined : identify(path, glance))),
+};
+
+export function createAdapter({ stores }: Provider): Adapter {
+  return {
+    list: async (context, query) => scanProjectFolders(stores(context), layout, query),
+    async openFile(_context, path) {
+      const first = findInOpening(path, (record) => record);
+      const isDroids = first?.type === "session_start" && asString(first.id) && "title" in first;
+      return isDroids ? describeLog(format, path, (glance) => identify(path, glance)) : undefined;
+    },
+    read: async (context, session, emit) => read(context, storeHolding(stores(context), session.path), session, emit),
+  };
+}
+
+function read(context: Context, store: string, session: Session, emit: Emit): void {
+  const settings = readSideFile(store, `${session.path.replace(/\.jsonl$/, "")}.settings.json`);
+  emit({ kind: "meta", model: asString(asObject(parseJson(settings ?? "")).model) });
+  readLogs(context, format, { main: [session.path], subagents: subagentsOf(store, session) }, emit);
+}
+
+/** A subagent's log lies beside its caller's, and names it in its first line. */
+function subagentsOf(store: string, { id, path }: Session): string[] {
+  const scanner = createScanner();
+  const subagents: string[] = [];
+  for (const log of logsIn(scanner, store, dirname(path))) {
+    scanner.add(log.path, () => {
+      if (log.path !== path && findInOpening(log.path, (record) => record.callingSessionId === id)) {
+        subagents.push(log.path);
+      }
+      return undefined;
+    });
+  }
+  return subagents;
+}
+
+function headerOf({ opening }: Glance): JsonObject {
+  return opening.find((record) => record.type === "session_start") ?? {};
+}
+
+function identify(path: string, glance: Glance): Pick<Session, "id" | "cwd" | "title"> {
+  const header = headerOf(glance);
+  // `title` starts as a cut copy of the first prompt, and half a secret would escape redaction.
+  const named = asString(header.sessionTitle) || (header.isSessionTitleManuallySet === true && asString(header.title));
+  return {
+    id: asString(header.id) || basename(path, ".jsonl"),
+    cwd: asString(header.cwd) || null,
+    title: (glance.title && named) || glance.title,
+  };
+}

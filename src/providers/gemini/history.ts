@@ -1,0 +1,87 @@
+import { createHash } from "node:crypto";
+import type { SessionEvent } from "../../core/events.ts";
+import { asString, type JsonObject } from "../../core/json.ts";
+import type { Origin, SessionLog } from "../records/session-log.ts";
+import { callsIn, eventOf, isMessage, messagesIn, timeOf } from "./messages.ts";
+
+/** A message as its last copy has it, less its tool calls. */
+export interface Slot {
+  event: SessionEvent | undefined;
+  isReply: boolean;
+  hasCalls: boolean;
+  live: boolean;
+  /** Its place among the live messages. A copy that a compaction made has the place of its original. */
+  index: number;
+}
+
+/**
+ * Finds what happened, by message id. The client's own replay gives what the model still sees, which is less: so
+ * removals, reorderings and patches of content are not followed.
+ */
+export function surveyHistory(log: SessionLog): Map<unknown, Slot> {
+  const slots = new Map<unknown, Slot>();
+  const order: Slot[] = [];
+  const originals = new Map<string, Slot>();
+  let afterSummary: "acknowledgement" | "copies" | undefined;
+  let rolledBack: Slot | undefined;
+
+  function upsert(message: JsonObject, origin: Origin): void {
+    const event = eventOf(message, { ...origin, at: timeOf(message) ?? origin.at });
+    const hasCalls = callsIn(message).length > 0;
+    const known = slots.get(message.id);
+    const slot = known ?? { event, hasCalls, isReply: message.type === "gemini", live: true, index: order.length };
+    const likeness = likenessOf(event, message);
+    if (known) {
+      known.event = event ? { ...event, ref: known.event?.ref ?? event.ref } : known.event;
+      known.hasCalls ||= hasCalls;
+    } else {
+      slots.set(message.id, slot);
+      place(slot, message, likeness);
+    }
+    if (likeness && slot.live) originals.set(likeness, slot);
+  }
+
+  /** A compaction writes its summary, a made-up reply to it, and then the messages that it keeps, under new ids. */
+  function place(slot: Slot, message: JsonObject, likeness: string | undefined): void {
+    const original = afterSummary && likeness ? originals.get(likeness) : undefined;
+    const isMadeUp = afterSummary === "acknowledgement" && slot.isReply && !message.model && !slot.hasCalls;
+    if (slot.event?.kind === "compaction") afterSummary = "acknowledgement";
+    else if (original || isMadeUp) {
+      afterSummary = "copies";
+      Object.assign(slot, { live: false, index: original?.index ?? slot.index });
+      return;
+    } else if (likeness) afterSummary = undefined;
+
+    if (slot.event?.kind === "prompt") {
+      // A request that failed and was sent again was made once.
+      if (rolledBack?.event?.kind === "prompt" && rolledBack.event.text === slot.event.text) rolledBack.live = false;
+      rolledBack = undefined;
+    }
+    order.push(slot);
+  }
+
+  function rewindTo({ index }: Slot): void {
+    const later = order.slice(index);
+    // The client also rewinds past a prompt whose request failed. That prompt stands, unanswered.
+    if (!later.some(({ isReply }) => isReply)) rolledBack = later.find(({ event }) => event?.kind === "prompt");
+    else for (const slot of order.splice(index)) slot.live = slot.event?.kind === "compaction";
+  }
+
+  for (const { record, origin } of log.survey()) {
+    for (const message of messagesIn(record)) upsert(message, origin);
+    if (!isMessage(record)) afterSummary = undefined;
+    const target = record.$rewindTo === undefined ? undefined : slots.get(record.$rewindTo);
+    if (target && (target.live || target.index < order.length)) rewindTo(target);
+  }
+  return slots;
+}
+
+function likenessOf(event: SessionEvent | undefined, message: JsonObject): string | undefined {
+  const said = event && "text" in event ? `${event.kind} ${event.text}` : undefined;
+  const likeness =
+    said ??
+    callsIn(message)
+      .map(({ id }) => asString(id))
+      .join("");
+  return likeness ? createHash("sha1").update(likeness).digest("base64") : undefined;
+}

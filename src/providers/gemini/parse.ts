@@ -1,0 +1,58 @@
+import type { SessionEvent } from "../../core/events.ts";
+import { asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
+import { createLedger } from "../records/call-ledger.ts";
+import type { LogFormat, Origin, SessionLog } from "../records/session-log.ts";
+import { rowsOf } from "./document.ts";
+import { surveyHistory } from "./history.ts";
+import { callsIn, isMessage, knows, messagesIn, promptOf, timeOf } from "./messages.ts";
+import { intentOf, isFinished, outcomeOf, planAfter } from "./tools.ts";
+
+export const format: LogFormat = {
+  provider: "gemini",
+  knows,
+  timeOf,
+  promptOf,
+  title: { marker: '"summary"', of: (record) => asString(asObject(record.$set).summary ?? record.summary) },
+  rows: rowsOf,
+  events,
+};
+
+/** A message is written again each time it grows. Its text is told at its first copy, and each call as it moves on. */
+function* events(log: SessionLog): Generator<SessionEvent> {
+  const slots = surveyHistory(log);
+  const calls = createLedger();
+  const told = new Set<unknown>();
+  const progress = new Map<string, "open" | "finished">();
+  let plan = "";
+
+  function* callEvents(message: JsonObject, origin: Origin): Generator<SessionEvent> {
+    for (const [index, call] of callsIn(message).entries()) {
+      const key = `${message.id}/${asString(call.id) ?? index}`;
+      const before = progress.get(key);
+      if (before === "finished") continue;
+      if (!before) yield* calls.open(key, intentOf(call, plan), origin);
+      progress.set(key, isFinished(call) ? "finished" : "open");
+      if (!isFinished(call)) continue;
+      plan = planAfter(call, plan);
+      const finished = { ...origin, at: asTime(call.timestamp) ?? origin.at };
+      yield* calls.close(key, (intent) => outcomeOf(intent, call), finished);
+    }
+  }
+
+  for (const entry of log.entries(({ record }) => !isMessage(record) || slots.get(record.id)?.live === true)) {
+    for (const message of messagesIn(entry.record)) {
+      const slot = slots.get(message.id);
+      if (!slot?.live) continue;
+      const origin = { ...entry.origin, at: timeOf(message) ?? entry.origin.at };
+      if (slot.isReply) yield { kind: "meta", model: asString(message.model) };
+      if (slot.event && !told.has(message.id)) {
+        told.add(message.id);
+        if (slot.event.kind === "prompt") yield* calls.unanswered();
+        yield slot.event;
+        if (slot.isReply && !slot.hasCalls) yield { kind: "stop", reason: "completed", ...origin };
+      }
+      yield* callEvents(message, origin);
+    }
+  }
+  yield* calls.unanswered();
+}
