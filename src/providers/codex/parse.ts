@@ -60,7 +60,7 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
   const toolCall: Handler = (payload, origin) => {
     const call = readCall(payload, cwd);
     agentSetsGoal ||=
-      call.tool === "create_goal" || (call.tool === "exec" && /\.create_goal\(/.test(`${payload.input}`));
+      call.tool === "create_goal" || (call.tool === "exec" && /\.create_goal\(/.test(asString(call.input) ?? ""));
     turns.proceed("working", origin);
     work.call(call, origin);
   };

@@ -17,7 +17,9 @@ export function reasonOfError(code: unknown, message: unknown): StopReason {
 /** From the `rate_limits` of a `token_count`: undefined unless a window is used up. Work resumes when all have reset. */
 export function exhaustedLimit(limits: unknown): { resetsAt: string | undefined } | undefined {
   const { primary, secondary } = asObject(limits);
-  const full = [primary, secondary].map(asObject).filter(({ used_percent: used }) => Number(used) >= 100);
+  const full = [primary, secondary]
+    .map(asObject)
+    .filter(({ used_percent: used }) => typeof used === "number" && used >= 100);
   const resets = full.flatMap(({ resets_at: at }) => asTime(typeof at === "number" ? at * 1000 : at) ?? []);
   return full.length > 0 ? { resetsAt: resets.sort().at(-1) } : undefined;
 }

@@ -22,7 +22,7 @@ export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) 
   function call(made: Call, origin: Origin): void {
     const { id, tool, input, cwd } = made;
     if (tool === "exec" && typeof input === "string") scripts.start(id, input, cwd, origin);
-    else if (tool === "wait") scripts.wait(id, asObject(input).cell_id);
+    else if (tool === "wait") scripts.wait(id, asString(asObject(input).cell_id));
     else calls.start(made, origin);
   }
 

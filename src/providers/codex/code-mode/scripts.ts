@@ -27,8 +27,8 @@ export function createScripts(emit: Emit, commands: Commands) {
   }
 
   /** The `wait` tool takes over a script that has yielded. */
-  function wait(id: string, cell: unknown): void {
-    const [earlierId, script] = [...open].find(([, candidate]) => candidate.cell === String(cell)) ?? [];
+  function wait(id: string, cell: string | undefined): void {
+    const [earlierId, script] = [...open].find(([, candidate]) => cell && candidate.cell === cell) ?? [];
     if (earlierId === undefined || !script) return;
     open.delete(earlierId);
     open.set(id, script);

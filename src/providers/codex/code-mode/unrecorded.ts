@@ -48,7 +48,7 @@ export function findUnrecorded(script: Script, ending: Ending): Step[] {
   return steps;
 }
 
-/** Pairs calls with records: commands by their text, and whatever remains by kind and order. */
+/** Pairs calls with records: commands by their text, and the rest by kind and order, computed ones first. */
 function matchRecords({ source, cwd, recorded }: Script): Matched[] {
   const left = [...recorded];
   const take = (fits: (record: Recorded) => boolean): Recorded | undefined => {
@@ -60,7 +60,7 @@ function matchRecords({ source, cwd, recorded }: Script): Matched[] {
     const record = request?.kind === "command" ? take(({ command }) => command === request.command) : undefined;
     return { ...call, request, record };
   });
-  for (const call of calls) {
+  for (const call of [...calls.filter(({ request }) => request?.kind !== "command"), ...calls]) {
     const isPatch = call.tool === "apply_patch" || call.request?.kind === "patch";
     if (isPatch || COMMAND_TOOLS.includes(call.tool)) call.record ??= take(({ command }) => !command === isPatch);
   }

@@ -1,0 +1,271 @@
+import { describe, expect } from "vitest";
+import {
+  agent,
+  CWD,
+  call,
+  changed,
+  commandsOf,
+  completed,
+  event,
+  eventsOf,
+  exitCodesOf,
+  idOf,
+  meta,
+  ofKind,
+  output,
+  printed,
+  ran,
+  readSession,
+  response,
+  script,
+  started,
+  textsOf,
+  timeOf,
+  turn,
+  user,
+  writeRollout,
+} from "../support/codex.ts";
+import { test } from "../support/sandbox.ts";
+
+const PATCH = "*** Begin Patch\n*** Update File: a.js\n@@\n-a\n+b\n*** End Patch";
+const APPLIED = "Success. Updated the following files:\nM a.js\n";
+const oldOutput = (text, code) => JSON.stringify({ output: text, metadata: { exit_code: code } });
+const execOutput = (status, text) => `Chunk ID: 1\nWall time: 0.5 seconds\nProcess ${status}\nOutput:\n${text}`;
+const editsOf = (events) => ofKind(events, "edit").map(({ path, change }) => `${change} ${path}`);
+const run = (command) => `await tools.exec_command({ cmd: ${JSON.stringify(command)} });`;
+const applyPatch = `await tools.apply_patch(${JSON.stringify(PATCH)});`;
+
+describe("direct tools", () => {
+  test.for([
+    [["bash", "-lc", "npm test"], "npm test"],
+    [["C:\\Windows\\powershell.exe", "-NoProfile", "-Command", "npm test"], "npm test"],
+    [["rg", "two words", "src"], "rg 'two words' src"],
+    [["python", "-c", "1"], "python -c 1"],
+  ])("reads the words %j", async ([command, text], { sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      call("c", "shell", { command, workdir: "web" }),
+      output("c", oldOutput("1 failed", 1)),
+    ]);
+    expect(commandsOf(events)).toMatchObject([{ command: text, cwd: `${CWD}/web`, exitCode: 1, output: "1 failed" }]);
+  });
+
+  test.for([
+    ["Exit code: 2\nWall time: 1 seconds\nOutput:\nExit code: 0\n", { exitCode: 2, output: "Exit code: 0\n" }],
+    ["no header\nExit code: 0\nOutput:\n", { exitCode: null }],
+    ["Exit code: 124\nWall time: 9 seconds\nOutput:\ncommand timed out after 9000 ms", { ended: "interrupted" }],
+    ["Wall time: 2.0 seconds\naborted by user", { exitCode: null, ended: "interrupted" }],
+    ["exec command rejected by user", { exitCode: null, ended: "refused" }],
+  ])("reads the output %j", async ([text, result], { sandbox }) => {
+    const events = await eventsOf(sandbox, [call("c", "shell_command", { command: "make" }), output("c", text)]);
+    expect(commandsOf(events)).toMatchObject([result]);
+  });
+
+  test("joins the polls of a process, though one of them is interrupted", async ({ sandbox }) => {
+    const poll = (id, text) => [call(id, "write_stdin", { session_id: 7 }), output(id, text)];
+    const events = await eventsOf(sandbox, [
+      call("c", "exec_command", { cmd: "npm test" }),
+      output("c", execOutput("running with session ID 7", "a")),
+      call("other", "exec_command", { cmd: "npm start" }),
+      output("other", execOutput("running with session ID 8", "listening")),
+      ...poll("p1", execOutput("running with session ID 7", "b")),
+      ...poll("p2", "aborted by user after 1s"),
+      ...poll("p3", execOutput("exited with code 1", "c")),
+    ]);
+    expect(ofKind(events, "result").map(({ result }) => result)).toEqual([{ exitCode: 1, output: "abc" }]);
+    expect(exitCodesOf(events)).toEqual([
+      ["npm test", 1],
+      ["npm start", null],
+    ]);
+  });
+
+  test("reports a command once when its record comes after its output", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      call("c", "exec_command", { cmd: "ls" }),
+      output("c", execOutput("exited with code 0", "")),
+      event("exec_command_end", { call_id: "c", command: ["sh", "-c", "ls"], exit_code: 0 }),
+      event("exec_command_end", { call_id: "p", command: ["sh", "-c", "ls"], source: "unified_exec_interaction" }),
+    ]);
+    expect(events.map(({ kind }) => kind).filter((kind) => /command|result/.test(kind))).toEqual(["command", "result"]);
+  });
+
+  test.for([
+    [["apply_patch", PATCH], "a.js"],
+    [["bash", "-lc", `apply_patch <<'EOF'\n${PATCH}\nEOF\n`], "a.js"],
+    [["bash", "-lc", `cd "my web" && apply_patch <<'EOF'\n${PATCH}\nEOF`], "my web/a.js"],
+  ])("takes %j for an edit, if it applied", async ([command, path], { sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      ...[call("1", "shell", { command }), output("1", oldOutput("Failed to find expected lines", 1))],
+      ...[call("2", "shell", { command }), output("2", "patch rejected by user")],
+      ...[call("3", "shell", { command }), output("3", oldOutput(APPLIED, 0))],
+      call("4", "shell", { command }),
+    ]);
+    expect(editsOf(events)).toEqual([`modified ${CWD}/${path}`]);
+    expect(commandsOf(events)).toEqual([]);
+  });
+
+  test("keeps the command when more follows its patch", async ({ sandbox }) => {
+    const command = `apply_patch <<'EOF'\n${PATCH}\nEOF\nnpm test`;
+    const events = await eventsOf(sandbox, [call("c", "shell", { command }), output("c", oldOutput(APPLIED, 1))]);
+    expect([editsOf(events), exitCodesOf(events)]).toEqual([[`modified ${CWD}/a.js`], [[command, 1]]]);
+  });
+
+  test("counts no edit record that failed or was declined", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      changed("a.js", { status: "failed" }),
+      changed("b.js", { status: "declined" }),
+      event("patch_apply_end", { success: false, changes: { "/c.js": { type: "add" } } }),
+      event("patch_apply_end", { success: true, changes: { "/d.js": { type: "update", move_path: "/e.js" } } }),
+    ]);
+    expect(editsOf(events)).toEqual(["deleted /d.js", "added /e.js"]);
+  });
+
+  test.for([
+    ["file:///work/caf%C3%A9%20shop", "/work/café shop"],
+    ["file:///c:/work/shop", "C:/work/shop"],
+  ])("reads the directory %s", async ([cwd, path], { sandbox }) => {
+    expect(commandsOf(await eventsOf(sandbox, [ran("ls", 0, { cwd })]))[0].cwd).toBe(path);
+  });
+
+  test("finds the user's own command in a file without items", async ({ sandbox }) => {
+    const text =
+      "<user_shell_command>\n<command>\nnpm test\n</command>\n<result>\nExit code: 1\nDuration: 1 seconds\nOutput:\nboom\n</result>\n</user_shell_command>";
+    const events = await eventsOf(sandbox, [response("message", { role: "user", content: [{ text }] })]);
+    expect(commandsOf(events)).toMatchObject([{ command: "npm test", byUser: true, exitCode: 1, output: "boom" }]);
+  });
+
+  test("ignores an MCP tool with the name of a shell tool", async ({ sandbox }) => {
+    const foreign = response("function_call", { name: "shell", namespace: "mcp__box", arguments: '{"command":"ls"}' });
+    expect(commandsOf(await eventsOf(sandbox, [foreign]))).toEqual([]);
+  });
+});
+
+describe("code mode", () => {
+  test.for([
+    ["const cmd = 'npm ' + \"test\"; await tools.exec_command({ cmd });", ["npm test"]],
+    [`const n = 3; await tools['exec_command']({ 'cmd': \`seq \${n}\` });`, ["seq 3"]],
+    ["await tools.exec_command({ cmd: String.raw`grep '\\d'` });", ["grep '\\d'"]],
+    ["await tools.exec_command({ cmd: ['a', 'b'].join(' && ') });", ["a && b"]],
+    ["await Promise.all([tools.exec_command({ cmd: 'a' }), tools.exec_command({ cmd: 'b' })]);", ["a", "b"]],
+    ["// tools.exec_command({ cmd: 'a' })\ntext(\"tools.exec_command({ cmd: 'b' })\");", []],
+    [`${run("a")} if (failed) { ${run("b")} }`, ["a"]],
+    [`if (done) exit(); ${run("a")}`, []],
+    ["let cmd = 'a'; cmd += ' -x'; await tools.exec_command({ cmd });", []],
+    ["const all = ['a']; all.push('b'); await tools.exec_command({ cmd: all.join(' ') });", []],
+    [`${run("a")} }{`, []],
+    [`${"[".repeat(20_000)}tools.exec_command({ cmd: 'a' })${"]".repeat(20_000)}`, []],
+  ])("finds the commands of script %#", async ([source, commands], { sandbox }) => {
+    const events = await eventsOf(sandbox, [script("s", source), printed("s", "completed")]);
+    expect(commandsOf(events).map(({ command }) => command)).toEqual(commands);
+  });
+
+  test("never runs a script, and says when it could not tell the command", async ({ sandbox }) => {
+    const doubling = Array.from({ length: 60 }, (_, n) => `const s${n + 1} = s${n} + s${n};`).join("");
+    const source = `globalThis.scriptRan = true; const s0 = "x"; ${doubling} await tools.exec_command({ cmd: s60 });`;
+    const events = await eventsOf(sandbox, [script("s", source), printed("s", "completed")]);
+    expect([globalThis.scriptRan, commandsOf(events)]).toEqual([undefined, []]);
+    expect(textsOf(events, "note")).toEqual([expect.stringContaining("commands are missing")]);
+  });
+
+  test("reads a plan that is not JSON, unless the tool was not there", async ({ sandbox }) => {
+    const plan = (step) =>
+      `const plan = [{ step: '${step}', status: \`pending\`, },]; await tools.update_plan({ plan });`;
+    const events = await eventsOf(sandbox, [
+      ...[script("1", plan("One")), printed("1", "completed")],
+      ...[
+        script("2", plan("Two")),
+        printed("2", "failed", "Script error:\nTypeError: tools.update_plan is not a function"),
+      ],
+    ]);
+    expect(ofKind(events, "plan").map(({ steps }) => steps)).toEqual([[{ text: "One", status: "pending" }]]);
+  });
+
+  test("adds only the command that has no item", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      script("s", `${run("a")} ${run("b")} await tools.exec_command({ cmd: pick() });`),
+      ran("a", 0),
+      ran("picked", 2),
+      printed("s", "completed"),
+    ]);
+    expect(exitCodesOf(events)).toEqual([
+      ["a", 0],
+      ["picked", 2],
+      ["b", null],
+    ]);
+  });
+
+  test("gives a late item to the run that it belongs to", async ({ sandbox }) => {
+    const startedAt = (second) => ({ started_at_ms: Date.parse(timeOf(second)) + 1 });
+    writeRollout(sandbox, idOf(1), [
+      meta(idOf(1), { history_mode: "paginated" }),
+      ...[script("1", run("npm test")), printed("1", "completed", "still going")],
+      ...[script("2", run("npm test")), ran("npm test", 0, {}, startedAt(3)), printed("2", "completed")],
+      ran("npm test", 1, {}, startedAt(1)),
+    ]);
+    expect(exitCodesOf(await readSession(sandbox, idOf(1)))).toEqual([
+      ["npm test", 1],
+      ["npm test", 0],
+    ]);
+  });
+
+  test("takes exit codes from printed answers, through polls and waits", async ({ sandbox }) => {
+    const answer = (fields) => JSON.stringify({ wall_time_seconds: 1, ...fields });
+    const events = await eventsOf(sandbox, [
+      script("1", `${run("a")} ${run("b")}`),
+      printed("1", "completed", answer({ exit_code: 3, output: "" }), answer({ session_id: 5, output: "x" })),
+      script("2", "text(await tools.write_stdin({ session_id: 5 }));"),
+      printed("2", "running with cell ID 9"),
+      call("3", "wait", { cell_id: "9" }),
+      printed("3", "completed", answer({ exit_code: 1, output: "y" })),
+      ...[script("4", run("cat c.json")), printed("4", "completed", '{"exit_code":0,"output":""}')],
+    ]);
+    expect(exitCodesOf(events)).toEqual([
+      ["a", 3],
+      ["b", 1],
+      ["cat c.json", null],
+    ]);
+    expect(commandsOf(events)[1].output).toBe("xy");
+  });
+
+  test("gives no command an output that may be another's", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [script("s", run("a") + run("b")), printed("s", "completed", "# pass 3")]);
+    expect([commandsOf(events).length, ofKind(events, "result")]).toEqual([2, []]);
+  });
+
+  test.for([
+    [applyPatch, "completed", [`modified ${CWD}/a.js`], []],
+    [applyPatch + run("npm test"), "failed", [], []],
+    [run("ls") + applyPatch, "failed", [], ["ls"]],
+    [`try { ${applyPatch} } catch {}`, "completed", [], []],
+    [`await Promise.allSettled([tools.apply_patch(${JSON.stringify(PATCH)})]);`, "completed", [], []],
+  ])(
+    "counts a patch without a record only if it must have applied: %#",
+    async ([source, status, edits, commands], { sandbox }) => {
+      const events = await eventsOf(sandbox, [script("s", source), printed("s", status)]);
+      expect([editsOf(events), commandsOf(events).map(({ command }) => command)]).toEqual([edits, commands]);
+    },
+  );
+
+  test("dates a command before the recorded patch that followed it", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      script("s", run("before") + applyPatch + run("after")),
+      changed("a.js"),
+      printed("s", "completed"),
+    ]);
+    expect(commandsOf(events).map(({ startedAt }) => startedAt)).toEqual([timeOf(1), undefined]);
+    expect(editsOf(events)).toHaveLength(1);
+  });
+
+  test("a process that outlasts its turn does not reopen it", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [...turn("Serve it."), ran("npm start", -1)]);
+    expect(commandsOf(events)).toMatchObject([{ exitCode: null, ended: "interrupted" }]);
+    expect(events.at(-1)).toMatchObject({ kind: "stop", reason: "completed" });
+  });
+
+  test("a script that is cut off keeps its command", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      ...[started(), user("Test."), script("s", run("npm test"))],
+      ...[started(), user("Again."), agent("No."), completed()],
+    ]);
+    expect(events.map(({ kind }) => kind).slice(2)).toEqual(["prompt", "command", "prompt", "message", "stop"]);
+  });
+});
