@@ -1,13 +1,84 @@
-const HOME = /(?<![\w.~/-])(?:\/(?:home|Users)\/[\w.-]+|\/root(?![\w.-])|[A-Za-z]:[\\/]+Users[\\/]+[\w.-]+)/g;
+import { normalizePath } from "../paths.ts";
 
-/** Makes paths under `roots` relative, and writes home folders as `~`. */
+/** A slash or a backslash, also as JSON or a URL escapes it. */
+const SLASH = String.raw`(?:\\{0,4}/|\\{1,8}|%2[Ff]|%5[Cc])`;
+const COLON = "(?::|%3[Aa])";
+/** Where an absolute path can start: not inside another path, though after `\n` in JSON, `-I`, `file://` or `a/` in a diff. */
+const START = String.raw`(?:(?<![\w.~/\\)}\]*-])(?<!%2[Ff]|%5[Cc])|(?<=\\[nrt]|\[[\d;]{1,9}m|\s-[A-Za-z]|://|:///|/@fs|//file|[\s"][ab]))`;
+const END = String.raw`(?![\w-]|\.\w)`;
+
+const NAME = String.raw`[^\s/\\:;,"'\x60<>|?*()[\]{}$%&=#]{0,63}[^\s/\\:;,"'\x60<>|?*()[\]{}$%&=#.!]`;
+const NOT_A_USER = String.raw`(?!(?:Shared|Public|Default|linuxbrew)\b|\w{1,40}\.(?:html?|[jt]sx?|php|css|md|json)\b)`;
+/** Windows allows spaces in a user's name. Only a slash after it tells where such a name ends. */
+const USER = `${NOT_A_USER}(?:${NAME}(?:(?: |%20)${NAME}){1,2}(?=\\\\|%5[Cc])|${NAME}(?:(?: |%20)[A-Z]${NAME}){1,2}(?=${SLASH})|${NAME})`;
+const DRIVE = String.raw`(?:\\\\\?\\|/)?[A-Za-z]${COLON}`;
+const MOUNT = String.raw`(?:${SLASH}(?:(?:mnt|cygdrive)${SLASH}[a-z]|[a-z]|var|usr|export|private${SLASH}var|host_mnt|System/Volumes/Data|Volumes/[\w -]{1,40})|${SLASH}{1,2}wsl(?:\$|\.localhost)${SLASH}[\w.-]{1,40})`;
+const HOMES = [
+  `${DRIVE}${SLASH}(?:[Uu]sers|USERS|Documents and Settings)${SLASH}${USER}`,
+  `${MOUNT}?${SLASH}(?:home|Users)${SLASH}${USER}`,
+  `${MOUNT}?(?:/|\\\\/|%2[Ff])root(?!>)${END}`,
+];
+/** Agents name a project's folder after its path, with dashes for slashes. */
+const DASHED_START = String.raw`(?:(?<=[/\\])(?:[A-Za-z]--|--?)|(?<![\w-])(?:[A-Za-z]--|-(?=Users|home-\w+-))|(?<=projects[/\\]))`;
+const DASHED_HOME = String.raw`(?:mnt-[a-z]-)?(?:(?:Users|home)-\w+|root(?=-))`;
+
+/** Makes paths under `roots` relative, and writes every home folder as `~`. */
 export function createPathMasker(roots: readonly string[], home: string): (text: string) => string {
-  const folder = (path: string) => `(?<![\\w.~/-])${path.replace(/[^\w/]/g, "\\$&")}`;
-  const longestFirst = roots.filter((root) => root.length > 1).toSorted((a, b) => b.length - a.length);
-  const rootPatterns = longestFirst.map((root) => new RegExp(`${folder(root)}(?:(/)(?=[\\w.])|(?![\\w-]))`, "g"));
-  const homes = home.length > 1 ? [new RegExp(`${folder(home)}(?![\\w-])`, "g"), HOME] : [HOME];
+  const ownRoots = usable(roots).toSorted((a, b) => b.length - a.length);
+  const ownHome = usable([home]);
+  const underRoot = lazily(() => {
+    const folders = ownRoots.map(folderPattern).join("|");
+    return new RegExp(
+      `(?:file://|${START}(?:/private)?)(?:${folders})(?:(${SLASH})(?=[^\\s"'\`/\\\\)*,;:|&<>$~])|${END})`,
+      "g",
+    );
+  });
+  const inHome = lazily(() => {
+    const homes = [...ownHome.map((path) => folderPattern(path) + END), ...HOMES];
+    const dashed = [...ownHome.map((path) => `${dashedName(path)}(?!\\w)`), DASHED_HOME];
+    return new RegExp(`${START}(?:${homes.join("|")})|${DASHED_START}(?:${dashed.join("|")})`, "g");
+  });
   return (text) => {
-    const relative = rootPatterns.reduce((rest, root) => rest.replace(root, (_, slash) => (slash ? "" : ".")), text);
-    return homes.reduce((rest, pattern) => rest.replace(pattern, "~"), relative);
+    const mentions = (path: string) => text.includes(cueOf(path)) || (isWindows(path) && /:|%3A/i.test(text));
+    const relative = ownRoots.some(mentions) ? text.replace(underRoot(), (_, slash) => (slash ? "" : ".")) : text;
+    const mayHoldHome = /[/\\FfCc-](?:home|users|root|Documents and)/i.test(relative) || ownHome.some(mentions);
+    return mayHoldHome ? relative.replace(inHome(), "~") : relative;
   };
+}
+
+/** Under `/` or `/home`, a relative path would still show the user's name. */
+function usable(folders: readonly string[]): string[] {
+  return folders.map(normalizePath).filter((path) => !/^(?:\.|(?:[A-Z]:)?\/?(?:home|Users)?)$/.test(path));
+}
+
+function isWindows(path: string): boolean {
+  return /^[A-Z]:/.test(path);
+}
+
+/** A part of the path that each of its spellings holds. */
+function cueOf(path: string): string {
+  return path.match(/[A-Za-z\d]+/g)?.at(-1) ?? "";
+}
+
+function folderPattern(path: string): string {
+  const spell = (char: string) => {
+    if (char === "/") return SLASH;
+    if (/[A-Za-z]/.test(char) && isWindows(path)) return `[${char.toLowerCase()}${char.toUpperCase()}]`;
+    if (/\w/.test(char)) return char;
+    const literal = char.replace(/[$()*+.?[\\\]^{|}]/, "\\$&");
+    const encoded = [...Buffer.from(char)].map((byte) => `%${byte.toString(16).toUpperCase()}`).join("");
+    return `(?:${char === " " ? "\\\\? " : literal}|${encoded})`;
+  };
+  return (isWindows(path) ? String.raw`(?:\\\\\?\\|/)?` : "") + [...path].map(spell).join("");
+}
+
+function dashedName(path: string): string {
+  return path
+    .replace(/^(?:[A-Z]:)?\//, "")
+    .replace(/[^A-Za-z\d]/g, (char) => ("._".includes(char) ? `[-${char}]` : "-"));
+}
+
+function lazily<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
 }

@@ -1,6 +1,7 @@
+import { createKnownValues } from "./known-values.ts";
 import { createPathMasker } from "./local-paths.ts";
 import { findSecrets } from "./secrets.ts";
-import { maskSpans, mergeSpans, outsideMasks, type Span } from "./spans.ts";
+import { type Finding, maskSpans, mergeSpans } from "./spans.ts";
 
 export interface RedactorOptions {
   /** Regular expressions whose matches are secrets too. */
@@ -27,32 +28,46 @@ export interface Redactor {
   holdsSecret(text: string): boolean;
 }
 
+/** A mask changes what stands beside the next value, so text is redacted until it holds still. Two passes usually do. */
+const MOST_PASSES = 8;
+
 export async function createRedactor({ patterns, allow, roots, home }: RedactorOptions): Promise<Redactor> {
   const findCustom = patterns.length > 0 ? (await import("./custom-patterns.ts")).compilePatterns(patterns) : () => [];
   const maskPaths = createPathMasker(roots, home);
-  const known = new Set<string>();
-  const find = (text: string) =>
-    mergeSpans([...findSecrets(text), ...findCustom(text)]).filter(
-      ({ start, end }) => !allow.includes(text.slice(start, end)),
-    );
-  const findKnown = (text: string) =>
-    [...known].flatMap((value) => {
-      const spans: Span[] = [];
-      for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
-        spans.push({ start, end: start + value.length });
-      }
-      return spans;
-    });
+  const known = createKnownValues();
+
+  const find = (text: string): Finding[] => {
+    const findings = [...findSecrets(text), ...findCustom(text)];
+    // Two rules may draw the ends of one allowed value differently.
+    return findings.filter(({ start, end }) => !allow.some((value) => covers(value, text, start, end)));
+  };
+
   return {
-    redact(text) {
-      const spans = find(text);
-      for (const { start, end } of spans) if (end - start >= 8) known.add(text.slice(start, end));
-      return { text: maskPaths(maskSpans(text, spans)), count: spans.length };
+    redact(original) {
+      let text = original;
+      let count = 0;
+      for (let pass = 0; pass < MOST_PASSES; pass++) {
+        const findings = find(text);
+        for (const { start, end } of findings) known.add(text.slice(start, end));
+        const spans = mergeSpans(findings);
+        const next = maskPaths(maskSpans(text, spans));
+        if (next === text) break;
+        text = next;
+        count += spans.length;
+      }
+      return { text, count };
     },
     maskKnown(text) {
-      const spans = mergeSpans(outsideMasks(text, findKnown));
+      const spans = mergeSpans(known.find(text));
       return { text: maskSpans(text, spans), count: spans.length };
     },
-    holdsSecret: (text) => find(text).length > 0,
+    holdsSecret: (text) => find(text).some(({ doubtful }) => !doubtful),
   };
+}
+
+/** Whether `value` stands in the text around the whole span. */
+function covers(value: string, text: string, start: number, end: number): boolean {
+  return (
+    value.length >= end - start && text.slice(Math.max(0, end - value.length), start + value.length).includes(value)
+  );
 }

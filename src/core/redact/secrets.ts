@@ -1,15 +1,30 @@
-import { type Span, spansOf } from "./spans.ts";
+import { NAME_CUE } from "./names.ts";
+import { findFlagPasswords, findPasswordHashes, findPhrasePasswords } from "./rules/commands.ts";
+import { findAuthorizations, findCookies } from "./rules/headers.ts";
+import { findNamedValues } from "./rules/named-values.ts";
+import { findPrivateKeys } from "./rules/private-keys.ts";
+import { findRandomStrings } from "./rules/random-strings.ts";
+import { findCapabilityUrls, findDriverPasswords, findUrlCredentials } from "./rules/urls.ts";
+import { findVendorTokens } from "./rules/vendor-tokens.ts";
+import type { Finding, Rule } from "./spans.ts";
 
-const PATTERNS = [
-  /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xai-|AIza|npm_|hf_)(?=[\w-]{0,60}\d)[\w-]{20,}/g,
-  /\bA[KS]IA[A-Z0-9]{16}\b/g,
-  /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /PRIVATE KEY-----(?:\s|\\n){1,9}([\w+/=][\w+/=\s\\]{20,})/g,
-  /:\/\/[^\s:/@]{0,200}:([^\s@/]{1,200})(?=@)/g,
-  /\b(?:Bearer|Basic) ((?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{12,})/g,
-  /(?:password|passwd|secret|token|api[_-]?key|access[_-]?key)(?:=["']?|["']?: ?["']| = ["'])([^\s"'&;]{4,})/gi,
+/** A rule runs only on text that has its cue. V8 compiles a pattern on first use, so most are never compiled. */
+const RULES: [cue: RegExp, rule: Rule][] = [
+  [new RegExp(NAME_CUE, "i"), findNamedValues],
+  [/[\w.-]{14}/, findVendorTokens],
+  [/[\w+/-]{24}/, findRandomStrings],
+  [/PRIVATE KEY|Private-Lines/, findPrivateKeys],
+  [/@/, findUrlCredentials],
+  [/hook|infura|alchemy|(?:sig|ignature|code)=/i, findCapabilityUrls],
+  [/@tcp|@unix|:thin:/, findDriverPasswords],
+  [/bearer|basic|authorization/i, findAuthorizations],
+  [/cookie| -b /i, findCookies],
+  [/\s-/, findFlagPasswords],
+  [/-stdin|-token|sudo -S|passwd|secret |identified|auth|credential|\.login/i, findPhrasePasswords],
+  [/\$[1256ay]/, findPasswordHashes],
 ];
 
-export function findSecrets(text: string): Span[] {
-  return PATTERNS.flatMap((pattern) => spansOf(text, pattern, (value) => !/^[[$<{]/.test(value)));
+/** What the built-in rules find, in no order, and perhaps overlapping. */
+export function findSecrets(text: string): Finding[] {
+  return RULES.flatMap(([cue, rule]) => (cue.test(text) ? rule(text) : []));
 }

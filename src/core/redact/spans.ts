@@ -6,8 +6,13 @@ export interface Span {
   end: number;
 }
 
-/** Finds one kind of secret. */
-export type Rule = (text: string) => Span[];
+export interface Finding extends Span {
+  /** Worth masking in a conversation, but too common in source code to keep a file from travelling. */
+  doubtful?: boolean;
+}
+
+/** Finds one kind of secret, in time that is linear in the text. */
+export type Rule = (text: string) => Finding[];
 
 /** In order, with those that overlap or touch joined. */
 export function mergeSpans(spans: readonly Span[]): Span[] {
@@ -31,23 +36,11 @@ export function maskSpans(text: string, merged: readonly Span[]): string {
 }
 
 /** Runs a rule only on what lies between earlier masks, so that no mask is masked again. */
-export function outsideMasks(text: string, rule: Rule): Span[] {
+export function outsideMasks(text: string, rule: Rule): Finding[] {
   let offset = 0;
   return text.split(MASK).flatMap((piece) => {
     const from = offset;
     offset += piece.length + MASK.length;
-    return rule(piece).map(({ start, end }) => ({ start: from + start, end: from + end }));
+    return rule(piece).map((found) => ({ ...found, start: from + found.start, end: from + found.end }));
   });
-}
-
-/** The spans of a global pattern whose last group, or else whole match, ends the match and is the secret. */
-export function spansOf(text: string, pattern: RegExp, accept: (value: string) => boolean): Span[] {
-  const spans: Span[] = [];
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const value = match.findLast((group) => group !== undefined) ?? "";
-    const end = match.index + match[0].length;
-    if (accept(value)) spans.push({ start: end - value.length, end });
-  }
-  return spans;
 }
