@@ -53,3 +53,12 @@ function fill(costs: readonly Cost[], allowance: number): number[] {
 function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, number) => total + number, 0);
 }
+
+/** First, last, second, second to last and so on: for lists whose opening matters as much as their end. */
+export function fromBothEnds<Entry>(entries: readonly Entry[]): Entry[] {
+  const distance = (index: number): number => Math.min(index, entries.length - 1 - index);
+  return entries
+    .map((entry, index) => ({ entry, rank: distance(index) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ entry }) => entry);
+}

@@ -18,3 +18,36 @@ export function latestRuns<Run extends Pick<TestRun, "cwd" | "check" | "command"
   const latest = new Set(new Map(tests.map((test) => [checkOf(test), test])).values());
   return tests.filter((test) => latest.has(test));
 }
+
+export type Doubt = { kind: "no-run" } | { kind: "failed" | "unknown" | "stale"; run: TestRun };
+
+/** Why "the tests pass" does not follow from these runs; undefined if it does. */
+export function doubtAboutPassing(tests: readonly TestRun[]): Doubt | undefined {
+  const last = tests.at(-1);
+  if (!last) return { kind: "no-run" };
+  const failure = standingFailures(tests).at(-1);
+  if (failure) return { kind: "failed", run: failure };
+  // A run that shows nothing does not take back a pass on the same files.
+  const shown = tests.findLast(({ outcome }) => outcome !== "unknown");
+  if (shown?.outcome === "passed" && shown.edited_after.length === 0 && !shown.tree_moved) return undefined;
+  if (last.outcome === "unknown") return { kind: "unknown", run: last };
+  return { kind: "stale", run: last };
+}
+
+/**
+ * Failures that nothing has made good. A later pass does, if files changed in between and its command is no longer:
+ * a longer one usually selects fewer tests.
+ */
+export function standingFailures(tests: readonly TestRun[]): TestRun[] {
+  const words = (test: TestRun): number => (test.check ?? test.command).split(" ").length;
+  const failures = latestRuns(tests.filter(({ outcome }) => outcome !== "unknown")).filter(
+    ({ outcome }) => outcome === "failed",
+  );
+  return failures.filter((failure) => {
+    const later = tests.slice(tests.indexOf(failure) + 1);
+    return (
+      failure.edited_after.length === 0 ||
+      !later.some((test) => test.outcome === "passed" && words(test) <= words(failure))
+    );
+  });
+}

@@ -11,7 +11,7 @@ const ENTRY_WEIGHT = 100;
 const ASSENT_OR_CHOICE =
   /^(?:y(?:es|ep|eah|up)?|no(?:pe)?|ok(?:ay)?|sure|agreed?|go (?:ahead|for it|with)|do (?:it|that|both|them)|sounds good|both|(?:let['’]?s (?:do|go with) )?(?:option )?(?:\d{1,2}|[a-e](?! \w)))\b|\b(?:fix|do|address|option|point|item|number|issue)s? #?\d{1,2}\b|#\d\b/i;
 
-type Words = Pick<
+export type Words = Pick<
   Draft,
   "objective" | "instructions" | "decisions" | "open_questions" | "last_message" | "conversation"
 >;

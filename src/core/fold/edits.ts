@@ -8,18 +8,26 @@ interface FileHistory {
   change: FileChange;
   confirmed: boolean;
   last: Position;
+  /** True if a test command wrote it after its own tests, as in `npm test && sed -i …`. */
+  afterOwnTest: boolean;
 }
 
 /** The net change to each file, by absolute path, and when it was last touched. */
 export class Edits {
   private readonly files = new Map<string, FileHistory>();
 
-  add(path: string, change: FileChange, confirmed: boolean, position: Position): void {
+  add(path: string, change: FileChange, confirmed: boolean, position: Position, afterOwnTest = false): void {
     const earlier = this.files.get(path);
     const createdAt = earlier ? earlier.createdAt : change === "added" ? position.seq : undefined;
     // Deleted and set again, so that the map stays in the order of the latest edits.
     this.files.delete(path);
-    this.files.set(path, { createdAt, change, confirmed: confirmed || (earlier?.confirmed ?? false), last: position });
+    this.files.set(path, {
+      createdAt,
+      change,
+      confirmed: confirmed || (earlier?.confirmed ?? false),
+      last: position,
+      afterOwnTest,
+    });
   }
 
   paths(): string[] {
@@ -39,8 +47,9 @@ export class Edits {
   /** What changed after a command began. Some stores record a command only when it ends, so its start time counts too. */
   since(seq: number, startedAt: string | undefined): string[] {
     const paths: string[] = [];
-    for (const [path, { createdAt, change, last }] of this.files) {
-      const isLater = last.seq > seq || (startedAt !== undefined && last.at !== undefined && last.at > startedAt);
+    for (const [path, { createdAt, change, last, afterOwnTest }] of this.files) {
+      const duringRun = startedAt !== undefined && last.at !== undefined && last.at > startedAt;
+      const isLater = last.seq === seq ? afterOwnTest : last.seq > seq || duringRun;
       const cameAndWent = change === "deleted" && createdAt !== undefined && createdAt > seq;
       if (isLater && !cameAndWent) paths.push(path);
     }

@@ -1,3 +1,4 @@
+import { fromBothEnds } from "../allocate.ts";
 import type { Draft } from "../draft.ts";
 import { latestRuns } from "../validity.ts";
 import type { Contents, Slot } from "./slots.ts";
@@ -60,13 +61,4 @@ export function groupsOf(draft: Draft, contents: Contents): Group[] {
 function openingAndNewestFirst(turns: readonly object[]): object[] {
   const later = turns.slice(OPENING_TURNS).reverse();
   return [...later.slice(0, 1), ...turns.slice(0, OPENING_TURNS), ...later.slice(1)];
-}
-
-/** The constraints of the opening request matter as much as the latest ones. */
-export function fromBothEnds<Entry>(entries: readonly Entry[]): Entry[] {
-  const distance = (index: number): number => Math.min(index, entries.length - 1 - index);
-  return entries
-    .map((entry, index) => ({ entry, rank: distance(index) }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ entry }) => entry);
 }

@@ -1,0 +1,91 @@
+import type { TestRun } from "./bundle.ts";
+import type { Draft } from "./draft.ts";
+import type { HistoryRun } from "./fold/test-runs.ts";
+import type { History } from "./fold.ts";
+import { relativeTo } from "./paths.ts";
+import { plural } from "./text.ts";
+import { checkOf } from "./validity.ts";
+
+export type ObservedRun = TestRun & { started_at: string };
+
+export interface Evidence {
+  /** Folders that stand for the repository's root in the session's paths, longest first. */
+  roots: readonly string[];
+  /** Runs that `run` or a hook recorded, oldest first. */
+  observed: readonly ObservedRun[];
+  /** Uncommitted files with the time of their last change: they give away edits that the session does not name. */
+  touched: readonly { path: string; at: string }[];
+}
+
+/** How far the agent's clock and ours may differ about one run. */
+const SLACK = 5000;
+
+/** Puts a session's history into a draft, with paths from the root, and joins it with what was observed. */
+export function withHistory(draft: Draft, history: History, evidence: Evidence): Draft {
+  const { facts, runs, files, resumed, ending, completeness, ...sections } = history;
+  const relative = (path: string): string | undefined =>
+    evidence.roots
+      .map((root) => relativeTo(root, path))
+      .find((found) => found !== undefined && !/^\.git(?:\/|$)/.test(found));
+
+  const byPath = new Map(files.map((file) => [relative(file.path), file]));
+  const inside = [...byPath].flatMap(([path, file]) => (path === undefined ? [] : [{ ...file, path }]));
+  const outside = files.filter(({ path }) => relative(path) === undefined).length;
+  const located = runs.map((run): HistoryRun => {
+    const named = run.test.edited_after.flatMap((path) => relative(path) ?? []);
+    const unnamed = evidence.touched.filter(
+      ({ at }) => run.nextCommandAt && at > run.nextCommandAt && at <= (facts.updated_at ?? ""),
+    );
+    const edited_after = [...new Set([...named, ...unnamed.map(({ path }) => path)])];
+    const followed_by = edited_after.length > 0 ? undefined : run.test.followed_by;
+    return { ...run, test: { ...run.test, cwd: relative(run.test.cwd) ?? run.test.cwd, edited_after, followed_by } };
+  });
+
+  const notes = outside > 0 ? [`The session also changed ${plural(outside, "file")} outside the repository.`] : [];
+  return {
+    ...draft,
+    ...sections,
+    files: inside,
+    tests: joinRuns(located, evidence.observed),
+    completeness: { ...draft.completeness, ...completeness, notes: [...completeness.notes, ...notes] },
+  };
+}
+
+/** Every run once, in order of time. A run that was observed and is also in the session counts as observed. */
+export function joinRuns(history: readonly HistoryRun[], observed: readonly ObservedRun[]): TestRun[] {
+  const tests: TestRun[] = history.map(({ test }) => test);
+  const unmatched = new Set(history);
+  const apart: TestRun[] = [];
+  for (const { started_at, ...run } of observed.toReversed()) {
+    const twin = twinOf(run, started_at, [...unmatched]);
+    if (twin) {
+      unmatched.delete(twin);
+      tests[history.indexOf(twin)] = { ...run, seq: twin.test.seq, ref: twin.test.ref };
+    } else {
+      apart.unshift(run);
+    }
+  }
+  return insertByTime(tests, apart);
+}
+
+/** Adds runs among others, whose own order stays: a session's order is more reliable than its clock. */
+export function insertByTime(tests: readonly TestRun[], others: readonly TestRun[]): TestRun[] {
+  const merged = [...tests];
+  for (const run of others) merged.splice(merged.findLastIndex(({ at }) => (at ?? "") <= (run.at ?? "")) + 1, 0, run);
+  return merged;
+}
+
+function twinOf(run: TestRun, startedAt: string, candidates: readonly HistoryRun[]): HistoryRun | undefined {
+  const [start, end] = [Date.parse(startedAt), Date.parse(run.at ?? startedAt)];
+  const gap = ({ test, startedAt: began = test.at, endedAt = test.at }: HistoryRun): number =>
+    began && endedAt ? Math.max(0, Date.parse(began) - end, start - Date.parse(endedAt)) : Number.POSITIVE_INFINITY;
+  const agrees = ({ test }: HistoryRun): boolean =>
+    test.outcome === run.outcome || test.outcome === "unknown" || run.outcome === "unknown";
+  const alike = candidates
+    .filter((candidate) => checkOf(candidate.test) === checkOf(run) && agrees(candidate))
+    .reverse();
+  const [nearest] = alike.toSorted((a, b) => gap(a) - gap(b) || 0);
+  if (nearest && gap(nearest) <= SLACK) return nearest;
+  // Some stores keep no times, but a command that went through `run` was observed whenever it ran.
+  return alike.find(({ test }) => /\bhandoff run\b/.test(test.command));
+}

@@ -1,0 +1,38 @@
+import type { Bundle, TestRun } from "./bundle.ts";
+import { claimsTestsPass } from "./checks/claims.ts";
+import type { Draft } from "./draft.ts";
+import type { History } from "./fold.ts";
+import { type Doubt, doubtAboutPassing } from "./validity.ts";
+
+type Warning = Bundle["warnings"][number];
+
+const DOUBTS: Record<Doubt["kind"], string> = {
+  "no-run": "no test run was recorded",
+  failed: "a test run failed",
+  unknown: "the result of the last run is unknown",
+  stale: "a file changed after the last run",
+};
+
+const ENDINGS = {
+  "unanswered-request": "The last request got no answer.",
+  "unfinished-command": "The last command has no result: the agent was killed, or is still running it.",
+};
+
+/** Warnings quote nothing, so that they give away nothing of a section that was withheld. */
+export function warningsFor(draft: Draft, ending: History["ending"]): Warning[] {
+  const hostClaims = draft.completed.concat(draft.findings).filter(({ by, from }) => by === "host" && !from);
+  return [
+    ...unsupportedClaim("The last message", draft.last_message ? [draft.last_message] : [], draft.tests),
+    ...unsupportedClaim("The host's summary", hostClaims, draft.tests),
+    ...(ending ? [{ code: ending, text: ENDINGS[ending] }] : []),
+    ...(draft.workspace.consistent
+      ? []
+      : [{ code: "inconsistent-capture", text: "The tree or the session changed during the export." }]),
+  ];
+}
+
+function unsupportedClaim(speaker: string, statements: { text: string }[], tests: TestRun[]): Warning[] {
+  const doubt = doubtAboutPassing(tests);
+  if (!doubt || !statements.some(({ text }) => claimsTestsPass(text))) return [];
+  return [{ code: "unsupported-claim", text: `${speaker} says that tests pass, but ${DOUBTS[doubt.kind]}.` }];
+}
