@@ -1,0 +1,152 @@
+import type { Bundle, TestRun } from "../../core/bundle.ts";
+import { clipMiddle } from "../../core/clip.ts";
+import { oneLine } from "../../core/text.ts";
+import {
+  type Doubt,
+  doubtAboutPassing,
+  latestRuns,
+  standingFailures,
+  type Validity,
+  validityOf,
+} from "../../core/validity.ts";
+import type { Block, Item } from "../layout.ts";
+import { code, namePaths, quote, tableRow } from "../markdown.ts";
+
+/** What was found by comparing the handoff with the reader's workspace. */
+export interface LiveFindings {
+  /** Sentences of Markdown, to be read before anything else. */
+  checks: string[];
+  validityOf(test: TestRun): Validity;
+}
+
+const MOST_CHECKS = 8;
+
+const WARNINGS = new Map([
+  ["unanswered-request", "The last request got no answer."],
+  ["inconsistent-capture", "The tree or the session changed while this handoff was made, so it may be out of step."],
+]);
+
+export function checkFirstBlock(bundle: Bundle, live: LiveFindings | undefined): Block {
+  const doubt = doubtAboutPassing(bundle.tests);
+  const claimed = bundle.warnings.some(({ code }) => code === "unsupported-claim");
+  const failures = standingFailures(bundle.tests).filter(
+    (run) => !(claimed && doubt?.kind === "failed" && doubt.run === run),
+  );
+  const lines = [
+    ...(live?.checks ?? []),
+    ...bundle.warnings.map((warning) => explain(warning, bundle, doubt)),
+    ...failures
+      .slice(-2)
+      .map(
+        (run) =>
+          `${commandOf(run)} failed when it last ran${run.edited_after.length > 0 ? ", and files changed afterwards" : ""}.`,
+      ),
+    ...(doubt?.kind === "stale" && !claimed ? [`${capitalised(whyDoubt(doubt))}`] : []),
+  ];
+  return {
+    heading: "## Check first",
+    items: lines.map((line) => () => `- ${line}`),
+    priority: 0,
+    share: 0.15,
+    separator: "\n",
+  };
+}
+
+export function testBlocks(bundle: Bundle, live: LiveFindings | undefined): Block[] {
+  const latest = latestRuns(bundle.tests);
+  const rows = latest.slice(-MOST_CHECKS).map(
+    (test): Item =>
+      () =>
+        tableRow([commandOf(test), resultOf(test), validityCell(test, bundle, live)]),
+  );
+  const scope =
+    latest.length > MOST_CHECKS
+      ? `The latest runs of ${MOST_CHECKS} of the ${latest.length} test commands, oldest first.\n\n`
+      : "";
+  const details = standingFailures(bundle.tests)
+    .filter(({ summary }) => summary.includes("\n"))
+    .slice(-2)
+    .map(
+      (test): Item =>
+        (keep) =>
+          `${commandOf(test)}:\n${quote(clipMiddle(test.summary, keep))}`,
+    );
+  const isKnownEmpty = bundle.source !== null && bundle.tests.length === 0 && !bundle.completeness.omitted.tests;
+  return [
+    { heading: "## Tests", items: isKnownEmpty ? [() => "No test run was recorded."] : [], priority: 4, share: 0 },
+    {
+      heading: `## Tests\n${scope}| command | result | valid now? |\n|---|---|---|`,
+      items: rows,
+      priority: 4,
+      share: 0.1,
+      prefer: "latest",
+      separator: "\n",
+    },
+    { heading: "## What failed", items: details, priority: 9, share: 0.04, prefer: "latest" },
+  ];
+}
+
+/** A warning's own text is a stranger's, so known ones are worded here, and others are quoted. */
+function explain(
+  { code: kind, text }: Bundle["warnings"][number],
+  { commands }: Bundle,
+  doubt: Doubt | undefined,
+): string {
+  if (kind === "unsupported-claim" && doubt && (doubt.kind !== "no-run" || text.includes("no test run"))) {
+    const speaker = text.startsWith("The last message") ? "The agent's last message" : "The exporter";
+    return `${speaker} says that tests pass, but ${whyDoubt(doubt)}`;
+  }
+  const command = commands.findLast(({ exit_code, ended }) => exit_code === null && !ended);
+  if (kind === "unfinished-command") {
+    return `The last command${command ? `, ${code(command.command, 120)},` : ""} has no result: the agent was killed, or is still running it.`;
+  }
+  return WARNINGS.get(kind) ?? `The handoff warns: ${code(text, 300)}`;
+}
+
+function whyDoubt(doubt: Doubt): string {
+  if (doubt.kind === "no-run") return "no test run was recorded.";
+  const { run } = doubt;
+  if (doubt.kind === "failed") return `${commandOf(run)} failed when it last ran.`;
+  const cause =
+    doubt.kind === "unknown"
+      ? "the result of the last run is unknown"
+      : run.edited_after.length > 0
+        ? `${changedPaths(run)} changed after the last run`
+        : "the tree changed during the last run";
+  return `${cause}. Run ${commandOf({ ...run, command: run.check ?? run.command })}.`;
+}
+
+function capitalised(sentence: string): string {
+  return sentence.replace(/^[a-z]/, (first) => first.toUpperCase());
+}
+
+function commandOf({ command, check, cwd }: TestRun): string {
+  const shown = command.length > 120 && check ? check : command;
+  return code(shown, 160) + (cwd === "." || /\bcd /.test(shown) ? "" : ` in ${code(cwd, 80)}`);
+}
+
+function changedPaths({ edited_after, more_edited }: TestRun): string {
+  return namePaths(edited_after, more_edited);
+}
+
+function resultOf({ outcome, summary }: TestRun): string {
+  const known = outcome === "passed" || outcome === "failed" ? outcome : "unknown";
+  const counts = oneLine(summary.split("\n", 1)[0] ?? "", 80).replace(
+    /^(\d+) passed$/,
+    known === "passed" ? "$1" : "$&",
+  );
+  if (!counts || counts === known) return known;
+  return `${known} (${/^[\w ,.;:'-]+$/.test(counts) ? counts : code(counts)})`;
+}
+
+function validityCell(test: TestRun, { workspace }: Bundle, live: LiveFindings | undefined): string {
+  const validity = live?.validityOf(test) ?? validityOf(test, workspace.git?.fingerprint ?? null, false);
+  if (validity === "current")
+    return live ? "yes: observed on this very tree" : "yes, if `git handoff status` finds your tree fresh";
+  if (validity === "stale")
+    return test.edited_after.length > 0 ? `no: ${changedPaths(test)} changed afterwards` : "no: it ran on another tree";
+  if (test.tree_moved) return "unverified: the tree changed while it ran";
+  return test.followed_by
+    ? `unverified: ${code(test.followed_by, 60)} may have changed files since`
+    : "unverified: no later edit is known";
+}

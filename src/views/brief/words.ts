@@ -1,0 +1,125 @@
+import type { Bundle, Statement } from "../../core/bundle.ts";
+import { clipMiddle, clipStart } from "../../core/clip.ts";
+import { oneLine, shortId } from "../../core/text.ts";
+import type { Block, Item } from "../layout.ts";
+import { quote } from "../markdown.ts";
+
+const QUESTION_LENGTH = { earlier: 300, latest: 1200 };
+/** With fewer of the user's words than this, their constraints are in plain sight already. */
+const FEW_WORDS = 1500;
+
+export function objectiveBlock({ objective }: Bundle): Block {
+  const source =
+    objective?.via === "approved_plan"
+      ? " (a plan that an agent wrote and the user approved)"
+      : objective?.by === "user"
+        ? ""
+        : ` (${speaker(objective)})`;
+  return { heading: `## Objective${source}`, items: objective ? [quoted(objective)] : [], priority: 1, share: 0.22 };
+}
+
+export function constraintsBlock({ constraints, objective, instructions }: Bundle): Block {
+  const words = [objective, ...instructions].map((statement) => statement?.text ?? "").join("\n");
+  const unseen = constraints.filter(({ text }) => words.length > FEW_WORDS || !words.includes(text));
+  return { ...statementList("## Constraints", unseen, "user"), priority: 2, share: 0.08, prefer: "ends" };
+}
+
+export function instructionsBlock({ instructions }: Bundle): Block {
+  const items = instructions.map((statement, index) => {
+    const most = index === instructions.length - 1 ? QUESTION_LENGTH.latest : QUESTION_LENGTH.earlier;
+    return exchange(statement, most);
+  });
+  return { heading: "## What the user said next", items, priority: 3, share: 0.3, prefer: "latest" };
+}
+
+export function decisionsBlock({ decisions, instructions }: Bundle): Block {
+  const isShown = (decision: Statement): boolean =>
+    instructions.some(({ text, in_reply_to }) => text === decision.text && in_reply_to === decision.in_reply_to);
+  const items = decisions
+    .filter((decision) => !isShown(decision))
+    .map((decision) => (decision.in_reply_to ? exchange(decision, QUESTION_LENGTH.earlier) : labelled(decision)));
+  return { heading: "## Decisions", items, priority: 8, share: 0.1, prefer: "latest" };
+}
+
+export function lastMessageBlocks({ last_message: last, conversation, instructions, source }: Bundle): Block[] {
+  const isOld = instructions.some(({ seq, from }) => !from && (seq ?? 0) > (last?.seq ?? Number.POSITIVE_INFINITY));
+  const heading = `## The agent's last message (a claim${isOld ? ", made before the last request" : ""})`;
+  // A sign-off or a progress line says little about where the work stands; the messages before it do.
+  const saysLittle = source?.stop.reason !== "completed" || (last?.text.length ?? 0) < 400;
+  const before = saysLittle ? conversation.slice(-4).filter(({ text }) => text.length > 80) : [];
+  return [
+    {
+      heading: "## What the agent said before (claims)",
+      items: before.map((turn) => quoted(turn, 1500)),
+      priority: 14,
+      share: 0.04,
+      prefer: "latest",
+    },
+    { heading, items: last ? [quoted(last)] : [], priority: 7, share: 0.1 },
+  ];
+}
+
+/** Statements as a list, each with its speaker unless that is the `usual` one. */
+export function statementList(
+  heading: string,
+  statements: readonly Statement[],
+  usual?: string,
+): Omit<Block, "priority" | "share"> {
+  const isLong = statements.some(({ text }) => text.includes("\n"));
+  if (isLong) return { heading, items: statements.map(labelled) };
+  const items = statements.map((statement): Item => {
+    const label = statement.by === usual && !statement.from ? "" : `(${speaker(statement)}) `;
+    return (keep) => quote(`- ${label}${clipMiddle(statement.text, keep)}`);
+  });
+  return { heading, items, separator: "\n" };
+}
+
+function quoted({ text }: Statement, most = Number.POSITIVE_INFINITY): Item {
+  return (keep) => quote(clipMiddle(text, Math.min(keep, most)));
+}
+
+function labelled(statement: Statement): Item {
+  const kind =
+    statement.via === "approved_plan"
+      ? "A plan that the user approved, "
+      : statement.via === "proposed_plan"
+        ? "A plan that the user has not approved, "
+        : "Said ";
+  return (keep) => `${kind}${speaker(statement)}:\n${quoted(statement)(keep)}`;
+}
+
+/** The user's words, after whatever they answer. */
+function exchange(statement: Statement, questionLength: number): Item {
+  const { in_reply_to: question, via, from, by } = statement;
+  const when = from ? ` (in handoff ${shortId(from)})` : "";
+  return (keep) => {
+    const words = quoted(statement)(keep);
+    if (by !== "user") return labelled(statement)(keep);
+    if (question === undefined) {
+      const lead =
+        via === "refusal"
+          ? `Refusing a tool call${when}:\n`
+          : via === "mid_turn"
+            ? `While the agent worked${when}:\n`
+            : from
+              ? `Earlier${when}:\n`
+              : "";
+      return lead + words;
+    }
+    const [context, lead] =
+      via === "refusal"
+        ? [oneLine(question, 160), "The agent tried"]
+        : [clipStart(question, Math.min(keep, questionLength)), "The agent said"];
+    return `${lead}${when}:\n${quote(context)}\n\nThe user ${via === "refusal" ? "refused it" : "replied"}:\n${words}`;
+  };
+}
+
+function speaker(statement: Statement | null): string {
+  const who =
+    statement?.by === "user" || statement?.by === "agent"
+      ? `by the ${statement.by}`
+      : statement?.by === "host"
+        ? "by the exporter"
+        : "by someone unknown";
+  return statement?.from ? `${who}, in handoff ${shortId(statement.from)}` : who;
+}

@@ -1,0 +1,101 @@
+import type { Bundle, ChangedFile } from "../../core/bundle.ts";
+import { clipMiddle } from "../../core/clip.ts";
+import { oneLine, plural, shortId } from "../../core/text.ts";
+import type { Block, Item } from "../layout.ts";
+import { code, namePaths, quote } from "../markdown.ts";
+
+const MARKS = new Map([
+  ["completed", "[x]"],
+  ["in_progress", "[ ] (in progress)"],
+  ["cancelled", "[-] (cancelled)"],
+]);
+const CHANGES = new Set(["added", "modified", "deleted", "untracked"]);
+const LAST_COMMANDS = 4;
+
+export function planBlock({ plan }: Bundle): Block {
+  const items = plan.map(
+    ({ text, status }): Item =>
+      (keep) =>
+        quote(`- ${MARKS.get(status) ?? "[ ]"} ${oneLine(clipMiddle(text, keep), 400)}`),
+  );
+  return { heading: "## Plan (the agent's claim)", items, priority: 6, share: 0.05, prefer: "latest", separator: "\n" };
+}
+
+/** What the session edited, and what else git found uncommitted. */
+export function filesBlock(bundle: Bundle): Block {
+  const dirty = new Map(bundle.workspace.git?.dirty.map(({ path, status }) => [path, status]));
+  const edited = new Set(bundle.files.map(({ path }) => path));
+  const describe = ({ path, change, confirmed }: ChangedFile): string =>
+    line(path, [
+      CHANGES.has(change) ? change : "changed",
+      confirmed === false && !dirty.has(path) ? "not confirmed" : "",
+      dirty.has(path) ? "uncommitted" : "",
+    ]);
+  const others = [...dirty].filter(([path]) => !edited.has(path));
+  const unnamed = bundle.source && !bundle.completeness.omitted.files ? "not by a recorded edit" : "";
+  const lines = [
+    ...others.map(([path, status]) => line(path, [CHANGES.has(status) ? status : "changed", "uncommitted", unnamed])),
+    ...bundle.files.map(describe),
+  ];
+  return {
+    heading: "## Changed files",
+    items: lines.map((text) => () => text),
+    priority: 5,
+    share: 0.1,
+    prefer: "latest",
+    separator: "\n",
+  };
+}
+
+export function commitsBlock({ commits }: Bundle): Block {
+  const items = commits.map(
+    ({ id, subject }): Item =>
+      () =>
+        quote(`- ${id.slice(0, 7)} ${oneLine(subject, 120)}`),
+  );
+  return {
+    heading: "## Commits made in the session",
+    items,
+    priority: 11,
+    share: 0.04,
+    prefer: "latest",
+    separator: "\n",
+  };
+}
+
+/** Where an agent that was cut off had got to since it last spoke. */
+export function lastCommandsBlock({ commands, last_message, source }: Bundle): Block {
+  const since =
+    source?.stop.reason === "completed" ? [] : commands.filter(({ seq }) => (seq ?? 0) > (last_message?.seq ?? 0));
+  const items = since.slice(-LAST_COMMANDS).map(({ command, exit_code, ended }): Item => {
+    const result =
+      ended === "refused" || ended === "interrupted" ? ended : exit_code === null ? "no result" : `exit ${exit_code}`;
+    return () => `- ${code(command, 160)} (${result})`;
+  });
+  return {
+    heading: "## Commands after that message",
+    items,
+    priority: 13,
+    share: 0.03,
+    prefer: "latest",
+    separator: "\n",
+  };
+}
+
+/** Whether the reader can get the uncommitted work. */
+export function describeCarriedWork({ id, workspace: { git, changes } }: Bundle): string | undefined {
+  if (!changes)
+    return git?.dirty.length
+      ? "The uncommitted changes are not in this handoff: they stayed in the worktree where it was made."
+      : undefined;
+  const what = changes.from
+    ? `the work as it was at handoff ${shortId(changes.from)}`
+    : "the unpushed and uncommitted work";
+  const left = changes.left_out.map(({ path }) => path);
+  const except = left.length > 0 ? `, except ${plural(left.length, "file")} (${namePaths(left)})` : "";
+  return `This handoff carries ${what}${except}: \`git handoff resume ${shortId(id)} --apply\` restores it.`;
+}
+
+function line(path: string, facts: string[]): string {
+  return `- ${code(path)}: ${facts.filter(Boolean).join(", ")}`;
+}

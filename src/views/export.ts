@@ -1,0 +1,22 @@
+import type { Bundle } from "../core/bundle.ts";
+import { plural, shortId } from "../core/text.ts";
+import { titleOf } from "../core/title.ts";
+import { describeStop } from "./stop.ts";
+
+/** What an export holds, for the person who made it. */
+export function describeExport(bundle: Bundle, lead: string): string {
+  const { objective, instructions, files, tests, completeness, workspace } = bundle;
+  const said = [objective, ...instructions].filter((statement) => statement?.by === "user").length;
+  const counts = [plural(said, "message"), plural(files.length, "edited file"), plural(tests.length, "test run")];
+  if (completeness.redactions > 0) counts.push(`${plural(completeness.redactions, "secret")} masked`);
+  if (completeness.unreadable_records > 0)
+    counts.push(`${plural(completeness.unreadable_records, "unreadable record")} skipped`);
+  const lines = [
+    `${describeStop(bundle)} ${counts.join(", ")}.`,
+    ...bundle.warnings.map(({ text }) => text),
+    ...(workspace.changes ? [`It carries a patch of ${plural(workspace.changes.bytes, "byte")}.`] : []),
+    ...(workspace.changes?.left_out ?? []).map(({ path, reason }) => `Left out of the patch (${reason}): ${path}`),
+    ...(bundle.task.state === "done" ? ["The task is marked done."] : []),
+  ];
+  return [`${lead} ${shortId(bundle.id)}: ${titleOf(bundle)}`, ...lines.map((line) => `  ${line}`)].join("\n");
+}
