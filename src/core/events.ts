@@ -14,8 +14,8 @@ interface Origin {
 type EventBody =
   /** Facts about the session; a later value replaces an earlier one. `cwd` is where relative paths start from here on. */
   | { kind: "meta"; clientVersion?: string; model?: string; branch?: string; cwd?: string }
-  /** A file or table that was read. A ref's part index counts these events from 0. */
-  | { kind: "part"; name: string; extent: number; digest: string }
+  /** A file or table that was read. A ref's part index counts these events from 0. `path` is never stored. */
+  | { kind: "part"; name: string; extent: number; digest: string; path?: string }
   /** The user's own words. `inReplyTo` is the question that was answered, or the tool call that was refused. */
   | { kind: "prompt"; text: string; via?: PromptChannel; inReplyTo?: string }
   /** A goal that the user set, which the agent then pursues without prompts. */

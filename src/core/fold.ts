@@ -69,51 +69,56 @@ export class Fold {
   add(event: SessionEvent): void {
     switch (event.kind) {
       case "meta":
-        return this.addMeta(event);
+        this.addMeta(event);
+        break;
       case "part":
-        return void this.facts.parts.push({ name: event.name, extent: event.extent, digest: event.digest });
+        this.facts.parts.push({ name: event.name, extent: event.extent, digest: event.digest });
+        break;
       case "prompt":
-        return this.addPrompt(event);
+        this.addPrompt(event);
+        break;
       case "goal":
-        return this.dialogue.setGoal(event.text, this.step(event));
+        this.dialogue.setGoal(event.text, this.step(event));
+        break;
       case "message":
-        return this.dialogue.addMessage(event.text, this.work(event));
+        this.dialogue.addMessage(event.text, this.work(event));
+        break;
       case "question":
-        return this.dialogue.addQuestion(event.text, this.work(event));
+        this.dialogue.addQuestion(event.text, this.work(event));
+        break;
       case "proposal":
-        return this.dialogue.addProposal(event, event.approved ? this.step(event) : this.work(event));
+        this.dialogue.addProposal(event, event.approved ? this.step(event) : this.work(event));
+        break;
       case "command": {
         const cwd = resolvePath(this.cwd, event.cwd ?? ".");
-        return this.commands.add(event, cwd, event.byUser ? this.step(event) : this.work(event));
+        this.commands.add(event, cwd, event.byUser ? this.step(event) : this.work(event));
+        break;
       }
       case "result":
-        return this.commands.addResult(event, { seq: this.seq, at: this.timeOf(event), ref: event.ref });
+        this.commands.addResult(event, { seq: this.seq, at: this.timeOf(event), ref: event.ref });
+        break;
       case "edit":
         this.dialogue.noteEdit();
-        return this.edits.add(
-          resolvePath(this.cwd, event.path),
-          event.change,
-          event.confirmed ?? true,
-          this.work(event),
-        );
+        this.edits.add(resolvePath(this.cwd, event.path), event.change, event.confirmed ?? true, this.work(event));
+        break;
       case "plan":
         this.plan = event.steps.map(({ text, status }) => ({ text, status }));
-        return;
+        break;
       case "artifact":
         if (this.artifacts.size < MOST.artifacts && !this.artifacts.has(event.text)) {
           this.artifacts.set(event.text, { text: event.text, by: "agent", ...this.step(event) });
         }
-        return;
+        break;
       case "stop":
         this.timeOf(event);
         this.facts.stop = { reason: event.reason, resets_at: asTime(event.resetsAt) ?? null };
-        return;
+        break;
       case "compaction":
         this.compactions += 1;
-        return;
+        break;
       case "unreadable":
         this.unreadable += 1;
-        return;
+        break;
       case "note":
         if (this.notes.size < MOST.notes) this.notes.add(event.text);
     }

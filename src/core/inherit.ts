@@ -2,6 +2,7 @@ import type { Bundle, Statement } from "./bundle.ts";
 import type { Draft } from "./draft.ts";
 import { insertByTime } from "./history-draft.ts";
 import { HOST_SECTIONS, type HostStatements } from "./summary/statements.ts";
+import { shortId } from "./text.ts";
 import { checkOf, latestRuns } from "./validity.ts";
 
 /** Enough to keep a request that the previous agent never got to, and few enough that a chain does not grow. */
@@ -34,7 +35,7 @@ export function inheritFrom(parent: Bundle, draft: Draft): Draft {
         (statement) => statement.by === "host" || (wanted(statement) && (statement.from !== undefined || !sameSource)),
       )
       .filter((statement) => statement.by === "host" || !own.some((mine) => mine && isSameRecord(mine, statement)))
-      .map((statement) => (sameSource ? statement : { ...statement, from: statement.from ?? parent.id }));
+      .map((statement) => (sameSource ? statement : inherited(statement, parent)));
 
   const [objective] = take(parent.objective ? [parent.objective] : [], () => true);
   const next = objective ? withObjective(draft, objective) : { ...draft };
@@ -53,9 +54,14 @@ export function inheritFrom(parent: Bundle, draft: Draft): Draft {
   const fingerprint = draft.workspace.git?.fingerprint;
   const stillTrue = latestRuns(parent.tests.filter((test) => test.fingerprint && test.fingerprint === fingerprint))
     .filter((test) => !draft.tests.some((mine) => mine.fingerprint === fingerprint && checkOf(mine) === checkOf(test)))
-    .map((test) => ({ ...test, edited_after: [], from: test.from ?? parent.id }));
+    .map((test) => ({ ...inherited(test, parent), edited_after: [] }));
   next.tests = insertByTime(draft.tests, stillTrue);
   return next;
+}
+
+/** A ref means something only in the handoff that made it, so an inherited one starts with that handoff's id. */
+function inherited<Entry extends Pick<Statement, "from" | "ref">>(entry: Entry, parent: Bundle): Entry {
+  return entry.from ? entry : { ...entry, ref: entry.ref && `${shortId(parent.id)}/${entry.ref}`, from: parent.id };
 }
 
 function withObjective(draft: Draft, objective: Statement): Draft {
@@ -68,8 +74,9 @@ function withObjective(draft: Draft, objective: Statement): Draft {
 }
 
 /** A task can return to a session that it has been in, whose words then come from both sides. */
-function isSameRecord(a: Statement, b: Statement): boolean {
-  return a.ref === b.ref && a.at === b.at && (a.at !== undefined || a.text === b.text);
+function isSameRecord(own: Statement, other: Statement): boolean {
+  const sameRef = own.ref === other.ref?.replace(/^[0-9a-f]{8}\//, "");
+  return sameRef && own.at === other.at && (own.at !== undefined || own.text === other.text);
 }
 
 function distinct(statements: Statement[]): Statement[] {

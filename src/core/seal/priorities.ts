@@ -12,6 +12,7 @@ export interface Group {
 
 const LATEST_INSTRUCTIONS = 3;
 const OPENING_TURNS = 2;
+const NEWEST_TURNS = 4;
 
 /** What is kept when space runs out, in order, and the share of the space that each part can count on. */
 export function groupsOf(draft: Draft, contents: Contents): Group[] {
@@ -54,11 +55,12 @@ export function groupsOf(draft: Draft, contents: Contents): Group[] {
       tests.filter((test) => !latest.has(test)),
     ),
     newestFirst("commands", 0.03),
-    group("conversation", 0.03, openingAndNewestFirst(conversation)),
+    // On their own, so that they stay whole while older turns are shortened.
+    newestFirst("conversation", 0.03, conversation.slice(-NEWEST_TURNS)),
+    group("conversation", 0.02, openingAndNewestFirst(conversation.slice(0, -NEWEST_TURNS))),
   ];
 }
 
 function openingAndNewestFirst(turns: readonly object[]): object[] {
-  const later = turns.slice(OPENING_TURNS).reverse();
-  return [...later.slice(0, 1), ...turns.slice(0, OPENING_TURNS), ...later.slice(1)];
+  return [...turns.slice(0, OPENING_TURNS), ...turns.slice(OPENING_TURNS).reverse()];
 }

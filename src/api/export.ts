@@ -1,0 +1,87 @@
+import { resolve } from "node:path";
+import { HandoffError } from "../core/errors.ts";
+import type { Handoff } from "../core/handoff.ts";
+import { BUNDLE_BYTES } from "../core/limits.ts";
+import { haveSameContent } from "../core/same-content.ts";
+import { openStore } from "../store/store.ts";
+import { writeHandoff } from "../store/write.ts";
+import { type BuildOptions, buildHandoff } from "./export/build.ts";
+import { chooseSource, readSource, type SourceChoice } from "./export/source.ts";
+import { writeBundleFile } from "./export/write-file.ts";
+import { type Project, requireRepository } from "./project.ts";
+import { scopeOf } from "./sessions/scope.ts";
+
+export interface ExportOptions extends SourceChoice, BuildOptions {
+  /** Export the workspace and the statements alone. */
+  noSession?: boolean | undefined;
+  dryRun?: boolean | undefined;
+  /** Write this file instead of storing. */
+  output?: string | undefined;
+}
+
+export interface Exported {
+  handoff: Handoff;
+  /** `unchanged`: an earlier handoff says the same, and is returned. `preview`: a dry run, or there is no repository. */
+  outcome: "stored" | "unchanged" | "written" | "preview";
+  notices: string[];
+}
+
+/** Builds a handoff from a session and the workspace, and stores it. */
+export async function exportHandoff(project: Project, options: ExportOptions = {}): Promise<Exported> {
+  checkOptions(options);
+  if (options.withChanges) requireRepository(project);
+  const { repository, settings, context } = project;
+  const [scope, store] = await Promise.all([scopeOf(project), repository && openStore(repository, settings)]);
+  const chosen = options.noSession ? null : await chooseSource(project, scope, options);
+  const read = chosen && (await readSource(project, scope, chosen, options.maxBytes ?? settings.maxBytes));
+  const built = await buildHandoff({ project, scope, store }, read, options);
+
+  const notices = chosen?.notices ?? [];
+  if (options.withChanges && !built.patch) notices.push("There is no work to carry: the remote has all of it.");
+  if (!repository) notices.push("Git is unavailable here, so nothing is stored.");
+  const existing = built.place.latest.find(({ handoff }) => haveSameContent(handoff.bundle, built.handoff.bundle));
+  const handoff = existing?.handoff ?? built.handoff;
+  if (options.output !== undefined && !options.dryRun) {
+    writeBundleFile(resolve(context.cwd, options.output), handoff.text, built.patch);
+    return { handoff, outcome: "written", notices };
+  }
+  if (options.dryRun || !store) return { handoff, outcome: "preview", notices };
+  if (existing) return { handoff, outcome: "unchanged", notices };
+  await writeHandoff(store, built.handoff, built.patch);
+  return { handoff, outcome: "stored", notices };
+}
+
+function checkOptions({
+  maxBytes,
+  noSession,
+  agent,
+  session,
+  file,
+  provider,
+  via,
+  parent,
+  newTask,
+}: ExportOptions): void {
+  const refuse = (message: string, hint: string): never => {
+    throw new HandoffError("usage", message, { hint });
+  };
+  if (maxBytes !== undefined && !(maxBytes >= BUNDLE_BYTES.least && maxBytes <= BUNDLE_BYTES.most)) {
+    refuse(
+      `A bundle cannot be limited to ${maxBytes} bytes.`,
+      `Give --max-bytes from ${BUNDLE_BYTES.least} to ${BUNDLE_BYTES.most}.`,
+    );
+  }
+  if (
+    [agent, session, file, noSession || undefined].filter((source) => source !== undefined).length > 1 ||
+    (noSession && provider)
+  ) {
+    refuse("More than one source was named.", "Give only one of an agent id, --session, --file and --no-session.");
+  }
+  if (via === "app-server" && (file !== undefined || noSession || (provider ?? "codex") !== "codex")) {
+    refuse(
+      "Only a Codex thread can be read through the app server.",
+      "Use --provider codex --via app-server, with or without --session.",
+    );
+  }
+  if (parent !== undefined && newTask) refuse("A new task has no parent.", "Give either --parent or --new-task.");
+}

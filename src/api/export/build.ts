@@ -1,0 +1,130 @@
+import { heldStill } from "../../capture/fingerprint.ts";
+import { observedRuns } from "../../capture/observed-runs.ts";
+import { captureGitState } from "../../capture/workspace.ts";
+import type { Bundle } from "../../core/bundle.ts";
+import { type Draft, emptyDraft } from "../../core/draft.ts";
+import { HandoffError } from "../../core/errors.ts";
+import type { SealedHandoff } from "../../core/handoff.ts";
+import { joinRuns, withHistory } from "../../core/history-draft.ts";
+import { inheritFrom, withHostStatements } from "../../core/inherit.ts";
+import { mapStrings } from "../../core/seal/strings.ts";
+import { seal } from "../../core/seal.ts";
+import { OMITTABLE_SECTIONS, type Section } from "../../core/sections.ts";
+import type { HostStatements } from "../../core/summary/statements.ts";
+import { warningsFor } from "../../core/warnings.ts";
+import { askGit } from "../../git/run.ts";
+import type { Store } from "../../store/store.ts";
+import type { Project } from "../project.ts";
+import { redactorFor } from "../redactor.ts";
+import { callingSessions, isAmong } from "../sessions/scan.ts";
+import type { Scope } from "../sessions/scope.ts";
+import { carriedWork } from "./carried-work.ts";
+import { chooseSource, hasGrown, type ReadSource, readSource } from "./source.ts";
+import { placeInTask, stateOf, type TaskChoice, type TaskPlace } from "./task.ts";
+import { findWorkplace, touchedFiles } from "./workplace.ts";
+
+export interface BuildOptions extends TaskChoice {
+  maxBytes?: number | undefined;
+  /** Left out, the task's earlier choice stands. */
+  omit?: readonly Section[] | undefined;
+  statements?: HostStatements | undefined;
+  withChanges?: boolean | undefined;
+  trigger?: Bundle["trigger"] | undefined;
+}
+
+export interface Site {
+  project: Project;
+  scope: Scope;
+  store: Store | null;
+  /** Sessions whose handoffs are being built further up, so that two that name each other end the search. */
+  building?: readonly string[];
+}
+
+export interface Built {
+  handoff: SealedHandoff;
+  patch: Buffer | undefined;
+  place: TaskPlace;
+}
+
+/** Joins a session with what git and the journal observed, and seals the result. It writes nothing. */
+export async function buildHandoff(site: Site, read: ReadSource | null, options: BuildOptions): Promise<Built> {
+  const { project, scope, store } = site;
+  const { trigger = "manual", maxBytes = project.settings.maxBytes } = options;
+  const { name, repository, roots } = await findWorkplace(project, scope, read);
+  const notes: string[] = repository ? [] : ["Git is unavailable: the work is not in a repository."];
+  const [git, author, place, redactor] = await Promise.all([
+    repository && captureGitState(repository, (problem) => notes.push(problem)),
+    repository && askGit(repository, ["config", "user.name"]),
+    placeInTask(project, store, read, options),
+    redactorFor(project, roots),
+  ]);
+  const parent = place.parent?.handoff.bundle ?? (await buildUnstored(site, place, notes));
+  const carried =
+    repository && git
+      ? await carriedWork(site, { repository, git, redactor, parent: place.parent }, options)
+      : undefined;
+
+  const since =
+    [parent?.objective?.at, parent?.created_at, read?.source.started_at]
+      .filter((time) => typeof time === "string")
+      .sort()[0] ?? null;
+  const [observed, treeHeld] =
+    repository && git
+      ? await Promise.all([observedRuns(repository, { since, git }), heldStill(repository, git)])
+      : [[], true];
+  // An agent that runs this command, or a hook, logs that very call while it waits.
+  const isWaiting =
+    read !== null && (trigger !== "manual" || isAmong(read.session, await callingSessions(project.context)));
+  const consistent = treeHeld && (read === null || isWaiting || !hasGrown(read));
+
+  const task = { id: place.id, parent: place.parentId, state: stateOf(parent, read, options.close) };
+  let draft: Draft = {
+    ...emptyDraft(project.context.now().toISOString(), task),
+    author: author || null,
+    trigger,
+    source: read?.source ?? null,
+    workspace: { name, git, consistent, changes: carried?.changes ?? null },
+  };
+  const touched = repository?.root && git ? touchedFiles(repository.root, git) : [];
+  draft = read
+    ? withHistory(draft, read.history, { roots, observed, touched })
+    : { ...draft, tests: joinRuns([], observed) };
+  if (parent) draft = inheritFrom(parent, draft);
+  // Redacted now, so that a statement which is given again is recognised among the inherited ones.
+  draft = withHostStatements(
+    draft,
+    mapStrings(options.statements ?? {}, (text) => redactor.redact(text).text),
+  );
+  draft.warnings = warningsFor(draft, read?.history.ending);
+  draft.completeness.notes.push(...notes, ...place.notes);
+
+  const withheld: readonly string[] = [
+    ...project.settings.omit,
+    ...(options.omit ?? parent?.completeness.withheld ?? []),
+  ];
+  const omit = OMITTABLE_SECTIONS.filter((section) => withheld.includes(section));
+  return { handoff: seal(draft, { redactor, maxBytes, omit }), patch: carried?.patch, place };
+}
+
+/** What the handoff of a session would have said, had one been stored before another agent took it over. */
+async function buildUnstored(site: Site, place: TaskPlace, notes: string[]): Promise<Bundle | undefined> {
+  const { project, scope, building = [] } = site;
+  if (!place.unstored || building.includes(place.unstored.session)) return undefined;
+  try {
+    const read = await readSource(
+      project,
+      scope,
+      await chooseSource(project, scope, place.unstored),
+      project.settings.maxBytes,
+    );
+    const { bundle } = (await buildHandoff({ ...site, building: [...building, place.unstored.session] }, read, {}))
+      .handoff;
+    // That session may itself have continued a task.
+    Object.assign(place, { id: bundle.task.id, parentId: bundle.task.parent });
+    return bundle;
+  } catch (error) {
+    if (!(error instanceof HandoffError)) throw error;
+    notes.push("The session that this one took over could not be read, so nothing was taken over from it.");
+    return undefined;
+  }
+}

@@ -1,0 +1,38 @@
+import { HandoffError } from "../../core/errors.ts";
+import { BUNDLE_BYTES } from "../../core/limits.ts";
+import type { Session } from "../../providers/provider.ts";
+import { readSource } from "../export/source.ts";
+import type { Project } from "../project.ts";
+import { redactorFor } from "../redactor.ts";
+import { describeSession } from "./describe.ts";
+import { scopeOf } from "./scope.ts";
+
+/** What a person needs to tell a few sessions apart. Why one stopped is known only once it has been read. */
+export async function previewSessions(
+  project: Project,
+  sessions: Session[],
+): Promise<{ session: Session; title: string | null; stop: string }[]> {
+  const scope = await scopeOf(project);
+  const redactor = await redactorFor(project, scope.searchRoots);
+  const stopOf = async (session: Session): Promise<string> => {
+    try {
+      const { source } = await readSource(
+        project,
+        scope,
+        { session, devspaceAgentId: null, notices: [] },
+        BUNDLE_BYTES.least,
+      );
+      return source.stop.reason === "unknown" ? "unfinished" : source.stop.reason;
+    } catch (error) {
+      if (error instanceof HandoffError) return "unreadable";
+      throw error;
+    }
+  };
+  return Promise.all(
+    sessions.map(async (session) => ({
+      session,
+      title: (await describeSession(session, redactor)).title,
+      stop: await stopOf(session),
+    })),
+  );
+}

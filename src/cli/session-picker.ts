@@ -1,0 +1,28 @@
+import { isCancel, select } from "@clack/prompts";
+import type { Project } from "../api/project.ts";
+import { previewSessions } from "../api/sessions/preview.ts";
+import { agentLabel } from "../core/agents.ts";
+import { HandoffError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import type { Session } from "../providers/provider.ts";
+import { age } from "../views/time.ts";
+
+/** Room for the prompt's own frame, and for the hint beside the chosen line. */
+const MARGIN = 8;
+
+export async function pickInTerminal(project: Project, sessions: Session[]): Promise<Session> {
+  const now = project.context.now();
+  const options = (await previewSessions(project, sessions)).map(({ session, title, stop }) => ({
+    value: session,
+    label: oneLine(
+      `${agentLabel(session.provider)} · ${age(session.updatedAt, now)} · ${stop.replaceAll("_", " ")} · ${title ?? "(empty)"}`,
+      (process.stderr.columns || 80) - MARGIN,
+    ),
+  }));
+  const choice = await select({ message: "Which session do you want to hand off?", options, output: process.stderr });
+  if (isCancel(choice))
+    throw new HandoffError("cancelled", "No session was chosen.", {
+      hint: "Run the command again, or name one with --session.",
+    });
+  return choice;
+}
