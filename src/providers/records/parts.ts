@@ -16,6 +16,6 @@ export function filePart(path: string, extent?: number): EventOf<"part"> {
     const hash = createHash("sha256")
       .update(readRange(file, 0, head))
       .update(readRange(file, length - tail, tail));
-    return { kind: "part", name: basename(path), extent: length, digest: hash.digest("hex").slice(0, 16) };
+    return { kind: "part", path, name: basename(path), extent: length, digest: hash.digest("hex").slice(0, 16) };
   });
 }
