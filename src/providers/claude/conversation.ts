@@ -1,7 +1,7 @@
 import type { Emit, EventOf, SessionEvent } from "../../core/events.ts";
-import { asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
 import { Prompts } from "./prompts.ts";
-import { blocksOf, type Origin } from "./records.ts";
+import { blocksOf, type Origin, timeOf } from "./records.ts";
 import { Shell } from "./shell.ts";
 import type { skim } from "./skim.ts";
 import { stopOfError } from "./stops.ts";
@@ -119,7 +119,7 @@ export class Conversation {
     const { type, message } = asObject(data);
     if (type !== "agent_progress") return;
     const inner = asObject(message);
-    this.calls.readSubagent(inner, { at: asTime(inner.timestamp) ?? origin.at, ref: origin.ref }, asString(cwd));
+    this.calls.readSubagent(inner, { at: timeOf(inner) ?? origin.at, ref: origin.ref }, asString(cwd));
   }
 
   #readNotice(record: JsonObject, origin: Origin): void {

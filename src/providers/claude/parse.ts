@@ -1,11 +1,10 @@
 import type { Emit } from "../../core/events.ts";
-import { asString, asTime } from "../../core/json.ts";
 import { parseLine } from "../records/json-lines.ts";
 import { type ChunkOptions, type Line, readLines } from "../records/lines.ts";
 import { filePart } from "../records/parts.ts";
 import { unsupportedFormat } from "../records/unsupported.ts";
 import { Conversation } from "./conversation.ts";
-import { isKnown, isMessage } from "./records.ts";
+import { isKnown, isMessage, timeOf } from "./records.ts";
 import { answeredCall, skim } from "./skim.ts";
 import { type Survey, surveyLines } from "./survey.ts";
 
@@ -54,7 +53,7 @@ function readRecords(lines: Iterable<Line>, survey: Survey, conversation: Conver
         continue;
       }
       hasMessages ||= isMessage(record);
-      const origin = { at: asTime(asString(record.timestamp)), ref };
+      const origin = { at: timeOf(record), ref };
       if (isAbandoned) conversation.passOver(record, origin);
       else conversation.read(record, origin);
     }

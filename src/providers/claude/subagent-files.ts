@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { asString, asTime } from "../../core/json.ts";
 import { headRecords } from "../records/file-ends.ts";
 import { createScanner, type FolderEntry } from "../records/scan.ts";
 import { withStoreFile } from "../records/store-files.ts";
+import { timeOf } from "./records.ts";
 import { sideFolder, staysBesideSession } from "./side-folder.ts";
 
 export interface SubagentFile {
@@ -43,7 +43,7 @@ export function findSubagentFiles(transcript: string): { files: SubagentFile[]; 
 function startOf(path: string): string {
   return withStoreFile(path, (file, size) => {
     for (const record of headRecords(file, size)) {
-      const time = asTime(asString(record.timestamp));
+      const time = timeOf(record);
       if (time) return time;
     }
     return "";

@@ -1,11 +1,10 @@
 import { dirname, join } from "node:path";
 import type { Emit } from "../../core/events.ts";
-import { asString, asTime } from "../../core/json.ts";
 import { parseLine } from "../records/json-lines.ts";
 import { readLines } from "../records/lines.ts";
 import { filePart } from "../records/parts.ts";
 import { staysInStore } from "../records/store-files.ts";
-import { isKnown, isMessage } from "./records.ts";
+import { isKnown, isMessage, timeOf } from "./records.ts";
 import { answeredCall, type skim } from "./skim.ts";
 import { findSubagentFiles, type SubagentFile } from "./subagent-files.ts";
 import type { ToolCalls } from "./tool-calls.ts";
@@ -94,7 +93,7 @@ export class Subagents {
       const holds = bytes && this.#skim(bytes)?.holds;
       if (holds === "nothing" || (holds === "success" && bytes && this.#calls.settle(answeredCall(bytes)))) continue;
       for (const record of parseLine(bytes)) {
-        const origin = { at: asTime(asString(record?.timestamp)), ref: `${index}:${number}` };
+        const origin = { at: record && timeOf(record), ref: `${index}:${number}` };
         if (!record || !isKnown(record)) {
           this.#emit({ kind: "unreadable", ref: origin.ref });
           continue;
