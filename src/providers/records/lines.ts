@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, readSync } from "node:fs";
 import { detectEncoding } from "../../core/encoding.ts";
-import { MIB, RECORD_BYTES } from "../../core/limits.ts";
+import { KIB, RECORD_BYTES } from "../../core/limits.ts";
 import { openStoreFile } from "./store-files.ts";
 
 export interface Line {
@@ -16,6 +16,8 @@ export interface ChunkOptions {
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
+/** Small enough to stay in the processor's cache while its lines are searched. */
+const CHUNK_BYTES = 256 * KIB;
 const NEWLINE = 0x0a;
 const BYTE_ORDER_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
 
@@ -29,7 +31,7 @@ export function* readChunks(path: string, { extent, onProgress }: ChunkOptions =
   const file = openStoreFile(path);
   try {
     const total = extent ?? fstatSync(file).size;
-    const buffer = Buffer.allocUnsafe(Math.min(total, MIB));
+    const buffer = Buffer.allocUnsafe(Math.min(total, CHUNK_BYTES));
     for (let done = 0; done < total; ) {
       const length = readSync(file, buffer, 0, Math.min(buffer.length, total - done), done);
       if (length === 0) return;
