@@ -57,6 +57,8 @@ describe("messages typed during a turn", () => {
 
   test.for([
     ["only in the queue", () => queued().queue("remove")],
+    ["only in a new client's queue", () => queued().queue("remove", "Also", { reason: "absorbed_mid_turn" })],
+    ["an attachment that comes late", () => attach(queued().queue("remove").say("Noted"), "Also")],
     ["never delivered", queued],
     ["then an attachment", () => attach(queued().queue("remove"), "Also")],
     ["an attachment, then removed", () => attach(queued(), [text("Also")]).queue("remove")],
@@ -81,6 +83,7 @@ describe("messages typed during a turn", () => {
   test.for([
     ["pulled back", () => queued().queue("popAll", "Also")],
     ["removed unsent", () => queued().queue("remove", "Also", { reason: "cancelled" })],
+    ["queued by the client", () => attach(queued().queue("remove"), "Also", { origin: { kind: "peer" } })],
     ["a slash command", () => working().queue("enqueue", "/exit")],
     ["the client's", () => attach(working(), "Task done", { commandMode: "task-notification" })],
     ["a loaded tool", () => working().result("t", "", {}, text("Tool loaded."))],

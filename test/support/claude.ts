@@ -47,7 +47,14 @@ export class Transcript {
   }
 
   reply(content: object[], message = {}, after = {}) {
-    const fields = { model: "opus", id: `msg-${this.lines.length}`, content, stop_reason: null, ...message };
+    const fields = {
+      model: "opus",
+      id: `msg-${this.lines.length}`,
+      role: "assistant",
+      content,
+      stop_reason: null,
+      ...message,
+    };
     return this.add({ message: fields, type: "assistant" }, after);
   }
 

@@ -82,6 +82,7 @@ export class Conversation {
     this.#subagents.catchUp(origin.at, "live");
     if (id !== this.#replyId) this.#shell.announce();
     this.#replyId = id;
+    this.#prompts.noteReply();
 
     if (record.isApiErrorMessage === true) {
       this.#possibleEnd = undefined;
@@ -114,11 +115,9 @@ export class Conversation {
     this.#prompts.readRecord(record, origin);
   }
 
-  /** Old clients repeat a subagent's records here. */
+  /** Old clients repeat here the records of a subagent, or of a skill that runs as one. */
   #readProgress({ data, cwd }: JsonObject, origin: Origin): void {
-    const { type, message } = asObject(data);
-    if (type !== "agent_progress") return;
-    const inner = asObject(message);
+    const inner = asObject(asObject(data).message);
     this.calls.readSubagent(inner, { at: timeOf(inner) ?? origin.at, ref: origin.ref }, asString(cwd));
   }
 
@@ -136,7 +135,6 @@ export class Conversation {
   #endTurn(origin: Origin | undefined): void {
     if (!origin) return;
     this.#possibleEnd = undefined;
-    this.#prompts.endTurn();
     this.#emit({ kind: "stop", reason: "completed", ...origin });
   }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Context } from "../../core/context.ts";
-import { asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
+import { asInteger, asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
 import type { Session } from "../provider.ts";
 import { tailRecords } from "../records/file-ends.ts";
 import { isProcessAlive, processStartTicks } from "../records/processes.ts";
@@ -25,8 +25,9 @@ export function liveEvidence(context: Context, session: Session): string | undef
 /** A kill leaves the file behind, and the id may since have gone to another process. */
 function isStillRunning({ pid, procStart }: JsonObject): boolean {
   if (!isProcessAlive(pid)) return false;
+  const recorded = asString(procStart) ?? asInteger(procStart)?.toString();
   const started = processStartTicks(pid);
-  return started === undefined || procStart === undefined || procStart === null || `${procStart}` === started;
+  return started === undefined || recorded === undefined || recorded === started;
 }
 
 function isSetToContinue(transcript: string): boolean {

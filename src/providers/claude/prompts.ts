@@ -29,7 +29,7 @@ export class Prompts {
     const command = this.#localCommand;
     this.#localCommand = said.kind === "local-command" ? { text: said.text, origin } : undefined;
 
-    if (said.kind === "words" && this.#queue.isNewRequest(said.text)) this.#request(said.text, origin);
+    if (said.kind === "words") this.#request(said.text, origin);
     else if (said.kind === "expansion" && command) this.#request(command.text, command.origin);
     else if (said.kind === "plan") this.#readPlan(said, origin);
     else if (said.kind === "shell-input") this.#shell.startForUser(said.text, origin);
@@ -55,9 +55,10 @@ export class Prompts {
     this.#queue.apply(record, withoutContext(toBlocks(record.content)), origin);
   }
 
-  endTurn(): void {
+  /** Comes before each reply of the agent. */
+  noteReply(): void {
     this.#localCommand = undefined;
-    this.#queue.endTurn();
+    this.#queue.deliverAbsorbed();
   }
 
   finish(): void {
@@ -65,6 +66,7 @@ export class Prompts {
   }
 
   #request(text: string, origin: Origin): void {
+    this.#queue.notePrompt(text);
     this.#onRequest();
     this.#hasRequest = true;
     this.#emit({ kind: "prompt", text, ...origin });
@@ -83,6 +85,7 @@ export class Prompts {
   }
 
   #interrupt(origin: Origin): void {
+    this.#queue.deliverAbsorbed();
     this.#onRequest();
     this.#emit({ kind: "stop", reason: "interrupted", ...origin });
   }

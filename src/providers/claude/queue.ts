@@ -20,8 +20,10 @@ const MOST_QUEUED = 200;
 export class MessageQueue {
   readonly #report: (text: string, origin: Origin) => void;
   #waiting: Queued[] = [];
-  /** Texts that left the queue in this turn, and whose own record may still come. */
-  #absorbed: string[] = [];
+  /** Handed to the agent. Each waits for its attachment, which tells better who wrote it, until the agent replies. */
+  #absorbed: Queued[] = [];
+  /** What the queue has reported since the last prompt. */
+  #reported: string[] = [];
   #wasDequeued = false;
 
   constructor(report: (text: string, origin: Origin) => void) {
@@ -31,7 +33,7 @@ export class MessageQueue {
   apply({ operation, reason }: JsonObject, text: string, origin: Origin): void {
     if (operation === "enqueue") {
       this.#waiting.push({ text, origin, isReported: false });
-      if (this.#waiting.length > MOST_QUEUED) this.#deliver(this.#take(""));
+      if (this.#waiting.length + this.#absorbed.length > MOST_QUEUED) this.flush();
     } else if (operation === "dequeue") {
       this.#take(text);
       this.#wasDequeued = true;
@@ -39,56 +41,50 @@ export class MessageQueue {
       // The user pulled the text back into the editor.
       this.#waiting = this.#waiting.filter((entry) => text && !text.includes(entry.text));
     } else if (operation === "remove") {
-      const entry = this.#take(text);
-      // A client that gives a reason also writes an attachment for each message that reached the agent.
-      if (reason === undefined) this.#deliver(entry);
+      const taken = this.#take(text);
+      if (reason === undefined || reason === "absorbed_mid_turn") this.#absorbed.push(...taken);
     }
   }
 
-  /** For an attachment that hands `text` to the agent. False if it was reported when it left the queue. */
+  /** For an attachment that hands `text` to the agent. False if the queue has reported it. */
   isNewDelivery(text: string): boolean {
-    if (this.#forgetAbsorbed(text)) return false;
-    const entry = this.#waiting.find((queued) => queued.text === text && !queued.isReported);
+    const entry = [...this.#absorbed, ...this.#waiting].find((queued) => queued.text === text && !queued.isReported);
     if (entry) entry.isReported = true;
-    return true;
+    return entry !== undefined || !this.#reported.includes(text);
   }
 
-  /** For a prompt. One that did not come through the queue shows that what still waits there was never sent. */
-  isNewRequest(text: string): boolean {
-    const isNew = !this.#forgetAbsorbed(text);
+  /** For a prompt, which may join several messages. One that came past the queue shows that the rest was never sent. */
+  notePrompt(text: string): void {
     const lines = `\n${text}\n`;
-    const carried = this.#waiting.filter((entry) => lines.includes(`\n${entry.text}\n`));
+    const carried = [...this.#absorbed, ...this.#waiting].filter((entry) => lines.includes(`\n${entry.text}\n`));
     for (const entry of carried) entry.isReported = true;
-    if (isNew && !this.#wasDequeued && carried.length === 0) this.flush();
+    if (this.#wasDequeued || carried.length > 0) this.deliverAbsorbed();
+    else this.flush();
     this.#wasDequeued = false;
-    return isNew;
+    this.#reported = [];
   }
 
-  endTurn(): void {
-    this.#absorbed = [];
+  deliverAbsorbed(): void {
+    this.#deliver(this.#absorbed);
   }
 
   /** What the agent never got is still what the user asked for. */
   flush(): void {
-    for (const entry of this.#waiting.splice(0)) this.#deliver(entry);
-    this.#absorbed = [];
+    this.#deliver(this.#absorbed);
+    this.#deliver(this.#waiting);
   }
 
   /** Old clients do not say which message left: then it is the first. */
-  #take(text: string): Queued | undefined {
+  #take(text: string): Queued[] {
     const index = text ? this.#waiting.findIndex((entry) => entry.text === text) : 0;
-    return index === -1 ? undefined : this.#waiting.splice(index, 1)[0];
+    return index === -1 ? [] : this.#waiting.splice(index, 1);
   }
 
-  #deliver(entry: Queued | undefined): void {
-    if (!entry || entry.isReported || SLASH_COMMAND.test(entry.text)) return;
-    this.#absorbed = [...this.#absorbed.slice(-MOST_QUEUED), entry.text];
-    this.#report(entry.text, entry.origin);
-  }
-
-  #forgetAbsorbed(text: string): boolean {
-    const index = this.#absorbed.indexOf(text);
-    if (index !== -1) this.#absorbed.splice(index, 1);
-    return index !== -1;
+  #deliver(entries: Queued[]): void {
+    for (const { text, origin, isReported } of entries.splice(0)) {
+      if (isReported || SLASH_COMMAND.test(text)) continue;
+      this.#reported = [...this.#reported.slice(-MOST_QUEUED), text];
+      this.#report(text, origin);
+    }
   }
 }

@@ -20,8 +20,10 @@ const ENVELOPE = new RegExp(
 const RESULT = String.raw`"type":"user","message":\{"role":"user","content":\[\{"tool_use_id":"[\w-]+","type":"tool_result",`;
 const TOOL_RESULT = new RegExp(`^${RESULT}`);
 const SUBAGENT_RESULT = new RegExp(String.raw`^"type":"progress","data":\{"message":\{${RESULT}`);
-const PLAIN_PROGRESS = /^"type":"progress","data":\{"type":"(?!agent_)\w+"/;
-const REPLY = new RegExp(String.raw`^"message":\{(?:"\w+":${SCALAR},)*"content":\[\{"type":"(\w+)"`);
+const PLAIN_PROGRESS = /^"type":"progress","data":\{"type":"(?:bash|hook|mcp)_progress"/;
+const REPLY = new RegExp(
+  String.raw`^"message":\{(?:"(?!role")\w+":${SCALAR},)*"role":"assistant",(?:"\w+":${SCALAR},)*"content":\[\{"type":"(\w+)"`,
+);
 const PLAIN_ATTACHMENT = /^"attachment":\{"type":"(?!queued_command")\w+"/;
 const BULKY_BOOKKEEPING = /^\{"type":"(?:file-history-snapshot|api-request(?:-blob|-shape)?)",/;
 
