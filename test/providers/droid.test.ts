@@ -48,6 +48,14 @@ test("edits count only when applied, and answers keep their questions", async ({
   expect(await told(sandbox, records)).toEqual(["modified a.js", "$ rm x", "refused", "user (answer to Round?): Down"]);
 });
 
+test("a patch names its files", async ({ sandbox }) => {
+  const input = "*** Begin Patch\n*** Add File: a.js\n+1\n*** Delete File: b.js\n*** End Patch";
+  expect(await told(sandbox, tool("ApplyPatch", { input }, '{"success":true}'))).toEqual([
+    "added a.js",
+    "deleted b.js",
+  ]);
+});
+
 test.for([
   [[outcome("model_rate_limited")], "rate_limit"],
   [[outcome("model_usage_exhausted")], "usage_limit"],

@@ -74,6 +74,12 @@ test("what a compaction writes again is not told twice", async ({ sandbox }) => 
   ]);
 });
 
+test("a rewind to a message that is already gone takes nothing more", async ({ sandbox }) => {
+  const turn = (id) => [user(id, `Do ${id}`), reply(`${id}2`, "", edit(id))];
+  const records = [...turn("a"), { $rewindTo: "a" }, ...turn("b"), { $rewindTo: "a" }];
+  expect(await told(sandbox, records)).toEqual(["user: Do b", "modified b"]);
+});
+
 test("only what the user typed is a prompt", async ({ sandbox }) => {
   const steering = { text: "User steering update:\n<user_input>\nTests only\n</user_input>\nInternal instruction: …" };
   const records = [

@@ -73,6 +73,20 @@ test("tools are known by their kind, and a stopped command has no exit code", as
   expect(await told(sandbox, records)).toEqual(["$ a", "interrupted", "$ b", "exit null", "deleted old.js"]);
 });
 
+test("a goal is told once, answers keep their questions, and a patch names its files", async ({ sandbox }) => {
+  const goal = row("goal_updated", { objective: "Ship it" });
+  const [call, input, last] = tool("ask_user", { questions: [{ question: "Round?" }] });
+  last.params.update.content = [
+    { content: { type: "text", text: 'User has answered your questions: "Round?"="Down". You can go on.' } },
+  ];
+  const patch = tool("edit", { patch: "*** Begin Patch\n*** Update File: a.js\n*** End Patch" });
+  expect(await told(sandbox, [goal, goal, call, input, last, ...patch])).toEqual([
+    "goal: Ship it",
+    "user (answer to Round?): Down",
+    "modified a.js",
+  ]);
+});
+
 test("subagents are found by id in any project, and a missing one is noted", async ({ sandbox }) => {
   put(sandbox, ".grok/sessions/other/s2/summary.json", [{ session_kind: "subagent_fork" }]);
   put(sandbox, ".grok/sessions/other/s2/updates.jsonl", [user("Brief"), ...tool("edit", { file_path: "/a.js" }, {})]);

@@ -25,14 +25,17 @@ export function createAdapter({ stores }: Provider): Adapter {
       const isDroids = first?.type === "session_start" && asString(first.id) && "title" in first;
       return isDroids ? describeLog(format, path, (glance) => identify(path, glance)) : undefined;
     },
-    read: async (context, session, emit) => read(context, storeHolding(stores(context), session.path), session, emit),
+    read: async (context, session, emit) => read(context, stores(context), session, emit),
   };
 }
 
-function read(context: Context, store: string, session: Session, emit: Emit): void {
+function read(context: Context, stores: string[], session: Session, emit: Emit): void {
+  const store = storeHolding(stores, session.path);
   const settings = readSideFile(store, `${session.path.replace(/\.jsonl$/, "")}.settings.json`);
   emit({ kind: "meta", model: asString(asObject(parseJson(settings ?? "")).model) });
-  readLogs(context, format, { main: [session.path], subagents: subagentsOf(store, session) }, emit);
+  // The files beside a copy could be anything.
+  const subagents = stores.includes(store) ? subagentsOf(store, session) : [];
+  readLogs(context, format, { main: [session.path], subagents }, emit);
 }
 
 /** A subagent's log lies beside its caller's, and names it in its first line. */

@@ -1,5 +1,6 @@
 import type { CommandResult, PlanStep } from "../../core/events.ts";
 import { asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
+import { editsInPatch } from "../codex/tools/patches.ts";
 import type { Intent, Outcome } from "../records/call-ledger.ts";
 import { commandIntent, editIntent, questionsIntent, todoSteps } from "../records/intents.ts";
 import { visibleText, withoutBlocks } from "../records/visible-text.ts";
@@ -14,6 +15,13 @@ export function intentOf(call: JsonObject): Intent | undefined {
     case "Edit":
     case "MultiEdit":
       return editIntent(input.file_path);
+    case "ApplyPatch": {
+      const files = editsInPatch(
+        asString(input.input) ?? asString(input.patch) ?? asString(call.input) ?? "",
+        undefined,
+      );
+      return files.length > 0 ? { kind: "edit", files } : editIntent(input.file_path);
+    }
     case "TodoWrite":
       return { kind: "plan", steps: stepsOf(input.todos) };
     case "AskUser":

@@ -10,8 +10,10 @@ export interface Slot {
   isReply: boolean;
   hasCalls: boolean;
   live: boolean;
-  /** Its place among the live messages. A copy that a compaction made has the place of its original. */
+  /** Its place in the conversation, until a rewind takes it out. */
   index: number;
+  /** Set on a copy that a compaction made. */
+  original?: Slot | undefined;
 }
 
 /**
@@ -29,7 +31,13 @@ export function surveyHistory(log: SessionLog): Map<unknown, Slot> {
     const event = eventOf(message, { ...origin, at: timeOf(message) ?? origin.at });
     const hasCalls = callsIn(message).length > 0;
     const known = slots.get(message.id);
-    const slot = known ?? { event, hasCalls, isReply: message.type === "gemini", live: true, index: order.length };
+    const slot: Slot = known ?? {
+      event,
+      hasCalls,
+      isReply: message.type === "gemini",
+      live: true,
+      index: order.length,
+    };
     const likeness = likenessOf(event, message);
     if (known) {
       known.event = event ? { ...event, ref: known.event?.ref ?? event.ref } : known.event;
@@ -48,7 +56,7 @@ export function surveyHistory(log: SessionLog): Map<unknown, Slot> {
     if (slot.event?.kind === "compaction") afterSummary = "acknowledgement";
     else if (original || isMadeUp) {
       afterSummary = "copies";
-      Object.assign(slot, { live: false, index: original?.index ?? slot.index });
+      Object.assign(slot, { live: false, original });
       return;
     } else if (likeness) afterSummary = undefined;
 
@@ -70,8 +78,9 @@ export function surveyHistory(log: SessionLog): Map<unknown, Slot> {
   for (const { record, origin } of log.survey()) {
     for (const message of messagesIn(record)) upsert(message, origin);
     if (!isMessage(record)) afterSummary = undefined;
-    const target = record.$rewindTo === undefined ? undefined : slots.get(record.$rewindTo);
-    if (target && (target.live || target.index < order.length)) rewindTo(target);
+    const named = slots.get(record.$rewindTo);
+    const target = named?.original ?? named;
+    if (target && order[target.index] === target) rewindTo(target);
   }
   return slots;
 }

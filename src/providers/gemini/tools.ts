@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
+import { asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
 import type { Intent, Outcome } from "../records/call-ledger.ts";
 import { commandIntent, editIntent, planIntent, questionsIntent } from "../records/intents.ts";
 import { readShellReport } from "../records/shell-report.ts";
@@ -39,8 +39,8 @@ export function planAfter(call: JsonObject, plan: string): string {
 }
 
 export function outcomeOf(intent: Intent, call: JsonObject): Outcome {
-  const [part] = Array.isArray(call.result) ? asArray(call.result) : [call.result];
-  const response = asObject(asObject(asObject(part).functionResponse).response);
+  const responses = [call.result].flat().map((part) => asObject(asObject(part).functionResponse));
+  const response = asObject((responses.find(({ id }) => id === call.id) ?? responses[0])?.response);
   const text = asString(response.output) ?? asString(response.error) ?? "";
   const succeeded = call.status === "success";
   switch (intent.kind) {

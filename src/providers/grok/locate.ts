@@ -41,7 +41,10 @@ export function createAdapter({ stores }: Provider): Adapter {
       return id ? describe(path, summary, { id, cwd: null }) : undefined;
     },
     read: async (context, session, emit) => read(context, storeHolding(stores(context), session.path), session, emit),
-    liveEvidence: async (context, { id, path }) => liveEvidence(dirname(storeHolding(stores(context), path)), id),
+    liveEvidence: async (context, { id }) =>
+      stores(context)
+        .map((store) => liveEvidence(dirname(store), id))
+        .find(Boolean),
   };
 }
 

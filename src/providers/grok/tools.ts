@@ -1,5 +1,6 @@
 import type { CommandResult, SessionEvent } from "../../core/events.ts";
 import { asArray, asInteger, asObject, asString, type JsonObject } from "../../core/json.ts";
+import { editsInPatch } from "../codex/tools/patches.ts";
 import type { CallLedger, Intent, Outcome } from "../records/call-ledger.ts";
 import { commandIntent, editIntent, questionsIntent } from "../records/intents.ts";
 import type { Origin } from "../records/session-log.ts";
@@ -34,7 +35,8 @@ function intentOf(call: JsonObject): Intent | undefined {
   if (kind === "delete") return editIntent(path, "deleted");
   if (kind === "ask_user") return questionsIntent(input.questions);
   if (kind !== "edit" && kind !== "write") return undefined;
-  return editIntent(path);
+  const files = editsInPatch(asString(input.patch) ?? "", undefined);
+  return files.length > 0 ? { kind: "edit", files } : editIntent(path);
 }
 
 function outcomeOf(intent: Intent, update: JsonObject): Outcome {

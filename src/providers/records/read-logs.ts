@@ -32,7 +32,8 @@ export function readLogs(context: Context, format: LogFormat, files: SessionFile
     return { path, part: parts++, extent: part.extent };
   };
   const main = openLog(format, files.main.map(announce), context.onProgress);
-  const dated = (files.subagents ?? []).map((path) => (path ? dateLog(format, path) : undefined));
+  const subagents = (files.subagents ?? []).filter((path) => !path || !files.main.includes(path));
+  const dated = subagents.map((path) => (path ? dateLog(format, path) : undefined));
   if (dated.includes(undefined)) emit(MISSING_SUBAGENT);
   const waiting = dated
     .filter((subagent) => subagent !== undefined)

@@ -61,6 +61,7 @@ export interface SessionLog {
 export function openLog(format: LogFormat, files: LogFile[], onProgress?: ChunkOptions["onProgress"]): SessionLog {
   const unreadable: string[] = [];
   const abandoned: { from: string; until?: string }[] = [];
+  let latest = "";
 
   function* pass(onTorn?: (ref: string) => void): Generator<Entry> {
     let position = 0;
@@ -73,11 +74,13 @@ export function openLog(format: LogFormat, files: LogFile[], onProgress?: ChunkO
     }
   }
 
-  function track(at: string, live: boolean): void {
+  /** A rewind goes back to a prompt. Any other dead record is only a repeat, and so is one from the past. */
+  function track(record: JsonObject, at: string, live: boolean): void {
     const last = abandoned.at(-1);
     const open = last?.until === undefined ? last : undefined;
     if (live && open) open.until = at;
-    else if (!live && !open) abandoned.push({ from: at });
+    else if (!live && !open && at >= latest && format.promptOf(record)) abandoned.push({ from: at });
+    if (at > latest) latest = at;
   }
 
   function* entries(isLive: (entry: Entry) => boolean = () => true): Generator<Entry> {
@@ -89,7 +92,7 @@ export function openLog(format: LogFormat, files: LogFile[], onProgress?: ChunkO
       }
       anyKnown = true;
       const live = isLive(entry);
-      if (entry.origin.at) track(entry.origin.at, live);
+      if (entry.origin.at) track(entry.record, entry.origin.at, live);
       if (live) yield entry;
     }
     if (!anyKnown) throw unsupportedFormat(format.provider, files[0]?.path ?? "the log");
