@@ -1,0 +1,35 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { HandoffError } from "../../core/errors.ts";
+import type { SessionEvent } from "../../core/events.ts";
+import { todoSteps } from "../records/intents.ts";
+import { readSideFile, staysInStore } from "../records/store-files.ts";
+import { readDatabase } from "../sqlite/database.ts";
+import { rowsPart } from "../sqlite/rows.ts";
+
+const TODOS = "SELECT title AS content, iif(status = 'done', 'completed', status) AS status FROM todos ORDER BY rowid";
+const TODOS_LOST: SessionEvent = { kind: "note", text: "The todo list in session.db could not be read." };
+
+/** The model keeps its todos with free-form SQL, so only the table tells how they stand. */
+export async function todoEvents(folder: string): Promise<SessionEvent[]> {
+  const path = join(folder, "session.db");
+  if (!lstatSync(path, { throwIfNoEntry: false })) return [];
+  if (!staysInStore(folder, path)) return [TODOS_LOST];
+  try {
+    const todos = await readDatabase(path, { tables: ["todos"] }, (queries) =>
+      queries.hasTable("todos") ? [...queries.rows(TODOS)] : [],
+    );
+    const plan: SessionEvent = { kind: "plan", steps: todoSteps(todos) };
+    return todos.length > 0 ? [rowsPart("todos", todos.length, [plan]), plan] : [];
+  } catch (error) {
+    // The conversation is worth exporting without its todos.
+    if (error instanceof HandoffError) return [TODOS_LOST];
+    throw error;
+  }
+}
+
+/** The file does not say whether the user approved it. */
+export function planEvents(folder: string): SessionEvent[] {
+  const text = readSideFile(folder, join(folder, "plan.md"));
+  return text?.trim() ? [{ kind: "proposal", text, approved: false }] : [];
+}
