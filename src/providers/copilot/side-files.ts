@@ -13,7 +13,8 @@ const TODOS_LOST: SessionEvent = { kind: "note", text: "The todo list in session
 /** The model keeps its todos with free-form SQL, so only the table tells how they stand. */
 export async function todoEvents(folder: string): Promise<SessionEvent[]> {
   const path = join(folder, "session.db");
-  if (!lstatSync(path, { throwIfNoEntry: false })) return [];
+  // SQLite leaves the file empty until the first table is made.
+  if (!lstatSync(path, { throwIfNoEntry: false })?.size) return [];
   if (!staysInStore(folder, path)) return [TODOS_LOST];
   try {
     const todos = await readDatabase(path, { tables: ["todos"] }, (queries) =>
