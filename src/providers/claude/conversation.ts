@@ -1,7 +1,7 @@
 import type { Emit, EventOf, SessionEvent } from "../../core/events.ts";
 import { asObject, asString, type JsonObject } from "../../core/json.ts";
 import { Prompts } from "./prompts.ts";
-import { blocksOf, type Origin, timeOf } from "./records.ts";
+import { blocksOf, type Origin } from "./records.ts";
 import { Shell } from "./shell.ts";
 import type { skim } from "./skim.ts";
 import { stopOfError } from "./stops.ts";
@@ -41,10 +41,9 @@ export class Conversation {
   }
 
   read(record: JsonObject, origin: Origin): void {
-    if (record.isSidechain === true) this.calls.readSubagent(record, origin);
+    if (record.isSidechain === true || record.type === "progress") this.calls.readSubagent(record, origin);
     else if (record.type === "assistant") this.#readReply(record, origin);
     else if (record.type === "user") this.#readUser(record, origin);
-    else if (record.type === "progress") this.#readProgress(record, origin);
     else if (record.type === "system") this.#readNotice(record, origin);
     else if (record.type === "attachment") this.#prompts.readAttachment(asObject(record.attachment), origin);
     else if (record.type === "queue-operation") this.#prompts.readQueueOperation(record, origin);
@@ -113,12 +112,6 @@ export class Conversation {
     this.#shell.announce();
     this.#noteMeta(record, origin);
     this.#prompts.readRecord(record, origin);
-  }
-
-  /** Old clients repeat here the records of a subagent, or of a skill that runs as one. */
-  #readProgress({ data, cwd }: JsonObject, origin: Origin): void {
-    const inner = asObject(asObject(data).message);
-    this.calls.readSubagent(inner, { at: timeOf(inner) ?? origin.at, ref: origin.ref }, asString(cwd));
   }
 
   #readNotice(record: JsonObject, origin: Origin): void {

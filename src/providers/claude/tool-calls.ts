@@ -3,7 +3,7 @@ import { asObject, asString, type JsonObject } from "../../core/json.ts";
 import type { Call, CallSite, Outcome } from "./call.ts";
 import { IdTable } from "./id-table.ts";
 import { Plans } from "./plans.ts";
-import { blocksOf, type Origin, textsOf, toBlocks } from "./records.ts";
+import { blocksOf, type Origin, textsOf, timeOf, toBlocks } from "./records.ts";
 import { answerEvents, refusalEvents } from "./replies.ts";
 import type { Shell } from "./shell.ts";
 
@@ -77,12 +77,17 @@ export class ToolCalls {
   }
 
   /** Of a subagent, only what it did counts: its task and its report are not the user's or the main agent's words. */
-  readSubagent(record: JsonObject, origin: Origin, cwd = asString(record.cwd)): void {
-    if (record.type === "user") this.readResults(record, origin);
-    if (record.type !== "assistant") return;
-    for (const block of blocksOf(record)) {
-      if (block.type === "tool_use") this.start(block, { origin, cwd, bySubagent: true });
-    }
+  readSubagent(record: JsonObject, origin: Origin): void {
+    // Old clients wrap the records of a subagent, or of a skill that runs as one, in progress records.
+    const own = record.type === "progress" ? asObject(asObject(record.data).message) : record;
+    const site = {
+      origin: { at: timeOf(own) ?? origin.at, ref: origin.ref },
+      cwd: asString(record.cwd),
+      bySubagent: true,
+    };
+    if (own.type === "user") this.readResults(own, site.origin);
+    if (own.type !== "assistant") return;
+    for (const block of blocksOf(own)) if (block.type === "tool_use") this.start(block, site);
   }
 
   /** Whether a record starts a call, or has a result that is read. A bare success takes the time of its call. */
