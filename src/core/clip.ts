@@ -14,7 +14,12 @@ export function clipMiddle(text: string, keep: number): string {
 }
 
 export function clipStart(text: string, keep: number): string {
-  return text.length <= keep ? text : `${GAP_MARK} ${tailOf(text, keep)}`;
+  if (text.length <= keep) return text;
+  const tail = tailOf(text, keep);
+  const lineEnd = tail.indexOf("\n");
+  return lineEnd !== -1 && lineEnd < keep / 2
+    ? `${GAP_MARK}\n${tail.slice(lineEnd).trimStart()}`
+    : `${GAP_MARK} ${tail}`;
 }
 
 /** The longest of `shorten(0)` to `shorten(length)` that measures at most `bytes`; undefined if none does. */

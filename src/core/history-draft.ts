@@ -2,7 +2,7 @@ import type { TestRun } from "./bundle.ts";
 import type { Draft } from "./draft.ts";
 import type { HistoryRun } from "./fold/test-runs.ts";
 import type { History } from "./fold.ts";
-import { relativeTo } from "./paths.ts";
+import { isWithin, relativeTo } from "./paths.ts";
 import { plural } from "./text.ts";
 import { checkOf } from "./validity.ts";
 
@@ -28,11 +28,16 @@ export function withHistory(draft: Draft, history: History, evidence: Evidence):
       .map((root) => relativeTo(root, path))
       .find((found) => found !== undefined && !/^\.git(?:\/|$)/.test(found));
 
+  // Tests that ran in another checkout are made stale by edits there.
+  const isOwnFile = (cwd: string, path: string): boolean => relative(cwd) === undefined && isWithin(cwd, path);
+
   const byPath = new Map(files.map((file) => [relative(file.path), file]));
   const inside = [...byPath].flatMap(([path, file]) => (path === undefined ? [] : [{ ...file, path }]));
   const outside = files.filter(({ path }) => relative(path) === undefined).length;
   const located = runs.map((run): HistoryRun => {
-    const named = run.test.edited_after.flatMap((path) => relative(path) ?? []);
+    const named = run.test.edited_after.flatMap(
+      (path) => relative(path) ?? (isOwnFile(run.test.cwd, path) ? path : []),
+    );
     const unnamed = evidence.touched.filter(
       ({ at }) => run.nextCommandAt && at > run.nextCommandAt && at <= (facts.updated_at ?? ""),
     );

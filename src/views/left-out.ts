@@ -1,7 +1,7 @@
 import type { Bundle } from "../core/bundle.ts";
 import { STATEMENT_SECTIONS } from "../core/sections.ts";
 import { plural } from "../core/text.ts";
-import { code } from "./markdown.ts";
+import { plainOrCode } from "./markdown.ts";
 
 const SECTION_NAME = /^[a-z_]{1,24}$/;
 
@@ -11,7 +11,7 @@ export function describeGaps(bundle: Bundle): string[] {
   const statements = [
     bundle.objective,
     bundle.last_message,
-    ...STATEMENT_SECTIONS.flatMap((section) => bundle[section]),
+    ...STATEMENT_SECTIONS.flatMap((section) => (section === "conversation" ? [] : bundle[section])),
   ];
   const shortened = statements.filter((statement) => statement?.cut).length;
   const dropped = Object.entries(omitted).filter(
@@ -30,6 +30,6 @@ export function describeGaps(bundle: Bundle): string[] {
     unreadable_records > 0 && `${plural(unreadable_records, "record")} of the session could not be read.`,
     compactions > 0 &&
       `The agent's context was compacted ${compactions === 1 ? "once" : `${compactions} times`}, so it may have lost sight of earlier requests.`,
-    ...notes.slice(0, 5).map((note) => `Noted at export: ${code(note, 300)}`),
+    ...notes.slice(0, 5).map((note) => `Noted at export: ${plainOrCode(note, 300)}`),
   ].filter((phrase) => phrase !== false);
 }

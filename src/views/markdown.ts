@@ -29,3 +29,8 @@ export function namePaths(paths: readonly string[], unnamed = 0, most = 3): stri
   const last = rest > 0 ? `${rest} more` : named.pop();
   return named.length > 0 ? `${named.join(", ")} and ${last}` : (last ?? "");
 }
+
+/** A stranger's short phrase: as it is if no character in it can be markup, else as a code span. */
+export function plainOrCode(text: string, most = 200): string {
+  return text.length <= most && /^[A-Za-z0-9][A-Za-z0-9 ,.;:'-]*$/.test(text) ? text : code(text, most);
+}

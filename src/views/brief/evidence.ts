@@ -1,6 +1,6 @@
 import type { Bundle, TestRun } from "../../core/bundle.ts";
 import { clipMiddle } from "../../core/clip.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import {
   type Doubt,
   doubtAboutPassing,
@@ -10,7 +10,7 @@ import {
   validityOf,
 } from "../../core/validity.ts";
 import type { Block, Item } from "../layout.ts";
-import { code, namePaths, quote, tableRow } from "../markdown.ts";
+import { code, namePaths, plainOrCode, quote, tableRow } from "../markdown.ts";
 
 /** What was found by comparing the handoff with the reader's workspace. */
 export interface LiveFindings {
@@ -19,7 +19,7 @@ export interface LiveFindings {
   validityOf(test: TestRun): Validity;
 }
 
-const MOST_CHECKS = 8;
+const MOST_CHECKS = 5;
 
 const WARNINGS = new Map([
   ["unanswered-request", "The last request got no answer."],
@@ -54,16 +54,19 @@ export function checkFirstBlock(bundle: Bundle, live: LiveFindings | undefined):
 
 export function testBlocks(bundle: Bundle, live: LiveFindings | undefined): Block[] {
   const latest = latestRuns(bundle.tests);
-  const rows = latest.slice(-MOST_CHECKS).map(
+  const failures = standingFailures(bundle.tests);
+  const shown = latest.filter((test, index) => index >= latest.length - MOST_CHECKS || failures.includes(test));
+  const rows = shown.map(
     (test): Item =>
       () =>
         tableRow([commandOf(test), resultOf(test), validityCell(test, bundle, live)]),
   );
+  const older = latest.length - shown.length;
   const scope =
-    latest.length > MOST_CHECKS
-      ? `The latest runs of ${MOST_CHECKS} of the ${latest.length} test commands, oldest first.\n\n`
+    shown.length > 1
+      ? `The last run of each command, newest last${older > 0 ? `; ${plural(older, "older command")} not shown` : ""}.\n\n`
       : "";
-  const details = standingFailures(bundle.tests)
+  const details = failures
     .filter(({ summary }) => summary.includes("\n"))
     .slice(-2)
     .map(
@@ -126,17 +129,17 @@ function commandOf({ command, check, cwd }: TestRun): string {
 }
 
 function changedPaths({ edited_after, more_edited }: TestRun): string {
-  return namePaths(edited_after, more_edited);
+  return namePaths(edited_after, more_edited, edited_after.slice(0, 3).join("").length > 80 ? 2 : 3);
 }
 
 function resultOf({ outcome, summary }: TestRun): string {
   const known = outcome === "passed" || outcome === "failed" ? outcome : "unknown";
   const counts = oneLine(summary.split("\n", 1)[0] ?? "", 80).replace(
-    /^(\d+) passed$/,
+    /^(\d+(?: packages?)?) passed(?!,)/,
     known === "passed" ? "$1" : "$&",
   );
   if (!counts || counts === known) return known;
-  return `${known} (${/^[\w ,.;:'-]+$/.test(counts) ? counts : code(counts)})`;
+  return `${known} (${plainOrCode(counts)})`;
 }
 
 function validityCell(test: TestRun, { workspace }: Bundle, live: LiveFindings | undefined): string {
@@ -146,6 +149,7 @@ function validityCell(test: TestRun, { workspace }: Bundle, live: LiveFindings |
   if (validity === "stale")
     return test.edited_after.length > 0 ? `no: ${changedPaths(test)} changed afterwards` : "no: it ran on another tree";
   if (test.tree_moved) return "unverified: the tree changed while it ran";
+  if (test.followed_by === test.command) return "unverified: the rest of that command may have changed files";
   return test.followed_by
     ? `unverified: ${code(test.followed_by, 60)} may have changed files since`
     : "unverified: no later edit is known";

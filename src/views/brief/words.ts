@@ -4,7 +4,8 @@ import { oneLine, shortId } from "../../core/text.ts";
 import type { Block, Item } from "../layout.ts";
 import { quote } from "../markdown.ts";
 
-const QUESTION_LENGTH = { earlier: 300, latest: 1200 };
+/** Past these, a message is a pasted log, and the question before it is a report. */
+const LENGTHS = { earlier: { words: 1600, question: 300 }, latest: { words: 4000, question: 800 } };
 /** With fewer of the user's words than this, their constraints are in plain sight already. */
 const FEW_WORDS = 1500;
 
@@ -24,11 +25,14 @@ export function constraintsBlock({ constraints, objective, instructions }: Bundl
   return { ...statementList("## Constraints", unseen, "user"), priority: 2, share: 0.08, prefer: "ends" };
 }
 
-export function instructionsBlock({ instructions }: Bundle): Block {
-  const items = instructions.map((statement, index) => {
-    const most = index === instructions.length - 1 ? QUESTION_LENGTH.latest : QUESTION_LENGTH.earlier;
-    return exchange(statement, most);
-  });
+export function instructionsBlock({ objective, instructions }: Bundle): Block {
+  // A prompt that was interrupted and sent again says nothing new.
+  const fresh = instructions.filter(
+    ({ text, in_reply_to }, index) => in_reply_to || text !== (instructions[index - 1] ?? objective)?.text,
+  );
+  const items = fresh.map((statement, index) =>
+    exchange(statement, index === fresh.length - 1 ? LENGTHS.latest : LENGTHS.earlier),
+  );
   return { heading: "## What the user said next", items, priority: 3, share: 0.3, prefer: "latest" };
 }
 
@@ -37,7 +41,7 @@ export function decisionsBlock({ decisions, instructions }: Bundle): Block {
     instructions.some(({ text, in_reply_to }) => text === decision.text && in_reply_to === decision.in_reply_to);
   const items = decisions
     .filter((decision) => !isShown(decision))
-    .map((decision) => (decision.in_reply_to ? exchange(decision, QUESTION_LENGTH.earlier) : labelled(decision)));
+    .map((decision) => (decision.in_reply_to ? exchange(decision, LENGTHS.earlier) : labelled(decision)));
   return { heading: "## Decisions", items, priority: 8, share: 0.1, prefer: "latest" };
 }
 
@@ -45,8 +49,8 @@ export function lastMessageBlocks({ last_message: last, conversation, instructio
   const isOld = instructions.some(({ seq, from }) => !from && (seq ?? 0) > (last?.seq ?? Number.POSITIVE_INFINITY));
   const heading = `## The agent's last message (a claim${isOld ? ", made before the last request" : ""})`;
   // A sign-off or a progress line says little about where the work stands; the messages before it do.
-  const saysLittle = source?.stop.reason !== "completed" || (last?.text.length ?? 0) < 400;
-  const before = saysLittle ? conversation.slice(-4).filter(({ text }) => text.length > 80) : [];
+  const saysLittle = source?.stop.reason !== "completed" || (last?.text.length ?? 0) < 120;
+  const before = saysLittle ? conversation.slice(-3).filter(({ text }) => text.length > 80) : [];
   return [
     {
       heading: "## What the agent said before (claims)",
@@ -89,11 +93,11 @@ function labelled(statement: Statement): Item {
 }
 
 /** The user's words, after whatever they answer. */
-function exchange(statement: Statement, questionLength: number): Item {
+function exchange(statement: Statement, most: { words: number; question: number }): Item {
   const { in_reply_to: question, via, from, by } = statement;
   const when = from ? ` (in handoff ${shortId(from)})` : "";
   return (keep) => {
-    const words = quoted(statement)(keep);
+    const words = quoted(statement, most.words)(keep);
     if (by !== "user") return labelled(statement)(keep);
     if (question === undefined) {
       const lead =
@@ -109,7 +113,7 @@ function exchange(statement: Statement, questionLength: number): Item {
     const [context, lead] =
       via === "refusal"
         ? [oneLine(question, 160), "The agent tried"]
-        : [clipStart(question, Math.min(keep, questionLength)), "The agent said"];
+        : [clipStart(question, Math.min(keep, most.question)), "The agent said"];
     return `${lead}${when}:\n${quote(context)}\n\nThe user ${via === "refusal" ? "refused it" : "replied"}:\n${words}`;
   };
 }
