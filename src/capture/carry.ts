@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Settings } from "../config/settings.ts";
 import type { Changes, GitState } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
@@ -14,6 +13,7 @@ import { readStatus } from "../git/status.ts";
 import { diffTrees, emptyTree, indexFiles, readTree, setVersions, writeTree } from "../git/trees.ts";
 import { type Candidate, tooMuchToCarry, weighChanges } from "./carry-size.ts";
 import { screenPatches } from "./left-out.ts";
+import { digestOfPatch } from "./restore/carried-tree.ts";
 import { requireWorktree, snapshotIn } from "./snapshot.ts";
 
 export interface CarryOptions {
@@ -68,10 +68,6 @@ export async function carryChanges(
     };
     return { patch, changes };
   });
-}
-
-export function digestOfPatch(patch: Buffer): string {
-  return createHash("sha256").update(patch).digest("hex");
 }
 
 /** Null stands for the empty tree: the remotes have nothing of this history. */

@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
+import { applyWork } from "../../src/api/apply.ts";
+import { openProject } from "../../src/api/project.ts";
 import { carryChanges } from "../../src/capture/carry.ts";
 import { captureGitState } from "../../src/capture/workspace.ts";
 import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
 import { createRedactor } from "../../src/core/redact/redactor.ts";
 import { openRepository } from "../../src/git/repository.ts";
+import { makeHandoff } from "../support/handoffs.ts";
 import type { Folder } from "../support/sandbox.ts";
 
 export async function open(folder: Folder, env = {}) {
@@ -50,4 +53,18 @@ export async function carry(folder: Folder, changes = {}) {
   const settings = { ...DEFAULT_SETTINGS, changes: { ...DEFAULT_SETTINGS.changes, ...changes } };
   const carried = await carryChanges(repository, git, { settings, redactor: await plainRedactor(), remote: "origin" });
   return { git, patch: carried?.patch ?? null, changes: carried?.changes ?? null };
+}
+
+export function projectIn(folder: Folder) {
+  return openProject(folder.sandbox.context(folder.dir));
+}
+
+export async function handOff(folder: Folder, { withChanges = true, fields = {}, budget = {} } = {}) {
+  const { git, patch, changes } = await carry(folder);
+  const workspace = { name: "sender", git, consistent: true, changes: withChanges ? changes : null };
+  return { handoff: makeHandoff({ workspace, ...fields }, budget), patch: withChanges ? patch : null };
+}
+
+export async function apply(folder: Folder, { handoff, patch }, options = {}) {
+  return applyWork(await projectIn(folder), handoff, patch, { switchBranch: true, ...options });
 }

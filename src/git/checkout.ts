@@ -1,0 +1,85 @@
+import { spawn } from "node:child_process";
+import { joinRecords, type RawPath } from "./raw-path.ts";
+import type { Repository } from "./repository.ts";
+import { askGit, git, gitText, tryGit } from "./run.ts";
+import { type Scratch, withEmptyIndex } from "./scratch.ts";
+import { readTree } from "./trees.ts";
+
+/** Where HEAD is. A null branch is detached, and a null commit is unborn. */
+export interface Position {
+  branch: string | null;
+  commit: string | null;
+}
+
+export async function isBranchName(repository: Repository, name: string): Promise<boolean> {
+  if (name.includes("\0") || name.startsWith("-")) return false;
+  // git expands names such as `@{-1}`, so it must give this one back unchanged.
+  return name !== "@" && (await askGit(repository, ["check-ref-format", "--branch", name])) === name;
+}
+
+/** The tip of a local branch and the worktree that has it checked out, or null if there is no such branch. */
+export async function findBranch(
+  repository: Repository,
+  name: string,
+): Promise<{ commit: string; worktree: string | null } | null> {
+  const ref = `refs/heads/${name}`;
+  const listing = await gitText(repository, [
+    "for-each-ref",
+    "--format=%(refname)%00%(objectname)%00%(worktreepath)",
+    ref,
+  ]);
+  const [found, commit, worktree] = listing.split("\0");
+  return found === ref && commit ? { commit, worktree: worktree || null } : null;
+}
+
+/** Checks out a commit and puts the branch there. It overwrites no local change and no ignored file. Gives git's words. */
+export function switchTo(repository: Repository, { branch, commit }: Position): Promise<string> {
+  const flags = ["-q", "--no-overwrite-ignore", "--no-recurse-submodules"];
+  const target = branch === null ? ["--detach"] : ["--no-track", "-C", branch];
+  return runToCompletion(repository, ["switch", ...flags, ...target, ...(commit ? [commit] : [])]);
+}
+
+export async function resetBranch(repository: Repository, name: string, commit: string | null): Promise<void> {
+  const ref = `refs/heads/${name}`;
+  await runToCompletion(repository, ["update-ref", ...(commit ? [ref, commit] : ["-d", ref])]);
+}
+
+export async function setUpstream(repository: Repository, branch: string, upstream: string): Promise<void> {
+  await runToCompletion(repository, ["branch", `--set-upstream-to=${upstream}`, branch]);
+}
+
+/** Makes git see files that an ignore rule would hide, without staging their content. */
+export async function markForAdding(repository: Repository, paths: RawPath[]): Promise<void> {
+  const args = ["add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  await runToCompletion(repository, args, joinRecords(paths.map((path) => `:(literal)${path}`)));
+}
+
+/** Writes some of a tree's files under another folder, converted as for the worktree. */
+export async function checkOutInto(scratch: Scratch, tree: string, paths: RawPath[], folder: string): Promise<void> {
+  const index = withEmptyIndex(scratch);
+  await readTree(index, tree);
+  await git(index, ["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], { input: joinRecords(paths) });
+}
+
+/** Fetches the project's branches, or one commit. Resolves to git's complaint, if any. */
+export async function fetchProject(repository: Repository, remote: string, commit?: string): Promise<string | null> {
+  const flags = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
+  const { status, stderr } = await tryGit(repository, ["fetch", ...flags, "--", remote, ...(commit ? [commit] : [])]);
+  return status === 0 ? null : stderr.trim();
+}
+
+/**
+ * In a process group of its own, git finishes even if this command is killed, and so leaves neither a lock nor half a
+ * checkout. The caller looks at the repository to see what happened, since a hook's failure sets the exit code too.
+ */
+function runToCompletion({ cwd, env }: Repository, args: string[], input?: Buffer): Promise<string> {
+  return new Promise((resolve) => {
+    const detached = process.platform !== "win32";
+    const child = spawn("git", args, { cwd, env, stdio: ["pipe", "ignore", "pipe"], detached, windowsHide: true });
+    const stderr: Buffer[] = [];
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+    child.stdin.on("error", () => {}).end(input);
+    child.on("error", (error) => resolve(error.message));
+    child.on("close", () => resolve(Buffer.concat(stderr).toString().trim()));
+  });
+}
