@@ -25,12 +25,17 @@ export async function isAncestor(place: GitPlace, ancestor: string, commit: stri
   return ancestor === commit || (await askGit(place, ["merge-base", "--is-ancestor", ancestor, commit])) !== null;
 }
 
-/** How many commits `commit` has that `other` lacks, and the reverse. */
+/** How many commits `commit` has that `other` lacks, and the reverse. Null is a branch without commits. */
 export async function countApart(
   place: GitPlace,
-  commit: string,
-  other: string,
+  commit: string | null,
+  other: string | null,
 ): Promise<{ ahead: number; behind: number }> {
+  if (commit === null || other === null) {
+    const count = async (tip: string | null) =>
+      tip ? Number(await gitText(place, ["rev-list", "--count", tip, "--"])) : 0;
+    return { ahead: await count(commit), behind: await count(other) };
+  }
   const counts = await gitText(place, ["rev-list", "--left-right", "--count", `${commit}...${other}`, "--"]);
   const [ahead = 0, behind = 0] = counts.split("\t").map(Number);
   return { ahead, behind };

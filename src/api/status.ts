@@ -1,0 +1,106 @@
+import { NO_DIFFERENCES } from "../capture/differences.ts";
+import { compareHeads, differencesFromHandoff } from "../capture/handoff-differences.ts";
+import { readJournal } from "../capture/journal.ts";
+import { readWorktree, type WorktreeState } from "../capture/workspace.ts";
+import type { Bundle } from "../core/bundle.ts";
+import { HandoffError } from "../core/errors.ts";
+import type { Handoff } from "../core/handoff.ts";
+import type { Status } from "../core/status.ts";
+import { shortId } from "../core/text.ts";
+import { latestRuns, validityOf } from "../core/validity.ts";
+import type { Repository } from "../git/repository.ts";
+import { ancestorsOf } from "../store/chains.ts";
+import { findTips } from "../store/newest.ts";
+import { openStore, type Store } from "../store/store.ts";
+import { readCarriedPatch } from "./carried-patch.ts";
+import { type ChooseOptions, chooseHandoff } from "./choose-handoff.ts";
+import type { Project } from "./project.ts";
+import { findWriters } from "./writers.ts";
+
+export interface CheckResult {
+  handoff: Handoff;
+  status: Status;
+  notices: string[];
+}
+
+/** Chooses a handoff, and compares it with the workspace as it is now. */
+export async function checkHandoff(project: Project, options: ChooseOptions = {}): Promise<CheckResult> {
+  if (!project.repository && !options.selector) {
+    const message = `Status is unavailable: ${project.context.cwd} is not in a git repository, or git is not installed.`;
+    throw new HandoffError("no-repository", message, {
+      hint: "Run it in your project's clone, or name a bundle file.",
+    });
+  }
+  const { handoff, store, file, notices } = await chooseHandoff(project, options);
+  return { handoff, status: await compareWithWorkspace(project, handoff, store, file), notices };
+}
+
+/** `store` or `file` is where the handoff came from, if it is kept anywhere. Nothing is fetched and nothing changes. */
+export async function compareWithWorkspace(
+  project: Project,
+  handoff: Handoff,
+  store: Store | null,
+  file: string | null = null,
+): Promise<Status> {
+  const { repository, settings } = project;
+  const { bundle } = handoff;
+  const [now, writers, superseded_by] = await Promise.all([
+    repository?.root ? readWorktree(repository) : null,
+    findWriters(project),
+    repository ? successorsOf(bundle, store ?? openStore(repository, settings)) : [],
+  ]);
+  const then = bundle.workspace.git;
+  const reason = whyUnavailable(project, bundle, now);
+  const state = reason ? "unavailable" : then?.fingerprint === now?.fingerprint ? "fresh" : "stale";
+  const readPatch = () => readCarriedPatch({ handoff, store, file });
+  const [head, differences] =
+    repository && then && now
+      ? await Promise.all([
+          compareHeads(repository, then, now),
+          state === "stale" ? differencesFromHandoff(repository, bundle, { then, now, readPatch }) : NO_DIFFERENCES,
+        ])
+      : [null, NO_DIFFERENCES];
+  const fingerprint = now?.fingerprint ?? null;
+  return {
+    id: bundle.id,
+    state,
+    reason,
+    head,
+    changed_paths: differences.paths,
+    possibly_changed_paths: differences.possible,
+    paths_incomplete: differences.gap,
+    only_untracked: differences.onlyUntracked,
+    tests: bundle.tests.map((test) => ({ ...test, validity: validityOf(test, fingerprint, state === "stale") })),
+    later_runs: repository && fingerprint ? laterRuns(repository, bundle, fingerprint) : [],
+    writers,
+    superseded_by,
+  };
+}
+
+function whyUnavailable({ repository }: Project, { workspace }: Bundle, now: WorktreeState | null): string | null {
+  if (!repository) return "This folder is not in a git repository, or git is not installed.";
+  if (!now) return "This repository has no working tree here.";
+  if (!workspace.git) return "The handoff was made outside a git repository.";
+  return workspace.git.fingerprint ? now.problem : "The handoff has no fingerprint.";
+}
+
+async function successorsOf({ id, task, created_at }: Bundle, store: Store | Promise<Store>): Promise<string[]> {
+  const tips = await findTips(await store, task.id);
+  if (tips.some((tip) => tip.id === id)) return [];
+  const descendants = tips.filter((tip) => ancestorsOf(tip).includes(shortId(id)));
+  // An entry names only so many ancestors, and a handoff in a file may be in no chain.
+  const later = tips.filter((tip) => Date.parse(tip.created_at) > Date.parse(created_at));
+  return (descendants.length > 0 ? descendants : later).map((tip) => tip.id);
+}
+
+function laterRuns(repository: Repository, { created_at }: Bundle, fingerprint: string): Status["later_runs"] {
+  const runs = readJournal(repository, { since: created_at, fingerprint: null });
+  return latestRuns(runs.filter((run) => run.fingerprint === fingerprint)).map(
+    ({ command, cwd, outcome, summary }) => ({
+      command,
+      cwd,
+      outcome,
+      summary,
+    }),
+  );
+}

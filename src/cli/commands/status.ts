@@ -1,0 +1,28 @@
+import type { ChooseOptions } from "../../api/choose-handoff.ts";
+import { openProject } from "../../api/project.ts";
+import { checkHandoff } from "../../api/status.ts";
+import { renderStatus } from "../../views/status.ts";
+import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
+
+export const command: Command<ChooseOptions & { json?: boolean }> = {
+  summary: "Compare a handoff with the workspace as it is now",
+  description:
+    "Says whether the working tree is the one that was handed off, how HEAD stands to the handoff's, which paths differ, whether each test result still holds, whether an agent is still working here, and whether the task has a newer handoff. It exits with 3 if the handoff is stale or an agent is at work.",
+  operands: [{ syntax: "[HANDOFF]", description: "a bundle file, a branch, an id or a revision" }],
+  options: [REMOTE_OPTION, NO_FETCH_OPTION, JSON_OPTION],
+  examples: [
+    { command: "git handoff status", purpose: "Is this branch's handoff still true?" },
+    { command: "git handoff status 3f9c --json", purpose: "The same for one handoff, for a script" },
+  ],
+
+  async run(terminal, [selector], flags) {
+    const { handoff, status, notices } = await checkHandoff(await openProject(terminal.context), {
+      ...flags,
+      selector,
+    });
+    terminal.note(...notices);
+    if (flags.json) terminal.json(status);
+    else terminal.print(renderStatus(status, handoff.bundle));
+    return status.state === "stale" || status.writers.length > 0 ? EXIT.lookFirst : EXIT.done;
+  },
+};
