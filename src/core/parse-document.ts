@@ -1,20 +1,11 @@
 import { Composer, CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
-import { type ErrorCode, HandoffError } from "./errors.ts";
+import { checkDocumentSize, type DocumentSource } from "./decode-document.ts";
+import { HandoffError } from "./errors.ts";
 import { DOCUMENT } from "./limits.ts";
-
-export interface DocumentSource {
-  /** The file's name, for messages. */
-  name: string;
-  code: ErrorCode;
-}
 
 /** YAML or JSON from a stranger, as plain data; null if it is empty. */
 export function parseDocument(text: string, source: DocumentSource): unknown {
-  if (Buffer.byteLength(text) > DOCUMENT.bytes) {
-    throw new HandoffError("too-large", `${source.name} is larger than 1 MiB.`, {
-      hint: "Check that it is the right file, or shorten it.",
-    });
-  }
+  checkDocumentSize(Buffer.byteLength(text), source.name);
   const lines = new LineCounter();
   const refuse: Refuse = (offset, cause) => {
     throw new HandoffError(source.code, `${source.name}, line ${lines.linePos(offset).line}: ${cause}.`, {
