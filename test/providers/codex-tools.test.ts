@@ -179,6 +179,19 @@ describe("code mode", () => {
     expect(ofKind(events, "plan").map(({ steps }) => steps)).toEqual([[{ text: "One", status: "pending" }]]);
   });
 
+  test("the latest plan wins, whichever way it was set", async ({ sandbox }) => {
+    const input = (step) => ({ plan: [{ step, status: "pending" }] });
+    const scripted = (step, more = "") => [
+      script(step, `await tools.update_plan(${JSON.stringify(input(step))}); ${more}`),
+      printed(step, "completed"),
+    ];
+    const ways = { a: scripted("a"), b: scripted("b", run("ls")), c: [call("c", "update_plan", input("c"))] };
+    for (const order of ["ab", "ba", "ac", "ca"]) {
+      const events = await eventsOf(sandbox, [...ways[order[0]], ...ways[order[1]]]);
+      expect(ofKind(events, "plan").at(-1).steps[0].text).toBe(order[1]);
+    }
+  });
+
   test("adds only the command that has no item", async ({ sandbox }) => {
     const events = await eventsOf(sandbox, [
       script("s", `${run("a")} ${run("b")} await tools.exec_command({ cmd: pick() });`),

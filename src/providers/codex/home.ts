@@ -1,8 +1,9 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Context } from "../../core/context.ts";
+import { folderFromEnv } from "../records/env-folder.ts";
 
-export function codexHome({ cwd, env, home }: Context): string {
-  return env.CODEX_HOME ? resolve(cwd, env.CODEX_HOME) : join(home, ".codex");
+export function codexHome(context: Context): string {
+  return folderFromEnv(context, "CODEX_HOME") ?? join(context.home, ".codex");
 }
 
 export function rolloutFolders(home: string): string[] {

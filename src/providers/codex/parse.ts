@@ -31,11 +31,14 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
   const work = createWork(adopt, onSubagent);
   let cwd: string | undefined;
   let model: string | undefined;
+  /** What a `turn_context` holds if it changes nothing. Old files repeat one before every model call. */
+  let contextMarks: Buffer[] | undefined;
   let agentSetsGoal = false;
 
   const sessionMeta: Handler = (meta, origin) => {
     cwd = asString(meta.cwd) ?? cwd;
     work.expectRecords(meta.history_mode === "paginated");
+    contextMarks = undefined;
     const branch = asString(asObject(meta.git).branch);
     emit({ kind: "meta", clientVersion: asString(meta.cli_version), branch, cwd, ...origin });
   };
@@ -44,6 +47,7 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
     if (context.cwd === cwd && context.model === model) return;
     cwd = asString(context.cwd) ?? cwd;
     model = asString(context.model) ?? model;
+    contextMarks = [{ cwd }, { model }].map((field) => Buffer.from(`${JSON.stringify(field).slice(1, -1)},"`));
     emit({ kind: "meta", model, cwd, ...origin });
   };
 
@@ -121,7 +125,9 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
   );
 
   return {
-    wants({ kind, callId, opening }) {
+    wants({ kind, callId, opening, line }) {
+      if (kind === "event/token_count") return turns.wantsLimits(line);
+      if (kind === "turn_context") return !contextMarks?.every((mark) => line.includes(mark));
       if (kind === "response/message") return opening.includes(USER_SHELL_TAG);
       if (callId !== undefined && kind.endsWith("_call_output")) return work.awaits(callId);
       return handlers.has(kind);

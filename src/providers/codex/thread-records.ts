@@ -27,7 +27,7 @@ export function* threadRecords(segments: readonly Segment[], reading: Reading): 
     const part = filePart(rollout.path, rollout.decompress ? undefined : endByte);
     const extent = endOrdinal === undefined ? part.extent : withStoreFile(rollout.path, (_, size) => size);
     const index = reading.addPart(part);
-    const rolledBack = findRolledBack(rollout, extent, endOrdinal).reverse();
+    const rolledBack = header.isPaginated ? [] : findRolledBack(rollout, extent, endOrdinal).reverse();
     let isCopied = header.isHelper && (header.startOrdinal !== undefined || header.forkedFromId !== undefined);
 
     for (const record of readRecords(rollout, { ...reading, extent, endOrdinal })) {

@@ -3,7 +3,7 @@ import { asObject, type JsonObject } from "../../core/json.ts";
 import { exhaustedLimit, reasonOfError } from "./stops.ts";
 import type { Origin } from "./tools/origin.ts";
 
-export type Turns = ReturnType<typeof createTurns>;
+const FULL_WINDOW = /"used_percent" *: *\d{3}/;
 
 /** Tells why each model turn ended. `/compact` and `!command` make turns too, and those are passed over. */
 export function createTurns(emit: Emit) {
@@ -12,7 +12,7 @@ export function createTurns(emit: Emit) {
   /** `working` from a prompt or a tool call until the agent gives an answer. */
   let state: "idle" | "working" | "answered" = "idle";
   let latest: Origin | undefined;
-  let limits: unknown;
+  let exhausted: ReturnType<typeof exhaustedLimit>;
   let failure: StopReason | undefined;
   let stop: EventOf<"stop"> | undefined;
   let workFollowed = false;
@@ -25,7 +25,7 @@ export function createTurns(emit: Emit) {
   }
 
   function end(reason: StopReason, origin: Origin | undefined): void {
-    const resetsAt = reason === "usage_limit" || reason === "rate_limit" ? exhaustedLimit(limits)?.resetsAt : undefined;
+    const resetsAt = reason === "usage_limit" || reason === "rate_limit" ? exhausted?.resetsAt : undefined;
     stop = { kind: "stop", reason, ...(resetsAt && { resetsAt }), ...origin };
     emit(stop);
     state = "idle";
@@ -37,7 +37,7 @@ export function createTurns(emit: Emit) {
   function impliedReason(): StopReason {
     if (failure) return failure;
     if (state === "answered") return "completed";
-    return exhaustedLimit(limits) ? "usage_limit" : "unknown";
+    return exhausted ? "usage_limit" : "unknown";
   }
 
   function complete({ error, last_agent_message: answer }: JsonObject, origin: Origin): void {
@@ -69,8 +69,10 @@ export function createTurns(emit: Emit) {
     noteError({ codex_error_info: code, message }: JsonObject): void {
       failure = reasonOfError(code, message);
     },
+    /** Whether a `token_count` line may change what is known of the limits. */
+    wantsLimits: (line: Buffer): boolean => exhausted !== undefined || FULL_WINDOW.test(line.toString("latin1")),
     noteLimits({ rate_limits: reported }: JsonObject): void {
-      limits = reported ?? limits;
+      if (reported) exhausted = exhaustedLimit(reported);
     },
     noteWork(): void {
       workFollowed = true;

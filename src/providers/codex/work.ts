@@ -10,8 +10,6 @@ import { pathFrom } from "./tools/paths.ts";
 import { commandText } from "./tools/shell.ts";
 import { readUserShell } from "./tools/user-shell.ts";
 
-export type Work = ReturnType<typeof createWork>;
-
 /** What a thread did through tools. A call's own record is used where there is one, else the call and its output. */
 export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) {
   const commands = createCommands(emit);
@@ -21,6 +19,7 @@ export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) 
 
   function call(made: Call, origin: Origin): void {
     const { id, tool, input, cwd } = made;
+    if (tool === "update_plan") scripts.dropPlans();
     if (tool === "exec" && typeof input === "string") scripts.start(id, input, cwd, origin);
     else if (tool === "wait") scripts.wait(id, asString(asObject(input).cell_id));
     else calls.start(made, origin);
@@ -70,8 +69,8 @@ export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) 
 
   async function finish(): Promise<void> {
     await endTurn();
+    await scripts.finish();
     commands.finish();
-    scripts.finish();
   }
 
   const awaits = (id: string): boolean => calls.awaits(id) || scripts.awaits(id);

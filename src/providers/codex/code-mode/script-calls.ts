@@ -36,8 +36,10 @@ export function findToolCalls(source: string): ScriptCall[] {
   let mayHaveLeft = false;
 
   function visit(node: AnyNode, place: Place, parent?: AnyNode): void {
+    if (node.type === "Literal" || node.type === "Identifier") return;
     const alwaysRun = ALWAYS_RUN[node.type];
-    for (const [key, value] of Object.entries(node)) {
+    for (const key in node) {
+      const value: unknown = node[key as keyof AnyNode];
       if (typeof value !== "object") continue;
       const isReached = place.isReached && (alwaysRun === undefined || alwaysRun === key);
       const inner = { isReached, mustSucceed: place.mustSucceed && isReached && node.type !== "TryStatement" };

@@ -3,6 +3,14 @@ import type { Commands } from "../tools/commands.ts";
 import type { Origin } from "../tools/origin.ts";
 import { type Ending, type Recorded, readScriptOutput, type Script } from "./script.ts";
 
+interface Closed {
+  id: string;
+  script: Script;
+  ending: Ending;
+  end: Origin;
+}
+
+const KEPT_PLANNERS = 8;
 const MENTION = /\btools(?:\.|\[["'])(?:exec_command|shell_command|shell|apply_patch)\b/g;
 
 /**
@@ -13,11 +21,17 @@ export function createScripts(emit: Emit, commands: Commands) {
   /** By the id of the call whose output comes next. */
   const open = new Map<string, Script>();
   const recordedKinds = new Set<"command" | "patch">();
+  let parser: typeof import("./unrecorded.ts") | undefined;
+  /** Scripts that hide only a plan. Each plan replaces the last, so only the latest few are parsed, at the end. */
+  let planners: Closed[] = [];
   let lostCommands = 0;
 
-  function hidesSomething({ source, mentions, recorded }: Script): boolean {
-    if (mentions > recorded.length || source.includes("update_plan")) return true;
-    return source.includes("write_stdin") && commands.anyRunning();
+  function hidesWork({ source, mentions, recorded }: Script): boolean {
+    return mentions > recorded.length || (source.includes("write_stdin") && commands.anyRunning());
+  }
+
+  function hidesSomething(script: Script): boolean {
+    return hidesWork(script) || script.source.includes("update_plan");
   }
 
   function start(id: string, source: string, cwd: string | undefined, origin: Origin): void {
@@ -54,13 +68,19 @@ export function createScripts(emit: Emit, commands: Commands) {
 
   async function close(id: string, script: Script, ending: Ending, end: Origin): Promise<void> {
     open.delete(id);
-    if (!hidesSomething(script)) return;
-    const { findUnrecorded } = await import("./unrecorded.ts");
+    if (hidesWork(script)) await report({ id, script, ending, end });
+    else if (hidesSomething(script)) planners = [...planners.slice(1 - KEPT_PLANNERS), { id, script, ending, end }];
+  }
+
+  async function report({ id, script, ending, end }: Closed): Promise<void> {
+    parser ??= await import("./unrecorded.ts");
     const origin = { at: end.at, ref: script.origin.ref };
-    for (const [index, { request, progress, startedAt }] of findUnrecorded(script, ending).entries()) {
+    for (const [index, { request, progress, startedAt }] of parser.findUnrecorded(script, ending).entries()) {
       if (!request) lostCommands += 1;
-      else if (request.kind === "plan") emit({ ...request, ...origin });
-      else if (request.kind === "command") {
+      else if (request.kind === "plan") {
+        dropPlans();
+        emit({ ...request, ...origin });
+      } else if (request.kind === "command") {
         const key = `${id}/${index}`;
         commands.start(key, { command: request.command, cwd: request.cwd, startedAt }, origin, true);
         if (progress) commands.advance(key, progress, end);
@@ -76,7 +96,12 @@ export function createScripts(emit: Emit, commands: Commands) {
     }
   }
 
-  function finish(): void {
+  function dropPlans(): void {
+    planners = [];
+  }
+
+  async function finish(): Promise<void> {
+    for (const planner of planners) await report(planner);
     // Where commands get records, one without a record was never run.
     if (lostCommands === 0 || recordedKinds.has("command")) return;
     emit({
@@ -85,5 +110,5 @@ export function createScripts(emit: Emit, commands: Commands) {
     });
   }
 
-  return { start, wait, record, takeOutput, endTurn, finish, awaits: (id: string): boolean => open.has(id) };
+  return { start, wait, record, takeOutput, endTurn, dropPlans, finish, awaits: (id: string): boolean => open.has(id) };
 }

@@ -6,8 +6,8 @@ export interface Glance {
   ordinal: number | undefined;
   /** The call that a tool's output answers, if the opening shows it. */
   callId: string | undefined;
-  /** The first bytes themselves. */
   opening: string;
+  line: Buffer;
 }
 
 const OPENING_BYTES = 320;
@@ -27,7 +27,7 @@ export function glanceAt(line: Buffer): Glance | undefined {
   const match = OPENING.exec(opening);
   const kind = match && kindFromTypes(match[2], match[3], match[5]);
   if (!kind) return undefined;
-  return { kind, ordinal: match[1] === undefined ? undefined : Number(match[1]), callId: match[4], opening };
+  return { kind, ordinal: match[1] === undefined ? undefined : Number(match[1]), callId: match[4], opening, line };
 }
 
 /** False for a line that was cut short, or that a second record was appended to. Inside a string, quotes are escaped. */

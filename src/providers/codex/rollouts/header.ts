@@ -9,6 +9,8 @@ export interface Header {
   git: { url: string | undefined; commit: string | undefined } | undefined;
   /** Started by Codex itself: a subagent, a review or a background job. */
   isHelper: boolean;
+  /** Such a file keeps a record of each command, and a turn that is taken back leaves it by a revert. */
+  isPaginated: boolean;
   parentId: string | undefined;
   forkedFromId: string | undefined;
   /** Where a subagent's own records start, after the copy of its parent's. */
@@ -34,6 +36,7 @@ function toHeader(meta: JsonObject): Header {
     cwd: asString(meta.cwd),
     git: isObject(git) ? { url: asString(git.repository_url), commit: asString(git.commit_hash) } : undefined,
     isHelper: "subagent" in source || "internal" in source,
+    isPaginated: meta.history_mode === "paginated",
     parentId: asString(meta.parent_thread_id) ?? asString(spawn.parent_thread_id),
     forkedFromId: asString(meta.forked_from_id),
     startOrdinal: asInteger(meta.subagent_history_start_ordinal),

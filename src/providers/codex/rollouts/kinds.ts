@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from "../../../core/json.ts";
+import { asObject, isObject, type JsonObject } from "../../../core/json.ts";
 
 // A record's kind is its type, with the inner type where it has one: `compacted`, `event/user_message`,
 // `response/function_call`, `item/FileChange`. A kind that is not listed here is counted as unreadable.
@@ -23,35 +23,29 @@ const ITEMS = `AgentMessage CollabAgentToolCall CommandExecution ContextCompacti
   ExitedReviewMode Extension FileChange FunctionCallOutput HookPrompt ImageGeneration ImageView McpToolCall Plan
   Reasoning Sleep SubAgentActivity UserMessage WebSearch`;
 
-const named = (prefix: string, types: string): string[] => types.split(/\s+/).map((type) => prefix + type);
-const KNOWN = new Set([
-  ...named("", RECORDS),
-  ...named("response/", RESPONSES),
-  ...named("event/", EVENTS),
-  ...named("item/", ITEMS),
-]);
+/** Kinds by type. They are looked up and never built, since this happens for every line. */
+function kindsOf(prefix: string, types: string): Map<unknown, string> {
+  return new Map(types.split(/\s+/).map((type) => [type, prefix + type]));
+}
 
-/** Codex reads either spelling. */
-const ALIASES = new Map([
-  ["turn_started", "task_started"],
-  ["turn_complete", "task_complete"],
-]);
+const KINDS = {
+  record: kindsOf("", RECORDS),
+  response: kindsOf("response/", RESPONSES),
+  item: kindsOf("item/", ITEMS),
+  // Codex reads either spelling of a turn's start and end.
+  event: kindsOf("event/", EVENTS)
+    .set("turn_started", "event/task_started")
+    .set("turn_complete", "event/task_complete"),
+};
 
 /** Undefined for a kind that is not known. */
 export function kindFromTypes(type: unknown, inner: unknown, item: unknown): string | undefined {
-  let kind = text(type);
-  if (type === "response_item") kind = `response/${text(inner)}`;
-  else if (type === "event_msg" && inner === "item_completed") kind = `item/${text(item)}`;
-  else if (type === "event_msg") kind = `event/${ALIASES.get(text(inner)) ?? text(inner)}`;
-  return KNOWN.has(kind) ? kind : undefined;
+  if (type === "response_item") return KINDS.response.get(inner);
+  if (type !== "event_msg") return KINDS.record.get(type);
+  return inner === "item_completed" ? KINDS.item.get(item) : KINDS.event.get(inner);
 }
 
 export function kindOf(record: JsonObject): string | undefined {
-  if (typeof record.payload !== "object") return undefined;
-  const payload = asObject(record.payload);
-  return kindFromTypes(record.type, payload.type, asObject(payload.item).type);
-}
-
-function text(value: unknown): string {
-  return typeof value === "string" ? value : "";
+  const { type, payload } = record;
+  return isObject(payload) ? kindFromTypes(type, payload.type, asObject(payload.item).type) : undefined;
 }

@@ -21,6 +21,8 @@ export interface RecordOptions extends ChunkOptions {
   endOrdinal?: number | undefined;
 }
 
+const ISO_TIME = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
 export function* readRecords(rollout: Rollout, options: RecordOptions): Generator<RolloutRecord> {
   const { wants, endOrdinal = Number.POSITIVE_INFINITY } = options;
   for (const { number: line, bytes } of splitLines(rolloutChunks(rollout, options))) {
@@ -32,7 +34,12 @@ export function* readRecords(rollout: Rollout, options: RecordOptions): Generato
       const ordinal = asInteger(record?.ordinal);
       if (ordinal !== undefined && ordinal >= endOrdinal) return;
       const kind = (record && kindOf(record)) ?? "unreadable";
-      yield { kind, payload: asObject(record?.payload), line, ordinal, at: asTime(record?.timestamp) };
+      yield { kind, payload: asObject(record?.payload), line, ordinal, at: timeOf(record?.timestamp) };
     }
   }
+}
+
+/** Going through a `Date` costs as much as decoding a short record. */
+function timeOf(timestamp: unknown): string | undefined {
+  return typeof timestamp === "string" && ISO_TIME.test(timestamp) ? timestamp : asTime(timestamp);
 }
