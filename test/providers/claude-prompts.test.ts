@@ -134,6 +134,15 @@ describe("replies that are filed as tool results", () => {
     expect(build().events(sandbox, "prompt", "question").slice(1)).toMatchObject(answeredFirst);
   });
 
+  test("a question on which an earlier run died comes before the prompt that resumed it", ({ sandbox }) => {
+    expect(asking().user("Never mind").gist(sandbox, "prompt", "question")).toEqual([
+      "Start",
+      "A?",
+      "B?",
+      "Never mind",
+    ]);
+  });
+
   test("questions that were dismissed, or on which the session died, stay open", ({ sandbox }) => {
     expect(asking().gist(sandbox, "question")).toEqual(["A?", "B?"]);
     expect(asking().failure("q", REFUSED).gist(sandbox, "question")).toEqual(["A?", "B?"]);

@@ -49,6 +49,15 @@ describe("commands", () => {
     });
   });
 
+  test("a poll after the notification gives one result, with the output", ({ sandbox }) => {
+    const transcript = running().result("t", "", { backgroundTaskId: "b1" });
+    transcript.user("<task-notification><task-id>b1</task-id><status>completed</status></task-notification>");
+    transcript
+      .call("p", "TaskOutput", { task_id: "b1" })
+      .result("p", "<status>completed</status><output>1 failed</output>");
+    expect(transcript.events(sandbox, "result")).toMatchObject([{ id: "t", result: { output: "1 failed" } }]);
+  });
+
   test("the user's own has its output unescaped, and no code", ({ sandbox }) => {
     const transcript = start().user("<bash-input>ls</bash-input>").user("<bash-stdout>&gt; a &amp;lt;</bash-stdout>");
     expect(transcript.events(sandbox, "command")).toMatchObject([{ command: "ls", byUser: true }]);

@@ -12,6 +12,7 @@ import { ToolCalls } from "./tool-calls.ts";
 const SYNTHETIC = "<synthetic>";
 /** An old client records no stop reason, but writes one of these when a turn is over. */
 const AFTER_TURN = new Set<unknown>(["turn_duration", "stop_hook_summary"]);
+const ACTIVITY = new Set<SessionEvent["kind"]>(["prompt", "edit", "command", "question", "proposal"]);
 
 /** Turns the live records of a transcript into events, in file order. */
 export class Conversation {
@@ -31,7 +32,7 @@ export class Conversation {
   constructor(path: string, emit: Emit, skimLine: typeof skim) {
     this.#emit = (event) => {
       if (event.kind === "stop") this.#stop = { event, overtaken: false };
-      else if (this.#stop && ["prompt", "edit", "command"].includes(event.kind)) this.#stop.overtaken = true;
+      else if (this.#stop && ACTIVITY.has(event.kind)) this.#stop.overtaken = true;
       emit(event);
     };
     this.#shell = new Shell(path, this.#emit);
@@ -62,8 +63,9 @@ export class Conversation {
     this.#endTurn(this.#possibleEnd);
     this.#subagents.finish();
     this.#shell.announce();
-    this.calls.finish();
+    this.calls.reportUnanswered();
     this.#prompts.finish();
+    this.#shell.endTurn();
     if (this.#stop?.overtaken) this.#emit(this.#stop.event);
     if (this.#wasRewound) {
       this.#emit({ kind: "note", text: "Turns that the user rewound are left out; their edits may remain on disk." });
@@ -110,6 +112,7 @@ export class Conversation {
     }
     this.#subagents.catchUp(origin.at, "live");
     this.#shell.announce();
+    this.calls.reportUnanswered();
     this.#noteMeta(record, origin);
     this.#prompts.readRecord(record, origin);
   }
@@ -128,6 +131,7 @@ export class Conversation {
   #endTurn(origin: Origin | undefined): void {
     if (!origin) return;
     this.#possibleEnd = undefined;
+    this.#shell.endTurn();
     this.#emit({ kind: "stop", reason: "completed", ...origin });
   }
 

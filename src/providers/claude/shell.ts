@@ -12,8 +12,10 @@ export class Shell {
   readonly #transcript: string;
   readonly #emit: Emit;
   readonly #held = new Map<string, Call>();
-  /** Commands in the background, by task id. */
-  readonly #background = new Map<string, { callId: string; hasEnded: boolean }>();
+  /** The calls that run in the background, by task id. */
+  readonly #background = new Map<string, string>();
+  /** Results that a notification gave. They wait for the turn to end, as the agent may yet ask for the output. */
+  readonly #noticed = new Map<string, EventOf<"result">>();
   #userCommandId: string | undefined;
 
   constructor(transcript: string, emit: Emit) {
@@ -32,7 +34,7 @@ export class Shell {
 
   finish(call: Call, outcome: Outcome): void {
     const task = backgroundTaskOf(call, outcome);
-    if (task !== undefined) this.#background.set(task || call.id, { callId: call.id, hasEnded: false });
+    if (task !== undefined) this.#background.set(task || call.id, call.id);
     const result = task === undefined ? resultOf(outcome, this.#transcript) : undefined;
     if (this.#held.has(call.id)) this.#report(call, result, outcome.origin.at);
     else if (result) this.#emit({ kind: "result", id: call.id, result, ...outcome.origin });
@@ -40,22 +42,23 @@ export class Shell {
 
   /** The client's message that a task in the background has ended. It has the exit code, but no output. */
   readNotification(text: string, origin: Origin): void {
-    const id = tagged(text, "task-id") ?? tagged(text, "shell-id") ?? "";
-    const task = this.#background.get(id) ?? this.#background.get(tagged(text, "tool-use-id") ?? "");
+    const tasks = ["task-id", "shell-id", "tool-use-id"].map((name) => tagged(text, name) ?? "");
+    const task = tasks.find((candidate) => this.#background.has(candidate)) ?? "";
+    const id = this.#background.get(task);
     const result = noticedResult(text);
-    if (!task || task.hasEnded || !result) return;
-    task.hasEnded = true;
-    this.#emit({ kind: "result", id: task.callId, result, ...origin });
+    if (id && result) this.#noticed.set(task, { kind: "result", id, result, ...origin });
+  }
+
+  endTurn(): void {
+    for (const [task, event] of this.#noticed) this.#endTask(task, event);
   }
 
   /** The agent asked for the output of a task in the background. */
   readPoll({ input }: Call, { text, origin }: Outcome): void {
-    const id = asString(input.task_id) ?? asString(input.bash_id) ?? "";
-    const task = this.#background.get(id);
+    const task = asString(input.task_id) ?? asString(input.bash_id) ?? "";
+    const id = this.#background.get(task);
     const result = polledResult(text);
-    if (!task || !result) return;
-    this.#background.delete(id);
-    this.#emit({ kind: "result", id: task.callId, result, ...origin });
+    if (id && result) this.#endTask(task, { kind: "result", id, result, ...origin });
   }
 
   startForUser(command: string, origin: Origin): void {
@@ -67,6 +70,12 @@ export class Shell {
     const id = this.#userCommandId;
     this.#userCommandId = undefined;
     if (id) this.#emit({ kind: "result", id, result: userResult(text), ...origin });
+  }
+
+  #endTask(task: string, event: EventOf<"result">): void {
+    this.#background.delete(task);
+    this.#noticed.delete(task);
+    this.#emit(event);
   }
 
   #report({ id, input, cwd, origin }: Call, result?: CommandResult, endedAt?: string): void {

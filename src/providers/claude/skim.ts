@@ -29,6 +29,7 @@ const BULKY_BOOKKEEPING = /^\{"type":"(?:file-history-snapshot|api-request(?:-bl
 
 /** Only scalars follow this `uuid` up to the last brace, so it is the record's own and not that of a tool's input. */
 const UUID_AT_END = new RegExp(String.raw`,"uuid":"([\w-]+)"(?:,"\w+":${SCALAR})*\}\r?$`);
+const REPLY_END = new RegExp(`,"type":"assistant"${UUID_AT_END.source}`);
 const LAST_FIELD = /,"(?:sourceToolAssistantUUID|gitBranch|slug)":"[^"\\]*"\}\r?$/;
 
 const END_OF_RESULT = Buffer.from('}]},"uuid":"');
@@ -65,7 +66,7 @@ function skimBody(line: Buffer, body: string): Skimmed | undefined {
   const firstBlock = REPLY.exec(body)?.[1];
   if (firstBlock) {
     const isReasoning = firstBlock === "thinking" && !line.includes(NEXT_BLOCK);
-    return { role: "work", uuid: uuidAtEnd(line), holds: isReasoning ? "nothing" : "more" };
+    return { role: "work", uuid: uuidAtEnd(line, REPLY_END), holds: isReasoning ? "nothing" : "more" };
   }
   if (TOOL_RESULT.test(body)) {
     const end = line.indexOf(END_OF_RESULT);
@@ -94,8 +95,8 @@ function isBulkyBookkeeping(line: Buffer, head: string): boolean {
   return BULKY_BOOKKEEPING.test(head) && line.at(-1) === CLOSING_BRACE && !line.includes(NEXT_RECORD);
 }
 
-function uuidAtEnd(line: Buffer): string | undefined {
-  return (UUID_AT_END.exec(tail(line, TAIL_BYTES.short)) ?? UUID_AT_END.exec(tail(line, TAIL_BYTES.long)))?.[1];
+function uuidAtEnd(line: Buffer, ending = UUID_AT_END): string | undefined {
+  return (ending.exec(tail(line, TAIL_BYTES.short)) ?? ending.exec(tail(line, TAIL_BYTES.long)))?.[1];
 }
 
 /** False for a line that is torn, or to which a record without a parent was appended. */

@@ -9,6 +9,7 @@ import type { Shell } from "./shell.ts";
 
 const SHELL_TOOLS = new Set(["Bash", "PowerShell"]);
 const EDIT_TOOLS = new Set(["Edit", "MultiEdit", "NotebookEdit", "Write"]);
+const DIALOG_TOOLS = new Set(["AskUserQuestion", "ExitPlanMode"]);
 
 type ResultReader = (call: Call, outcome: Outcome) => void;
 
@@ -18,6 +19,7 @@ export class ToolCalls {
   readonly #emit: Emit;
   readonly #plans: Plans;
   readonly #open = new Map<string, Call>();
+  readonly #dialogs: Call[] = [];
   readonly #seen = new IdTable();
   /** The tools whose results say more than that they worked. */
   readonly #readers: ReadonlyMap<string, ResultReader>;
@@ -50,6 +52,7 @@ export class ToolCalls {
     const call = { id, tool, input: asObject(block.input), origin, cwd, bySubagent };
     this.#open.set(id, call);
     if (SHELL_TOOLS.has(tool)) this.#shell.start(call);
+    if (DIALOG_TOOLS.has(tool)) this.#dialogs.push(call);
   }
 
   /** Takes note that a call worked. False if that is not enough, and its result must go to `readResults`. */
@@ -98,9 +101,10 @@ export class ToolCalls {
     );
   }
 
-  /** Reports what the session was waiting for the user to answer when it ended. */
-  finish(): void {
-    for (const call of this.#open.values()) {
+  /** Reports the dialogs that were open when the client stopped, before the session ends or is resumed. */
+  reportUnanswered(): void {
+    for (const call of this.#dialogs.splice(0)) {
+      if (!this.#open.has(call.id)) continue;
       if (call.tool === "AskUserQuestion") for (const event of answerEvents(call)) this.#emit(event);
       if (call.tool === "ExitPlanMode") this.#plans.propose(call);
     }
