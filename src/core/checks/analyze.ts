@@ -1,5 +1,6 @@
 import type { FileChange } from "../events.ts";
 import { UNNAMED } from "./file-commands.ts";
+import { rewritesFiles } from "./rewriters.ts";
 import { hasArgument, splitGitArguments } from "./shell/arguments.ts";
 import { readSteps, type Step } from "./shell/steps.ts";
 import { findTests, type TestStep } from "./test-commands.ts";
@@ -9,7 +10,7 @@ import { writesOf } from "./writes.ts";
 export interface CommandFacts {
   /** Runs with the same `key` and `directory` are runs of one check. `directory` is absolute, or relative to the cwd. */
   test: { key: string; directory: string } | null;
-  /** The files that it names and changes if it succeeds, absolute or relative to the cwd. */
+  /** The files that it names, each with its last change if it succeeds; absolute or relative to the cwd. */
   writes: { path: string; change: FileChange; beforeTest: boolean }[];
   /** It may change files that it does not name; `yes` where it runs no test. */
   mayWrite: "before-test" | "after-test" | "yes" | null;
@@ -33,22 +34,28 @@ export function analyzeCommand(command: string, testCommands: readonly string[])
 }
 
 function findWrites(steps: Step[], tests: TestStep[]): Pick<CommandFacts, "writes" | "mayWrite"> {
-  const writes: CommandFacts["writes"] = [];
-  let mayWrite: CommandFacts["mayWrite"] = null;
+  const writes = new Map<string, CommandFacts["writes"][number]>();
+  // `make fmt test` formats, then tests.
+  let mayWrite: CommandFacts["mayWrite"] = tests.some(({ step }) => rewritesFiles(step)) ? "before-test" : null;
   // The log of a run is no edit, and must not make that run stale.
-  const logging = new Set<Step>();
-  for (const test of tests) {
-    for (let step: Step | null = test.step; step && !logging.has(step); step = step.pipedTo) logging.add(step);
-  }
+  const logging = withTheirFilters(tests);
+  const logs = new Set([...logging].flatMap(writesOf).map((target) => target !== UNNAMED && target.path));
   for (const [index, step] of steps.entries()) {
     const beforeTest = index < (tests[0]?.index ?? 0);
     for (const target of logging.has(step) ? [] : writesOf(step)) {
-      if (target !== UNNAMED) writes.push({ ...target, beforeTest });
-      else if (tests.length === 0) mayWrite = "yes";
-      else mayWrite = beforeTest ? "before-test" : "after-test";
+      if (target === UNNAMED) mayWrite = tests.length === 0 ? "yes" : beforeTest ? "before-test" : "after-test";
+      else if (!logs.has(target.path)) writes.set(target.path, { ...target, beforeTest });
     }
   }
-  return { writes, mayWrite };
+  return { writes: [...writes.values()], mayWrite };
+}
+
+function withTheirFilters(tests: TestStep[]): Set<Step> {
+  const found = new Set<Step>();
+  for (const test of tests) {
+    for (let step: Step | null = test.step; step && !found.has(step); step = step.pipedTo) found.add(step);
+  }
+  return found;
 }
 
 function makesCommit({ program, args }: Step): boolean {

@@ -1,21 +1,25 @@
 const MAX_SENTENCE = 600;
-const TESTS = String.raw`(?:tests?|specs?|suites?|test cases|pytest|vitest|jest|rspec|CI)`;
+const TESTS = "(?:tests?|specs?|suites?|test cases|pytest|vitest|jest|rspec|CI(?: checks)?)(?:, \\w+){0,3},?";
 const FILLER = String.raw`(?:are|is|was|were|have|has|been|do|all|now|still|also|both|fully|already|again|continues? to|runs? and|ran and|and (?:the )?\w+|(?:in|for|under|across|from) [\w./-]+(?: [\w./-]+){0,2}|[\w-]*[./:][\w./:-]*|\([^()]{0,40}\)|\d+(?: of \d+)?|[-–—:✅✓✔])`;
-const PASS = String.raw`(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful(?:ly)?|ran successfully)`;
+const PASS = "(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|(?:ran|completed) successfully)";
 /** "The test passes a token to…" is about arguments. */
 const NO_OBJECT = String.raw`(?![\w-]| (?:an?|the|its|their|it|them|this|null|nil|through|into|to)\b)`;
 const CLAIMS = [
   new RegExp(String.raw`\b${TESTS}:?(?: ${FILLER}){0,5} ${PASS}${NO_OBJECT}`, "i"),
   /\bpass(?:es|ed|ing)? (?:all|every|the (?:full|whole|entire))(?: [\w-]+){0,3} (?:tests?|suite)\b/i,
   /\ball(?: \d+)? (?:pass(?:ed|ing)?|green)(?![\w-])/i,
+  /\b[1-9]\d* passed,? (?:and )?(?:0|no) fail/i,
   /\b(\d+)\/\1 (?:tests? )?pass/i,
   /^[^\w\n]{0,4}(?:all )?tests?:? [✅✓✔]/i,
 ];
-/** Before the claim, these make it a denial, a condition, a wish or someone else's. */
+/** Anywhere before the claim, these make it a condition, a wish or someone else's. */
 const UNASSERTED =
-  /\b(?:not|no|none|never|neither|cannot|unable|if|unless|whether|once|until|when|before|should|would|will|could|might|may|must|ensure|ensuring|sure|verify|verifying|confirm|checking|check that|see|expect|hope|hopefully|assuming|probably|likely|let me|let's|needs?|want|goal|todo|get|getting|make|so that|only|some|most|other|remaining|previously|earlier|said|says|claims?|claimed)\b|n't\b|'ll\b|\[ \]/i;
+  /\b(?:if|unless|whether|once|until|when|how|why|should|would|will|could|might|may|must|ensure|ensuring|sure|verify|verifying|confirm|checking|check that|expect|hope|hopefully|assuming|probably|likely|let me|let's|needs?|want|goal|todo|next|said|says|claims?|claimed)\b|'ll\b|\[ \]/i;
+/** These deny or narrow only the phrase that they stand in. */
+const DENIED =
+  /\b(?:not|no|none|never|neither|cannot|unable|before|see|get|getting|make|so that|only|some|most|other|remaining|earlier)\b|n't\b/i;
 const QUALIFIED =
-  /\b(?:except|apart from|other than|but (?:one|two|\d+)|[1-9]\d* (?:\w+ ){0,2}fail\w*|still fail\w*)\b/i;
+  /\b(?:except|apart from|other than|but (?:one|two|\d+)|[1-9]\d* (?:[a-z]+ ){0,2}fail(?!ing tests)\w*|still fail\w*|(\d+)(?:\/| of | out of )(?!\1\b)\d+ (?:tests? )?(?:are )?pass\w*)\b/i;
 const CONDITION_AFTER = /^ (?:only|if|unless|once|before|earlier|previously)\b/i;
 
 /** Whether a message states as a fact that the tests pass. English only. */
@@ -28,7 +32,7 @@ export function claimsTestsPass(text: string): boolean {
       line
         .replace(/[*`]/g, "")
         .replaceAll("’", "'")
-        .split(/(?<=[.!?]) /),
+        .split(/(?<=[.!?])(?<!\/\.\.\.) /),
     )
     .some((sentence) => sentence.length <= MAX_SENTENCE && isClaim(sentence.trim()));
 }
@@ -36,12 +40,16 @@ export function claimsTestsPass(text: string): boolean {
 function isClaim(sentence: string): boolean {
   if (sentence.endsWith("?") || QUALIFIED.test(sentence)) return false;
   const unquoted = sentence.replace(/["“][^"“”]*["”]/g, "");
-  return unquoted.split(/; | [—–] (?=\w+ \w)|,? but |, (?:and|so) (?!that)| and (?=all\b|now\b)/).some((clause) =>
-    CLAIMS.some((claim) => {
-      const found = claim.exec(clause);
-      if (!found) return false;
-      const after = clause.slice(found.index + found[0].length);
-      return !UNASSERTED.test(clause.slice(0, found.index)) && !CONDITION_AFTER.test(after);
-    }),
-  );
+  return unquoted
+    .split(/; | [—–] (?=\w+ \w)|,? but |, (?:and|so) (?=the |all |tests )| and (?=all\b|now\b)/)
+    .some((clause) =>
+      CLAIMS.some((claim) => {
+        const found = claim.exec(clause);
+        if (!found) return false;
+        const after = clause.slice(found.index + found[0].length);
+        const before = clause.slice(0, found.index);
+        const phrase = before.split(/[,:] | and /).at(-1) ?? "";
+        return !UNASSERTED.test(before) && !DENIED.test(phrase) && !CONDITION_AFTER.test(after);
+      }),
+    );
 }

@@ -1,5 +1,12 @@
 import type { FileChange } from "../events.ts";
-import { hasArgument, operandsOf, programName, splitGitArguments } from "./shell/arguments.ts";
+import {
+  hasArgument,
+  MAX_PATH_LENGTH,
+  operandsOf,
+  programName,
+  SCRATCH_FILE,
+  splitGitArguments,
+} from "./shell/arguments.ts";
 
 /** A path as the command spells it, or `UNNAMED` for files that it does not list one by one. */
 export type Target = { path: string; change: FileChange } | typeof UNNAMED;
@@ -46,26 +53,26 @@ function editedInPlace(args: readonly string[], inPlace: RegExp, scriptOption: R
   // BSD sed takes the suffix of its backup, mostly empty, as a word of its own.
   const withoutSuffix = args.filter((arg, at) => !(args[at - 1] === "-i" && /^(?:\.\w+)?$/.test(arg)));
   const operands = operandsOf(withoutSuffix, scriptOption);
-  const files = hasArgument(args, scriptOption) ? operands : operands.slice(1);
+  const files = hasArgument(args, scriptOption) || hasArgument(args, /^--expression=/) ? operands : operands.slice(1);
   return files.length > 0 ? all(files, "modified") : [UNNAMED];
 }
 
 function removed(args: readonly string[]): Target[] {
   const paths = operandsOf(args);
   if (!hasArgument(args, /^(?:-[fvd]*[rR]|--recursive)/)) return all(paths, "deleted");
-  return paths.filter((path) => !GENERATED_FOLDER.test(path)).map((path) => ifFile(path, "deleted"));
+  return paths.filter((path) => !GENERATED_FOLDER.test(path)).flatMap((path) => ifFile(path, "deleted"));
 }
 
 function transferred(args: readonly string[], removesSource: boolean): Target[] {
   const sources = operandsOf(args);
   const destination = sources.pop();
   if (destination === undefined || sources.length === 0) return [];
-  if (hasArgument(args, /^(?:-t|--target-directory)/)) return [UNNAMED];
+  if (destination.length > MAX_PATH_LENGTH || hasArgument(args, /^(?:-t|--target-directory)/)) return [UNNAMED];
   const intoFolder = sources.length > 1 || /(?:\/|^\.{1,2})$/.test(destination);
   return sources.flatMap((source) => {
     const name = source.slice(source.lastIndexOf("/") + 1);
     const arrival = ifFile(intoFolder ? `${destination}/${name}` : destination, "added");
-    return removesSource ? [ifFile(source, "deleted"), arrival] : [arrival];
+    return removesSource ? ifFile(source, "deleted").concat(arrival) : arrival;
   });
 }
 
@@ -84,10 +91,10 @@ function changedByGitVerb(verb: string, args: string[]): Target[] {
       return args.includes("--cached") ? [] : removed(args);
     case "restore":
       if (hasArgument(args, /^(?:--staged|-S)$/) && !hasArgument(args, /^(?:--worktree|-W)$/)) return [];
-      return operandsOf(args, /^(?:-s|--source)$/).map((path) => ifFile(path, "modified"));
+      return operandsOf(args, /^(?:-s|--source)$/).flatMap((path) => ifFile(path, "modified"));
     case "checkout":
     case "switch":
-      if (args.includes("--")) return args.slice(args.indexOf("--") + 1).map((path) => ifFile(path, "modified"));
+      if (args.includes("--")) return args.slice(args.indexOf("--") + 1).flatMap((path) => ifFile(path, "modified"));
       // A new branch that starts here leaves the files as they are.
       return unnamedIf(!hasArgument(args, /^(?:-[bBcC]|--create)$/) || operandsOf(args).length > 1);
     case "stash":
@@ -119,6 +126,7 @@ function all(paths: string[], change: FileChange): Target[] {
 }
 
 /** Where a command takes folders too, only the name can tell. */
-function ifFile(path: string, change: FileChange): Target {
-  return FILE_NAME.test(path) && !/[*?]/.test(path) ? { path, change } : UNNAMED;
+function ifFile(path: string, change: FileChange): Target[] {
+  if (FILE_NAME.test(path) && !/[*?{]/.test(path)) return [{ path, change }];
+  return SCRATCH_FILE.test(path) ? [] : [UNNAMED];
 }

@@ -1,5 +1,5 @@
 import type { CommandResult } from "../events.ts";
-import { findFailedTask } from "./output/obstacles.ts";
+import { findFailedTask, saysStopped } from "./output/obstacles.ts";
 import { type Report, readReport } from "./output/report.ts";
 import { failureLines } from "./output/summary.ts";
 import { readSteps, type Step } from "./shell/steps.ts";
@@ -11,9 +11,10 @@ export type { Verdict };
 
 /** What `timeout` and the shell report for a command that was stopped: SIGINT, SIGKILL, SIGPIPE, SIGTERM. */
 const STOPPED = new Set([124, 130, 137, 141, 143]);
+const MAX_TESTS = 64;
 const NOT_STARTED = new Set([126, 127]);
 /** What clients record in place of an output: a note that the command goes on, or the start of a long one. */
-const STILL_RUNNING = /^Command (?:running in|was .{0,30})background/;
+const STILL_RUNNING = /^Command (?:running in|was) .{0,30}background/;
 const PREVIEW = /^<persisted-output>/;
 
 /** The outcome of a shell command that runs tests, from what a session recorded of it. */
@@ -26,6 +27,7 @@ export function judgeRun(command: string, result: CommandResult | undefined, tes
   if (result.ended === "interrupted") return interrupted(report);
   const steps = readSteps(command);
   const tests = findTests(steps, testCommands);
+  if (tests.length > MAX_TESTS) return unknown("too many test commands in one line");
   const last = tests.at(-1);
   if (!last) return unknown("the command runs no tests");
 
@@ -43,6 +45,7 @@ export function judgeRun(command: string, result: CommandResult | undefined, tes
     mayNotHaveStarted: (lineFailed || failure !== null) && (tests[0] ?? last).step.exit.gated,
     visibility: { ...visibility, endCut: visibility.endCut || PREVIEW.test(output) },
     singleRunner: tests.length === 1 && last.kind === "runner",
+    unproven: tests.filter(({ step }) => exitCode !== 0 || !step.exit.showsSuccess).length,
   });
 }
 
@@ -57,16 +60,17 @@ export function judgeProcess(exitCode: number | null, output: string): Verdict {
     mayNotHaveStarted: false,
     visibility: WHOLE_OUTPUT,
     singleRunner: false,
+    unproven: 0,
   });
 }
 
 function weighUnlessStopped(ownExitCode: number | null, evidence: Evidence): Verdict {
   const { report } = evidence;
   // Some runners exit with their number of failures, which may be any of these codes.
-  if (ownExitCode === null || report.counts.failed > 0) return weigh(evidence);
-  if (STOPPED.has(ownExitCode)) return interrupted(report);
+  if (evidence.succeeded || report.counts.failed > 0) return weigh(evidence);
+  if (STOPPED.has(ownExitCode ?? 0) || saysStopped(report.lines)) return interrupted(report);
   const verdict = weigh(evidence);
-  const neverStarted = NOT_STARTED.has(ownExitCode) && verdict.outcome === "failed" && report.closed.size === 0;
+  const neverStarted = NOT_STARTED.has(ownExitCode ?? 0) && verdict.outcome === "failed" && report.closed.size === 0;
   return neverStarted ? unknown("the command could not start") : verdict;
 }
 

@@ -1,9 +1,10 @@
-import { operandsOf, programName, skipOptions } from "./shell/arguments.ts";
+import { hasArgument, operandsOf, programName, skipOptions } from "./shell/arguments.ts";
 
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
 const PACKAGE_MANAGER_OPTIONS = /^(?:-[CF]|--(?:prefix|filter|dir|cwd|workspace|loglevel|include|from))$/;
 /** These take one task, and pass the words after it on. */
-const SINGLE_TASK = /^(?:just|mise|composer|poe|invoke|inv|lerna|rush|moon|mage|pants)$/;
+const SINGLE_TASK =
+  /^(?:just|mise|composer|poe|invoke|inv|lerna|rush|moon|mage|pants|uv|poetry|pipenv|pdm|hatch|rye|pixi)$/;
 const MANY_TASKS = /^(?:g?make|task|rake|turbo|nx|ninja|gulp|grunt|run-s|run-p|npm-run-all)$/;
 const TASK_RUNNER_OPTIONS = /^(?:-[CfdpFE]|--(?:directory|file|justfile|dir|cd|filter|projects|scope|env|exclude))$/;
 
@@ -41,10 +42,8 @@ export function afterInterpreter(argv: readonly string[]): string[] {
   if (!/^(?:python|node|tsx|ts-node|ruby|php|perl|pwsh|(?:ba|z)?sh)$/.test(program)) return [];
   const at = skipOptions(argv, 1, /^(?:-[WXIrd]|--(?:import|require|loader))$/);
   // With these the operand is source text, or a file that is only checked.
-  const runsNoFile = argv
-    .slice(1, at)
-    .some((option) => /^(?:-[a-z]{0,3}[cepn]|-l|--eval|--print|--check)$/.test(option));
-  return runsNoFile ? [] : argv.slice(at);
+  const noFile = program.endsWith("sh") ? /^-[a-z]{0,3}[cn]$/ : /^(?:-[a-z]{0,3}[cep]|-l|--eval|--print|--check)$/;
+  return hasArgument(argv.slice(1, at), noFile) ? [] : argv.slice(at);
 }
 
 function isNoOption(arg: string): boolean {

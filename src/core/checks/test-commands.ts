@@ -1,4 +1,4 @@
-import { hasArgument, operandsOf, programName } from "./shell/arguments.ts";
+import { hasArgument, operandsOf, programName, SCRATCH_FILE } from "./shell/arguments.ts";
 import { readSteps, type Step } from "./shell/steps.ts";
 import { afterInterpreter, afterPackageManager, tasksOf } from "./tasks.ts";
 
@@ -36,13 +36,15 @@ const TEST_WORD = /^(?:tests?|specs?|e2e|unittests?|runtests?|pytest|vitest|jest
 /** `test:build` or `lint-tests` is about the tests without running them. */
 const CHORE_WORD =
   /^(?:build|compile|clean|lint|fmt|format|gen|generate|setup|teardown|install|deps|prepare|seed|reset|list|report|types|typecheck|create|make|helpers?|utils?|data|fixtures|server|up|down|deploy|publish|migrate)$/;
+const TEST_PROGRAM = /^(?:(?:run|all|unit|integration|e2e)[-_]?){0,2}tests?$/;
 const SCRIPT_EXTENSION = /\.(?:sh|bash|ps1|py|rb|pl|php|[cm]?[jt]s)$/;
 
 export function findTests(steps: readonly Step[], testCommands: readonly string[]): TestStep[] {
   const configured = testCommands.flatMap((command) => readSteps(command).findLast(isConfigurable) ?? []);
   return steps.flatMap((step, index) => {
-    if (hasArgument(step.args, RUNS_NO_TESTS)) return [];
-    const kind = kindOf(step.argv, 0) ?? (configured.some((known) => startsLike(step, known)) ? "script" : null);
+    const known = configured.find((candidate) => startsLike(step, candidate));
+    if (hasArgument(step.argv.slice(known?.argv.length ?? 1), RUNS_NO_TESTS)) return [];
+    const kind = kindOf(step.argv, 0) ?? (known ? "script" : null);
     return kind ? [{ step, index, kind }] : [];
   });
 }
@@ -62,7 +64,10 @@ function kindOf(argv: readonly string[], layer: number): TestKind | null {
 function isRunner(program: string, args: string[]): boolean {
   const [verb = "", second] = operandsOf(args, VERB_OPTIONS).filter((operand) => !operand.startsWith("+"));
   if (RUNNERS.test(program)) return !RUNNER_HOUSEKEEPING.test(verb);
-  if (program === "node" || program === "tsx") return args.includes("--test");
+  if (program === "node" || program === "tsx") {
+    // After the name of a script, `--test` is that script's option.
+    return args.find((arg) => arg === "--test" || /^\w.*\.[cm]?[jt]s$/.test(arg)) === "--test";
+  }
   if (program === "cargo" && verb === "nextest") return second === "run" || second === "r";
   if (program === "cypress") return verb === "run";
   return WITH_TEST_VERB.test(program) && (verb === "test" || (program === "cargo" && verb === "t"));
@@ -91,9 +96,10 @@ function isTestTask(program: string, task: string): boolean {
 
 function isTestScript(path: string): boolean {
   const name = programName(path);
-  // A bare `test` is the shell's own.
-  const isFile = SCRIPT_EXTENSION.test(name) || (name !== path && !/^\/(?:usr\/)?bin\//.test(path));
-  return isFile && namesTests(name.replace(SCRIPT_EXTENSION, ""));
+  if (SCRATCH_FILE.test(path)) return false;
+  if (SCRIPT_EXTENSION.test(name)) return namesTests(name.replace(SCRIPT_EXTENSION, ""));
+  // A bare `test` is the shell's own, and `./app-test` is as likely a trial build of the product.
+  return name !== path && !/^\/(?:usr\/)?bin\//.test(path) && TEST_PROGRAM.test(name);
 }
 
 function namesTests(name: string): boolean {

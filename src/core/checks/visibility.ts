@@ -36,7 +36,8 @@ export function visibilityOf({ step, index }: TestStep, steps: readonly Step[], 
     else if (/^(?:e?grep|rg)$/.test(program)) seen.searches.push(args.filter((arg) => arg !== log?.target.text));
     else if (!/^(?:tee|cat|less|more|uniq)$/.test(program)) seen.endCut = true;
   }
-  return seen;
+  // With -json, Go leaves out the last FAIL that otherwise speaks for all the packages before it.
+  return { ...seen, endCut: seen.endCut || (seen.startCut && step.args.includes("-json")) };
 }
 
 /** Whether a search surely lets `line` through. The pattern is compared as text, never run. */

@@ -1,5 +1,6 @@
 import { type Target, targetsOf, UNNAMED } from "./file-commands.ts";
 import { rewritesFiles } from "./rewriters.ts";
+import { MAX_PATH_LENGTH } from "./shell/arguments.ts";
 import { locate, type Step } from "./shell/steps.ts";
 import type { Redirect } from "./shell/tokenize.ts";
 
@@ -12,11 +13,13 @@ export function writesOf(step: Step): Target[] {
   // A path in a container may or may not be one of ours.
   const own = step.container === null ? named : named.map((): Target => UNNAMED);
   const redirected = step.redirects.filter(writesToFile).map(({ target }): Target => {
-    return target.literal || TEMPORARY.test(target.text) ? { path: target.text, change: "modified" } : UNNAMED;
+    return target.literal || NO_FILE.test(target.text) || TEMPORARY.test(target.text)
+      ? { path: target.text, change: "modified" }
+      : UNNAMED;
   });
   const targets = own.concat(redirected, rewritesFiles(step) ? [UNNAMED] : []);
   return targets.flatMap((target): Target[] => {
-    if (target === UNNAMED) return [target];
+    if (target === UNNAMED || target.path.length > MAX_PATH_LENGTH) return [UNNAMED];
     if (NO_FILE.test(target.path) || TEMPORARY.test(target.path)) return [];
     const isCertain = !step.exit.conditional && !target.path.includes("$") && !target.path.startsWith("~");
     const path = isCertain ? locate(step, target.path) : null;

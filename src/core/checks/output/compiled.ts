@@ -4,6 +4,7 @@ const go: ReportFormat = {
   totals: [
     [/^ok\s+\S+\s+(?:[\d.]+s|\(cached\)).*\[no tests to run\]$/, () => ({ filtered: 1 })],
     [/^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage: .*)?$/, () => ({ packagesPassed: 1 })],
+    [/^PASS$/, () => ({})],
     [/^\?\s+\S+\s+\[no test files\]$/, () => ({})],
     [/^FAIL\s+\S+ \[(?:build|setup) failed\]$/, () => ({ unloaded: 1 })],
     [/^FAIL\s+\S+\s+[\d.]+s$/, () => ({ packagesFailed: 1 })],
@@ -14,7 +15,7 @@ const go: ReportFormat = {
     [/^--- SKIP: [^\s/]+ \(/, () => ({ skipped: 1 })],
   ],
   failure: /^--- FAIL: \S+|^FAIL$/,
-  failureSamples: ["FAIL\t", "--- FAIL: Test"],
+  failureSamples: ["FAIL\t"],
   perPackage: true,
 };
 
@@ -30,6 +31,7 @@ const gotestsum: ReportFormat = {
   ],
   failure: /^=== FAIL: \S/,
   failureSamples: ["DONE 3 tests, 1 failure in 0.1s"],
+  drives: go,
 };
 
 const cargo: ReportFormat = {
@@ -44,6 +46,7 @@ const nextest: ReportFormat = {
   totals: [[/^Summary \[ *[\d.]+s\] [\d/]+ tests? run: /, labelledCounts]],
   failure: /^FAIL \[ *[\d.]+s\] /,
   failureSamples: ["Summary [ 0.1s] 3 tests run: 2 passed, 1 failed", "FAIL ["],
+  drives: cargo,
 };
 
 const maven: ReportFormat = {

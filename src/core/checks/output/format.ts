@@ -25,8 +25,12 @@ export interface ReportFormat {
   perPackage?: boolean;
   /** Its count of failures follows the count of passes, on a line of its own. */
   failuresLast?: boolean;
-  /** A run that passes may close without a count. */
+  /** The first line of its closing block. A failure may hide in the block unless that line was seen. */
+  blockStart?: RegExp;
+  /** Its closing line alone does not say how many tests passed. */
   countless?: boolean;
+  /** The format of a runner that it drives, and whose lines it repeats. */
+  drives?: ReportFormat;
 }
 
 /** The sum of the numbers in `3 passed, 1 flaky` that stand before one of `labels`. */

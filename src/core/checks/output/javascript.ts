@@ -1,13 +1,16 @@
 import { before, labelledCounts, type ReportFormat } from "./format.ts";
 
 const nodeTest: ReportFormat = {
-  totals: [[/^[#ℹ] (?:fail|cancelled) +(\d+)$/, (match) => ({ failed: Number(match[1]) })]],
+  totals: [[/^[#ℹ] fail +(\d+)$/, (match) => ({ failed: Number(match[1]) })]],
   progress: [
+    [/^[#ℹ] tests +0$/, () => ({ filtered: 1 })],
     [/^[#ℹ] pass +(\d+)$/, (match) => ({ passed: Number(match[1]) })],
+    [/^[#ℹ] cancelled (\d+)$/, (match) => ({ failed: Number(match[1]) })],
     [/^[#ℹ] (?:skipped|todo) (\d+)$/, (match) => ({ skipped: Number(match[1]) })],
   ],
-  failure: /^not ok \d+(?!.*# (?:TODO|SKIP))|^✖ .*\([\d.]+ms\)$/,
+  failure: /^not ok \d+(?!.*# (?:TODO|SKIP))|^✖ .*\([\d.]+ms\)$|^✖ failing tests:$/,
   failureSamples: ["# fail 1", "ℹ fail 1", "not ok 1 - "],
+  countless: true,
 };
 
 const vitest: ReportFormat = {
@@ -19,6 +22,7 @@ const vitest: ReportFormat = {
   ],
   failure: /^FAIL {2}\S.* (?:>|\[) |^× .* \d+ms$/,
   failureSamples: ["      Tests  1 failed | 2 passed (3)", " FAIL  "],
+  blockStart: /^Test Files /,
 };
 
 const jest: ReportFormat = {
@@ -29,6 +33,7 @@ const jest: ReportFormat = {
   ],
   failure: /^FAIL \S+\.[cm]?[jt]sx?\b|^● .* › |^✕ \S/,
   failureSamples: ["Tests:       1 failed, 2 passed, 3 total", "FAIL "],
+  blockStart: /^Test Suites: /,
 };
 
 const mocha: ReportFormat = {
@@ -43,18 +48,24 @@ const playwright: ReportFormat = {
   progress: [[/^\d+ flaky$/, labelledCounts]],
   failure: /^\d+\) (?:\[[^\]]+\] › )?\S+:\d+:\d+ › |^✘ +\d+ /,
   failureSamples: ["  1 failed"],
+  blockStart: /^$/,
 };
 
 const bun: ReportFormat = {
   totals: [[/^\d+ fail$/, labelledCounts]],
-  progress: [[/^\d+ pass$/, labelledCounts]],
+  progress: [
+    [/^\d+ pass$/, labelledCounts],
+    [/^Ran 0 tests across /, () => ({ filtered: 1 })],
+    [/^# Unhandled error between tests$/, () => ({ failed: -1, unloaded: 1 })],
+  ],
   failure: /^\(fail\) \S/,
   failureSamples: [" 1 fail"],
+  countless: true,
 };
 
 const deno: ReportFormat = {
   totals: [[/^(?:ok|FAILED) \| \d+ passed/, labelledCounts]],
-  failure: /^\S.* \.\.\. FAILED \(\d+\w+\)$/,
+  failure: /^\S.* \.\.\. FAILED \(\d+\w+\)$|^error: Test failed$/,
   failureSamples: ["FAILED | 2 passed | 1 failed"],
 };
 

@@ -3,7 +3,7 @@ const MAX_LINE = 1000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are what it removes
 const TERMINAL_ESCAPE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\)|\(B)/g;
 /** What turbo, pnpm, mise and docker compose put before each line of a task. */
-const TASK_PREFIX = /^(?:[\w@/.-]+[: ]test[\w:-]*:|\[test[\w:-]*\]|[\w.-]+-\d+ +\|)(?: |$)/;
+const TASK_PREFIX = /^(?:[\w@/.-]+[: ]test[\w:-]*:|\[test[\w:-]*\]|[\w.-]+-\d+ +\|)(?: (?!ERROR task failed)|$)/;
 
 /** The lines as a terminal would leave them, without colour. An overlong line becomes an empty one. */
 export function plainLines(output: string): string[] {
@@ -16,7 +16,10 @@ export function plainLines(output: string): string[] {
 
 /** The lines as the runner itself wrote them. */
 export function runnerLines(output: string): string[] {
-  return plainLines(output).map((line) => fromGoEvent(line) ?? line.replace(TASK_PREFIX, ""));
+  return plainLines(output).map((prefixed) => {
+    const line = prefixed.replace(TASK_PREFIX, "");
+    return fromGoEvent(line) ?? line;
+  });
 }
 
 /** `go test -json` wraps each line of its usual report in an event. */

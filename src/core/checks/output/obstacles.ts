@@ -7,7 +7,7 @@ export interface Obstacle {
 export const NO_TESTS = "no tests ran";
 export const NOT_BUILT = "the tests did not build or load";
 const NO_TESTS_LINE =
-  /^(?:No tests? (?:files? |were |suites? )?(?:found|executed|to run)|No test (?:matches|is available|modules found)|(?:Error|error|ERROR): (?:No tests? (?:files? |modules )?found|no tests to run|no test specified)|\[INFO\] (?:No tests to run|Tests are skipped)|NO TESTS RAN|Ran 0 tests|testing: warning: no tests to run|no packages to test|> No tests found for given includes|\[ERROR\] .*No tests (?:matching|were executed)|No projects matched|Could not find '[^']+'$)/;
+  /^(?:No tests? (?:files? |were |suites? )?(?:found|executed|to run)|No test (?:matches|is available|modules found)|(?:Error|error|ERROR): (?:No tests? (?:files? |modules )?found|no tests to run|no test specified)|\[INFO\] (?:No tests to run|Tests are skipped)|NO TESTS RAN|Ran 0 tests|testing: warning: no tests to run|no packages to test|> No tests found for given includes|\[ERROR\] .*No tests (?:matching|were executed)|No projects matched|error: regex .* matched 0 tests|Could not find '[^']+'$)/;
 
 const OBSTACLES: [reason: string, line: RegExp][] = [
   [
@@ -16,7 +16,7 @@ const OBSTACLES: [reason: string, line: RegExp][] = [
   ],
   [
     NOT_BUILT,
-    /^error(?:\[E\d+\]|: could not compile)|\berror (?:TS|CS|MSB|NU)\d+:|^\S+:\d+:\d+: (?:fatal )?error: |COMPILATION ERROR|^> Task \S*:compile\w* FAILED|^\[ERROR\] .*(?:Could not resolve dependencies|could not be resolved|Compilation failure)|^ImportError while (?:loading|importing)|^Error: Cannot find module|^Error \[ERR_MODULE_NOT_FOUND\]|^Exception during run: |^failed to load config from|^(?:PHP )?Parse error: |^● Validation Error|^no Go files in |^\S+\.go:\d+:\d+: (?!.*\([a-z0-9]+\)$)/,
+    /^error(?:\[E\d+\]|: could not compile)|\berror (?:TS|CS|MSB|NU)\d+:|^\S+:\d+:\d+: (?:fatal )?error: |COMPILATION ERROR|^> Task \S*:compile\w* FAILED|^\[ERROR\] .*(?:Could not resolve dependencies|could not be resolved|Compilation failure)|^ImportError while (?:loading|importing)|^(?:# )?(?:Error: Cannot find module|Error \[ERR_MODULE_NOT_FOUND\]|SyntaxError: )|^TS\d+ \[ERROR\]|^error: Module not found|^Exception during run: |^failed to load config from|^(?:PHP )?(?:Parse error|Fatal error: +Uncaught ParseError): |^● Validation Error|^no Go files in |^\S+\.go:\d+:\d+: (?!.*\([a-z0-9]+\)$)/,
   ],
   [
     "lint failed before the tests began",
@@ -28,6 +28,13 @@ const OBSTACLES: [reason: string, line: RegExp][] = [
 /** The last word of a task runner or build tool whose task failed. */
 const TASK_FAILED =
   /^(?:npm (?:ERR!|error) (?:Test failed|Lifecycle script|code ELIFECYCLE)|ELIFECYCLE\b|ERR_PNPM_RECURSIVE_\w+_FAIL|error Command failed with exit code|error: script ".*" exited with code|g?make(?:\[\d+\])?: \*\*\* .*Error \d+$|error: Recipe `.*` failed|(?:\[\S+\] |mise )?ERROR task failed|task: Failed to run task|ERROR +run failed|rake aborted!|BUILD FAILED\b|\[INFO\] BUILD FAILURE|evaluation failed :\(|Script .* returned with error code|ERROR: Coverage for |Jest: .*threshold|FAIL Required test coverage)/;
+
+/** What a shell or a runner says when the run is stopped from outside. */
+const STOPPED = /^(?:Terminated|Killed)(?:: \d+)?$|^!+ KeyboardInterrupt !+$|^signal: (?:killed|interrupt|terminated)$/;
+
+export function saysStopped(lines: readonly string[]): boolean {
+  return lines.some((line) => STOPPED.test(line));
+}
 
 export function findObstacle(lines: readonly string[]): Obstacle | undefined {
   for (const [reason, pattern] of OBSTACLES) {

@@ -13,38 +13,63 @@ export interface Report {
   closed: Set<ReportFormat>;
   /** The indexes of the lines that name a failing test. */
   failures: number[];
-  /** The index of the last closing line, or -1. */
-  lastTotal: number;
+  /** The closing lines: where each is, and whether it reports a failure. */
+  totals: { index: number; failing: boolean }[];
+}
+
+/** What the lines of one format add up to. */
+interface Tally {
+  counts: Counts;
+  totals: Report["totals"];
+  /** Some line was of a shape that only this runner prints. */
+  recognised: boolean;
 }
 
 const FORMATS = [...JAVASCRIPT_FORMATS, ...SCRIPTING_FORMATS, ...COMPILED_FORMATS];
+/** Runners close with these, but any program may log them. */
+const COMMONPLACE = /^(?:OK|PASS|\d+ (?:failed|skipped|pending))$/;
 let anyReportLine: RegExp | undefined;
 
 export function readReport(output: string): Report {
   const lines = runnerLines(output).map((line) => line.trimStart());
-  const report: Report = { lines, counts: noCounts(), closed: new Set(), failures: [], lastTotal: -1 };
-  const countsByFormat = new Map<ReportFormat, Counts>();
-  // Most lines are logs; one combined pattern passes over them far quicker than sixty.
-  anyReportLine ??= new RegExp(FORMATS.flatMap(patternsOf).join("|"));
-  for (const [index, line] of lines.entries()) {
-    if (!anyReportLine.test(line)) continue;
-    if (FORMATS.some(({ failure }) => failure?.test(line))) report.failures.push(index);
-    for (const format of FORMATS) {
-      const total = countsIn(line, format.totals);
-      const found = total ?? countsIn(line, format.progress ?? []);
-      if (!found || (isBareOk(line) && !countsByFormat.has(format))) continue;
-      countsByFormat.set(format, add(countsByFormat.get(format) ?? noCounts(), found));
-      if (total) report.closed.add(format);
-      if (total) report.lastTotal = index;
-    }
+  const { tallies, failures } = tallyByFormat(lines);
+  const report: Report = { lines, counts: noCounts(), closed: new Set(), failures, totals: [] };
+  for (const [format, { counts, totals, recognised }] of tallies) {
+    if (!recognised && (tallies.size > 1 || counts.failed === 0)) continue;
+    if ([...tallies.keys()].some(({ drives }) => drives === format)) continue;
+    add(report.counts, counts, 0);
+    if (totals.length > 0) report.closed.add(format);
+    report.totals = report.totals.concat(totals);
   }
-  for (const counts of countsByFormat.values()) add(report.counts, counts, 0);
+  report.totals.sort((a, b) => a.index - b.index);
   return report;
 }
 
-/** Anything may print `OK`; it is unittest's verdict only after its count. */
-function isBareOk(line: string): boolean {
-  return line === "OK";
+export function reportsFailure({ failed, packagesFailed, unloaded }: Partial<Counts>): boolean {
+  return Boolean(failed || packagesFailed || unloaded);
+}
+
+function tallyByFormat(lines: string[]): { tallies: Map<ReportFormat, Tally>; failures: number[] } {
+  const tallies = new Map<ReportFormat, Tally>();
+  const failures: number[] = [];
+  // Most lines are logs; one combined pattern passes over them far quicker than sixty.
+  anyReportLine ??= new RegExp(`^(?:${FORMATS.flatMap(patternsOf).join("|")})`);
+  for (const [index, line] of lines.entries()) {
+    if (!anyReportLine.test(line)) continue;
+    for (const format of FORMATS) {
+      const namesFailure = format.failure?.test(line) ?? false;
+      const total = countsIn(line, format.totals);
+      const counts = total ?? countsIn(line, format.progress ?? []);
+      if (!counts && !namesFailure) continue;
+      const tally = tallies.get(format) ?? { counts: noCounts(), totals: [], recognised: false };
+      tallies.set(format, tally);
+      add(tally.counts, counts ?? {});
+      tally.recognised ||= !COMMONPLACE.test(line);
+      if (total) tally.totals.push({ index, failing: reportsFailure(total) });
+      if (namesFailure) failures.push(index);
+    }
+  }
+  return { tallies, failures };
 }
 
 function patternsOf({ totals, progress = [], failure }: ReportFormat): string[] {

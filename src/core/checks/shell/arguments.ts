@@ -1,3 +1,7 @@
+export const MAX_PATH_LENGTH = 1024;
+/** Something put straight into the temporary folder is no part of a project. */
+export const SCRATCH_FILE = /^(?:\/private)?\/tmp\/[^/]*\/?$/;
+
 /** The name of a program without its folder, version pin or Windows extension. */
 export function programName(word: string): string {
   const name = word.slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1);

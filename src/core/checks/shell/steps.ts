@@ -1,5 +1,5 @@
 import { isAbsolutePath, resolvePath } from "../../paths.ts";
-import { programName } from "./arguments.ts";
+import { MAX_PATH_LENGTH, programName } from "./arguments.ts";
 import {
   applyShellOptions,
   type ExitMeaning,
@@ -41,7 +41,6 @@ interface Scope {
 }
 
 const MAX_DEPTH = 8;
-const MAX_DIRECTORY_LENGTH = 1024;
 const MAX_GROUP_REDIRECTS = 4;
 const SHELLS = /^(?:(?:ba|z|da|k)?sh|pwsh|powershell|cmd)$/;
 const SCRIPT_OPTION = /^(?:-[a-z]{0,4}c[a-z]{0,4}|-Command|\/c)$/;
@@ -77,7 +76,8 @@ function walkCommand(command: ShellCommand, scope: Scope): Step[] {
   if (command.kind === "simple") return walkSimple(command, scope);
   const shell = command.kind === "subshell" ? { ...scope.shell } : scope.shell;
   const exit = command.kind === "control" ? { ...HIDDEN, conditional: true } : scope.exit;
-  return redirected(walkList(command.body, { ...scope, shell, exit }), command.redirects);
+  const { directory } = shell;
+  return redirected(walkList(command.body, { ...scope, shell, exit }), command.redirects, directory);
 }
 
 function walkSimple({ words, redirects }: ShellCommand & { kind: "simple" }, scope: Scope): Step[] {
@@ -116,18 +116,21 @@ function walkInnerShell(step: Step, { exit, depth }: Scope): Step[] | null {
   const options = applyShellOptions({ errexit: false, pipefail: false }, step.args);
   const shell = { ...options, directory: step.directory, container: step.container };
   const outputs = step.redirects.filter((redirect) => redirect.input === undefined);
-  return redirected(walkList(parse(tokenize(script)), { shell, exit, depth: depth + 1 }), outputs);
+  return redirected(walkList(parse(tokenize(script)), { shell, exit, depth: depth + 1 }), outputs, step.directory);
 }
 
-function redirected(steps: Step[], redirects: Redirect[]): Step[] {
-  for (const step of steps) step.redirects = redirects.slice(0, MAX_GROUP_REDIRECTS).concat(step.redirects);
+/** Gives a group's redirects to its steps. After a `cd` inside the group, their paths no longer mean the same. */
+function redirected(steps: Step[], redirects: Redirect[], directory: string | null): Step[] {
+  const here = redirects.slice(0, MAX_GROUP_REDIRECTS);
+  const elsewhere = here.map((redirect) => ({ ...redirect, target: { ...redirect.target, literal: false } }));
+  for (const step of steps) step.redirects = (step.directory === directory ? here : elsewhere).concat(step.redirects);
   return steps;
 }
 
 function directoryAfter(step: Step): string | null {
   const target = step.args.find((arg) => !/^-[LP-]$/.test(arg));
   const directory = target === undefined || target === "-" ? null : locate(step, target);
-  return directory !== null && directory.length <= MAX_DIRECTORY_LENGTH ? directory : null;
+  return directory !== null && directory.length <= MAX_PATH_LENGTH ? directory : null;
 }
 
 /** A path that a step names, as seen from where the line started; null if the text does not settle it. */

@@ -101,7 +101,9 @@ function readExpansion(scanner: Scanner, word: Word, depth: number): void {
     scanner.at += opens ? 2 : 1;
     if (opens) word.substitutions.push(readTokens(scanner, depth + 1));
   }
-  word.text += scanner.source.slice(start, scanner.at);
+  const source = scanner.source.slice(start, scanner.at);
+  // `bash -c` reads its word again: substitutions kept whole inside one another would double that work at each level.
+  word.text += source.includes("$(", 1) ? "$(…)" : source;
   if (scanner.at > start + 1) word.literal = false;
 }
 

@@ -75,6 +75,9 @@ function findInnerCommand(words: readonly string[], at: number, wrapper: Wrapper
     ? wrapper.verbs.map((verb) => skipVerb(words, start, verb, wrapper.valued)).find((end) => end !== undefined)
     : start;
   if (afterVerb === undefined) return undefined;
+  // `pdm run test` names a script of the project, not the shell's `test`.
+  if (!wrapper.contained && words[start] === "run" && /^tests?(?:$|[-:])/.test(words[afterVerb] ?? ""))
+    return undefined;
   // mise lists tools before the command: `mise exec node@22 -- npm test`.
   const separator = name === "mise" ? words.indexOf("--", at) : -1;
   if (separator >= 0) return separator + 1;
