@@ -82,6 +82,7 @@ describe("test runs", () => {
       cat run-tests.sh
       ./app-test --flag
       python /tmp/test_idea.py
+      node scripts/fix-tests.js
       for t in pytest jest; do which $t; done
       case $1 in pytest) echo;; esac`),
     "cat > notes.md <<'EOF'\nnpm test\nEOF",

@@ -38,6 +38,10 @@ describe("an exit code counts only where it is the test's own", () => {
     expect([judge(command, 0).outcome, judge(command, 1).outcome]).toEqual([onZero, onOne]);
   });
 
+  test("and not in a line too long to be read to its end", () => {
+    expect(judge(`npm test ${"a ".repeat(20_000)}|| true`, 0).outcome).toBe("unknown");
+  });
+
   test.each([
     ['npm test >/dev/null; echo "exit: $?"', "exit: 0", "passed"],
     ['npm test >/dev/null; echo "exit: $?"', "exit: 1", "failed"],

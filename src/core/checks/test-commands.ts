@@ -35,7 +35,7 @@ const RUNS_NO_TESTS_IN = new Map([
 const TEST_WORD = /^(?:tests?|specs?|e2e|unittests?|runtests?|pytest|vitest|jest|rspec|phpunit)$/;
 /** `test:build` or `lint-tests` is about the tests without running them. */
 const CHORE_WORD =
-  /^(?:build|compile|clean|lint|fmt|format|gen|generate|setup|teardown|install|deps|prepare|seed|reset|list|report|types|typecheck|create|make|helpers?|utils?|data|fixtures|server|up|down|deploy|publish|migrate)$/;
+  /^(?:build|compile|clean|lint|fmt|format|gen|generate|setup|teardown|install|deps|prepare|seed|reset|list|report|types|typecheck|create|make|helpers?|utils?|data|fixtures|server|up|down|deploy|publish|migrate|fix|analy[sz]e|convert|rename|add|remove|count|find|parse)$/;
 const TEST_PROGRAM = /^(?:(?:run|all|unit|integration|e2e)[-_]?){0,2}tests?$/;
 const SCRIPT_EXTENSION = /\.(?:sh|bash|ps1|py|rb|pl|php|[cm]?[jt]s)$/;
 

@@ -22,9 +22,12 @@ export type Token = Word | Redirect | { kind: "operator"; text: string };
 interface Scanner {
   source: string;
   at: number;
+  /** How many more tokens may be read. */
+  budget: { tokens: number };
 }
 
 export const MAX_NESTING = 16;
+const MAX_TOKENS = 10_000;
 
 const BLANK = /(?:[ \t\r]+|\\\r?\n|#[^\n]*)/y;
 const OPERATOR = /&&|\|\||\|&|;;|[;&|()\n]/y;
@@ -38,7 +41,11 @@ const EXPANDS = /[*?[{]|^~/;
 
 /** Splits a command line as a POSIX shell would. Text that a shell would reject still gives tokens. */
 export function tokenize(source: string): Token[] {
-  return readTokens({ source, at: 0 }, 0);
+  const scanner = { source, at: 0, budget: { tokens: MAX_TOKENS } };
+  const tokens = readTokens(scanner, 0);
+  if (scanner.budget.tokens >= 0) return tokens;
+  // One last command stands for what was not read, so that nothing before it seems to own the exit code.
+  return [...tokens, { kind: "operator", text: ";" }, { kind: "word", text: "…", literal: false, substitutions: [] }];
 }
 
 function readTokens(scanner: Scanner, depth: number): Token[] {
@@ -47,6 +54,7 @@ function readTokens(scanner: Scanner, depth: number): Token[] {
   let openParentheses = 0;
   while (scanner.at < scanner.source.length) {
     if (take(scanner, BLANK) || take(scanner, ARITHMETIC)) continue;
+    if (--scanner.budget.tokens < 0) break;
     const operator = take(scanner, REDIRECT);
     if (operator) {
       take(scanner, BLANK);
@@ -68,7 +76,7 @@ function readWord(scanner: Scanner, depth: number): Word {
   const word: Word = { kind: "word", text: "", literal: true, substitutions: [] };
   const isWindowsPath = WINDOWS_PATH_START.test(scanner.source.slice(scanner.at, scanner.at + 3));
   let inQuotes = false;
-  while (scanner.at < scanner.source.length) {
+  while (scanner.at < scanner.source.length && scanner.budget.tokens >= 0) {
     const plain = take(scanner, inQuotes ? PLAIN_IN_QUOTES : PLAIN);
     word.text += plain;
     if (!inQuotes && EXPANDS.test(plain)) word.literal = false;
@@ -95,7 +103,9 @@ function readWord(scanner: Scanner, depth: number): Word {
 function readExpansion(scanner: Scanner, word: Word, depth: number): void {
   const start = scanner.at;
   if (scanner.source[start] === "`") {
-    word.substitutions.push(readTokens({ source: takeEnclosed(scanner, "`"), at: 0 }, depth + 1));
+    word.substitutions.push(
+      readTokens({ source: takeEnclosed(scanner, "`"), at: 0, budget: scanner.budget }, depth + 1),
+    );
   } else if (!take(scanner, VARIABLE) && !take(scanner, ARITHMETIC)) {
     const opens = scanner.source[start + 1] === "(" && depth < MAX_NESTING;
     scanner.at += opens ? 2 : 1;
@@ -129,10 +139,11 @@ function readHeredoc(scanner: Scanner, { operator, target }: Redirect): string {
 }
 
 function take(scanner: Scanner, pattern: RegExp): string {
-  pattern.lastIndex = scanner.at;
-  const text = pattern.exec(scanner.source)?.[0] ?? "";
-  scanner.at += text.length;
-  return text;
+  const start = scanner.at;
+  pattern.lastIndex = start;
+  if (!pattern.test(scanner.source)) return "";
+  scanner.at = pattern.lastIndex;
+  return scanner.source.slice(start, scanner.at);
 }
 
 function takeEnclosed(scanner: Scanner, quote: string): string {
