@@ -5,12 +5,14 @@ import type { SessionEvent } from "../../core/events.ts";
 import { todoSteps } from "../records/intents.ts";
 import { readSideFile, staysInStore } from "../records/store-files.ts";
 import { readDatabase } from "../sqlite/database.ts";
-import { rowsPart } from "../sqlite/rows.ts";
 
 const TODOS = "SELECT title AS content, iif(status = 'done', 'completed', status) AS status FROM todos ORDER BY rowid";
 const TODOS_LOST: SessionEvent = { kind: "note", text: "The todo list in session.db could not be read." };
 
-/** The model keeps its todos with free-form SQL, so only the table tells how they stand. */
+/**
+ * The model keeps its todos with free-form SQL, so only the table tells how they stand. It is no part: no ref points
+ * into it, and ticking off a todo would make a session that only grew look rewritten.
+ */
 export async function todoEvents(folder: string): Promise<SessionEvent[]> {
   const path = join(folder, "session.db");
   // SQLite leaves the file empty until the first table is made.
@@ -20,8 +22,7 @@ export async function todoEvents(folder: string): Promise<SessionEvent[]> {
     const todos = await readDatabase(path, { tables: ["todos"] }, (queries) =>
       queries.hasTable("todos") ? [...queries.rows(TODOS)] : [],
     );
-    const plan: SessionEvent = { kind: "plan", steps: todoSteps(todos) };
-    return todos.length > 0 ? [rowsPart("todos", todos.length, [plan]), plan] : [];
+    return todos.length > 0 ? [{ kind: "plan", steps: todoSteps(todos) }] : [];
   } catch (error) {
     // The conversation is worth exporting without its todos.
     if (error instanceof HandoffError) return [TODOS_LOST];

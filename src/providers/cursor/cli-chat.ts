@@ -30,8 +30,8 @@ export function readCliChat(store: CliStore, refPrefix = ""): Chat {
       settleAll();
       // The client's own messages are not counted, so a compaction moves no ref.
       const ref = `0:${refPrefix}${++chat.records}`;
-      const text = message.role === "user" && promptIn(message.content);
-      if (text) chat.events.push({ kind: "prompt", text, ref });
+      const prompt = message.role === "user" && promptIn(message.content);
+      if (prompt) chat.events.push({ ...prompt, ref });
       if (message.role === "user") continue;
       addAssistantParts(chat, message.content, { ref }, (call) => waiting.set(call.id ?? call, { call, ref }));
     } else chat.events.push({ kind: "unreadable" });
@@ -42,8 +42,8 @@ export function readCliChat(store: CliStore, refPrefix = ""): Chat {
 
 export function firstCliPrompt(store: CliStore): string | undefined {
   for (const message of store.history()) {
-    const text = isObject(message) && message.role === "user" && !isFromClient(message) && promptIn(message.content);
-    if (text) return text;
+    const prompt = isObject(message) && message.role === "user" && !isFromClient(message) && promptIn(message.content);
+    if (prompt) return prompt.text;
   }
   return undefined;
 }

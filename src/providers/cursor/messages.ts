@@ -1,15 +1,15 @@
-import type { SessionEvent } from "../../core/events.ts";
+import type { EventOf, SessionEvent } from "../../core/events.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../core/json.ts";
 import type { Chat } from "./chat.ts";
-import { spokenText, typedText } from "./texts.ts";
+import { sentAt, spokenText, typedText } from "./texts.ts";
 import type { ToolCall } from "./tools.ts";
 
 // The CLI's database and the transcripts both hold messages as a list of typed parts.
 
-export function promptIn(content: unknown): string {
-  return asArray(content)
-    .flatMap((part) => typedText(textOf(asObject(part))) || [])
-    .join("\n\n");
+export function promptIn(content: unknown): EventOf<"prompt"> | undefined {
+  const parts = asArray(content).map((part) => textOf(asObject(part)));
+  const text = parts.flatMap((part) => typedText(part) || []).join("\n\n");
+  return text ? { kind: "prompt", text, at: parts.map(sentAt).find(Boolean) } : undefined;
 }
 
 /** Adds what the assistant said, and hands each of its tool calls to `onCall`. Reasoning parts have another type. */

@@ -54,12 +54,20 @@ async function fromDatabase(context: Context, { id, path }: Session): Promise<Se
   );
   const chat = editors ?? (await readCliSession(path));
   if (!chat?.records) throw unsupportedFormat("cursor", path, `it holds no known message of ${id}`);
-  const events = [...chat.events, ...stopFromTranscript(context, id, chat.events)];
+  const events = [...chat.events, ...stopFromTranscript(context, id, chat.events, editors !== undefined)];
   return [rowsPart(editors ? "cursorDiskKV" : "blobs", chat.records, events), ...events];
 }
 
-/** The databases do not mark the end of a turn. The transcript does, but its last line may be from an earlier one. */
-function stopFromTranscript(context: Context, id: string, events: readonly SessionEvent[]): SessionEvent[] {
+/**
+ * The databases do not mark the end of a turn, and the transcript does. But the editor often writes nothing else to
+ * it, so its last line may be from an earlier turn.
+ */
+function stopFromTranscript(
+  context: Context,
+  id: string,
+  events: readonly SessionEvent[],
+  isEditors: boolean,
+): SessionEvent[] {
   const last = events.findLast(({ kind }) => ["prompt", "message", "command", "edit", "stop"].includes(kind));
   if (last?.kind === "stop") return [];
   const scanner = createScanner();
@@ -69,9 +77,9 @@ function stopFromTranscript(context: Context, id: string, events: readonly Sessi
   if (!path) return [];
   try {
     const stop = finalStop(path);
-    const isCurrent =
-      stop?.reason === "completed" ? last?.kind === "message" : statSync(path).mtime.toISOString() >= (last?.at ?? "");
-    return stop && isCurrent ? [stop] : [];
+    if (stop?.reason === "completed") return last?.kind === "message" ? [stop] : [];
+    const isEarlier = isEditors && statSync(path).mtime.toISOString() < (last?.at ?? "");
+    return stop && !isEarlier ? [stop] : [];
   } catch (error) {
     if (error instanceof HandoffError) return [{ kind: "note", text: STOP_LOST }];
     throw error;

@@ -4,7 +4,7 @@ import { agentFolders, editorFolders } from "./places.ts";
 export const provider: Provider = {
   name: "cursor",
   stores: (context) => [...editorFolders(context), ...agentFolders(context)],
-  callerSessionId: (env) => env.CURSOR_CONVERSATION_ID?.toLowerCase() || undefined,
+  callerSessionId: (env) => env.CURSOR_CONVERSATION_ID || undefined,
   // The editor cannot open a chat by its id, and the CLI knows only those in its own database.
   resumeCommand: ({ id, path }) => (/[\\/]store\.db$/.test(path) ? ["cursor-agent", "--resume", id] : undefined),
   startCommand: (prompt) => ["cursor-agent", prompt],

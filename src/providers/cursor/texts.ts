@@ -1,7 +1,10 @@
 import type { EventOf } from "../../core/events.ts";
+import { asTime } from "../../core/json.ts";
 import { failedRequest } from "../records/failed-request.ts";
 
 const QUERY = { opening: "<user_query>", closing: "</user_query>" } as const;
+const TIMESTAMP =
+  /<timestamp>\w{6,9}, (\w{3} \d\d?, \d{4}), (\d\d?:\d\d [AP]M) \((UTC(?:[+-]\d\d?(?::\d\d)?)?)\)<\/timestamp>/;
 const OPENING_TAG = /^<([a-z][a-z_-]{2,60})(?: [^<>\n]{0,200})?>/;
 /** The client's blocks have names such as `attached_files`. A user's own `<div>` is not one of them. */
 const CLIENT_TAG = /_|^(?:timestamp|rules|system-reminder)$/;
@@ -16,6 +19,12 @@ export function typedText(message: string): string {
     rest = rest.slice(end + tag.length + 3).trimStart();
   }
   return queryIn(rest) ?? rest;
+}
+
+/** The minute at which a prompt was sent, from a tag such as `Sunday, Dec 20, 2026, 10:00 AM (UTC+1)`. */
+export function sentAt(message: string): string | undefined {
+  const [, day, time, zone] = TIMESTAMP.exec(message) ?? [];
+  return day && asTime(`${day} ${time} ${zone}`);
 }
 
 function clientTag(text: string): string | undefined {

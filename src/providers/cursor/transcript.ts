@@ -25,8 +25,8 @@ export function readTranscript(path: string, part: number, options: ChunkOptions
     // Most turns have no such line, so one says nothing once another record follows it.
     stop = stopOf(record);
     if (record.role === "user") {
-      const text = promptIn(content);
-      if (text) chat.events.push({ kind: "prompt", text, ...origin });
+      const prompt = promptIn(content);
+      if (prompt) chat.events.push({ ...prompt, ...origin });
     } else if (record.role === "assistant") {
       addAssistantParts(chat, content, origin, (call) => addToolCall(chat, { ...call, state: "unrecorded" }, origin));
     } else {
@@ -49,8 +49,8 @@ export function transcriptOpening(path: string): string | null | undefined {
     let opening: null | undefined;
     let isKnown = false;
     for (const record of headRecords(file, size)) {
-      const text = record.role === "user" && promptIn(contentOf(record));
-      if (text) return text;
+      const prompt = record.role === "user" && promptIn(contentOf(record));
+      if (prompt) return prompt.text;
       if (record.role === "user" || record.role === "assistant") opening = null;
       isKnown ||= opening === null || stopOf(record) !== undefined;
     }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect } from "vitest";
 import { provider } from "../../../src/providers/cursor/provider.ts";
-import { spokenText, typedText } from "../../../src/providers/cursor/texts.ts";
+import { sentAt, spokenText, typedText } from "../../../src/providers/cursor/texts.ts";
 import { test } from "../../support/sandbox.ts";
 import { onlySession, story } from "../sqlite/databases.ts";
 import { plantCli, plantEditor, plantTranscript, query } from "./stores.ts";
@@ -185,4 +185,13 @@ test.for([
   ["The log shows [REDACTED] there.", "The log shows [REDACTED] there."],
 ])("the agent's words in %j", ([text, words]) => {
   expect(spokenText(text)).toBe(words);
+});
+
+test.for([
+  ["10:00 AM (UTC)", "2026-12-20T10:00:00.000Z"],
+  ["12:05 AM (UTC-5)", "2026-12-20T05:05:00.000Z"],
+  ["3:00 PM (UTC+5:30)", "2026-12-20T09:30:00.000Z"],
+  ["10:00 AM (CET)", undefined],
+])("a prompt sent at %s", ([time, expected]) => {
+  expect(sentAt(`<timestamp>Sunday, Dec 20, 2026, ${time}</timestamp>`)).toBe(expected);
 });
