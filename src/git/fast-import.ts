@@ -9,7 +9,7 @@ export type NewFile = { path: string; content: string | Buffer } | { path: strin
 
 export interface NewCommit {
   /** The tree to start from, where it is not the parent's. */
-  tree?: string;
+  tree?: string | undefined;
   subject: string;
   files: readonly NewFile[];
   removed?: readonly string[];

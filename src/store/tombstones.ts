@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import { sessionTombstonePath, tombstonePath } from "./layout.ts";
-import { findCopies, type Snapshot } from "./snapshot.ts";
+import { findCopies, readFolder, type Snapshot } from "./snapshot.ts";
 
 /** A tombstone in any layer hides the handoff in all of them. */
 export async function isForgotten(snapshot: Snapshot, id: string): Promise<boolean> {
@@ -12,4 +13,11 @@ export async function isSessionForgotten(
   session: { provider: string; id: string },
 ): Promise<boolean> {
   return (await findCopies(snapshot, sessionTombstonePath(session.provider, session.id))).length > 0;
+}
+
+/** The forgotten ids that start with four or more digits. */
+export async function forgottenIds(snapshot: Snapshot, prefix: string): Promise<string[]> {
+  const folder = posix.dirname(tombstonePath(prefix));
+  const trees = await Promise.all(snapshot.layers.map((layer) => readFolder(snapshot, layer, folder)));
+  return trees.flatMap((tree) => [...tree.keys()]).filter((id) => id.startsWith(prefix) && /^[0-9a-f]{16}$/.test(id));
 }

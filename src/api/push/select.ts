@@ -47,7 +47,7 @@ export async function selectNewest(store: Store, remote: string): Promise<Select
     if (!tips.some(({ id }) => id === entry.id)) {
       const where = tip.branch === null ? "" : ` on ${oneLine(tip.branch, 100)}`;
       selected.notices.push(
-        `Task ${shortId(tip.task)} went on${where}: \`git handoff push ${shortId(tip.id)}\` publishes it.`,
+        `Task ${shortId(tip.task)} was continued${where}: \`git handoff push ${shortId(tip.id)}\` publishes it.`,
       );
     } else if (await isForgotten(store, entry.id)) {
       selected.notices.push(`Handoff ${shortId(entry.id)} was forgotten in another clone, so it stays here.`);

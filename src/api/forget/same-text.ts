@@ -1,0 +1,54 @@
+import type { Bundle } from "../../core/bundle.ts";
+import type { Entry } from "../../store/entry.ts";
+import { BUNDLES, bundlePath } from "../../store/layout.ts";
+import { readOrSkip } from "../../store/read.ts";
+import { walkRows } from "../../store/rows.ts";
+import { textsAt, verbatimPart } from "../../store/search.ts";
+import type { Snapshot } from "../../store/snapshot.ts";
+
+/** A shorter statement, such as "go ahead", is in many handoffs that have nothing to do with each other. */
+const TELLING = { least: 12, most: 120 };
+const MAX_PASSAGES = 2_000;
+
+/** The handoffs that stay, and repeat something that a person or a host said in one that goes. Newest first. */
+export async function holdersOfSameText(
+  snapshot: Snapshot,
+  going: readonly Entry[],
+  goingIds: ReadonlySet<string>,
+): Promise<string[]> {
+  const passages = new Set<string>();
+  for (const entry of going) {
+    const handoff = passages.size < MAX_PASSAGES ? await readOrSkip(snapshot, entry) : null;
+    for (const passage of handoff ? passagesOf(handoff.bundle) : []) passages.add(passage);
+  }
+  if (passages.size === 0) return [];
+  const literals = [...passages].map((passage) => passage.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const anyPassage = new RegExp(literals.join("|"));
+  const holders: string[] = [];
+  for await (const { id, name } of walkRows(snapshot, { folder: BUNDLES })) {
+    if (goingIds.has(id)) continue;
+    if ((await textsAt(snapshot, bundlePath(name))).some((yaml) => anyPassage.test(yaml))) holders.push(id);
+  }
+  return holders;
+}
+
+function passagesOf(bundle: Bundle): string[] {
+  const { objective, instructions, constraints, decisions, findings, completed } = bundle;
+  const { open_questions, blockers, next_actions, artifacts } = bundle;
+  return [
+    objective,
+    instructions,
+    constraints,
+    decisions,
+    findings,
+    completed,
+    open_questions,
+    blockers,
+    next_actions,
+    artifacts,
+  ]
+    .flat()
+    .flatMap((statement) => (statement && statement.by !== "agent" ? [verbatimPart(statement.text)] : []))
+    .filter((passage) => passage.length >= TELLING.least)
+    .map((passage) => passage.slice(0, TELLING.most));
+}
