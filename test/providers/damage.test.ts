@@ -63,13 +63,12 @@ const NOT_A_SESSION = {
 };
 
 const providers = await loadProviders();
-const ofLoadedProvider = (scenario) => providers.some(({ name }) => scenario.startsWith(`${name}/`));
 
 test("every agent has a scenario here", () => {
   expect(new Set(SCENARIOS.map((scenario) => scenario.split("/")[0]))).toEqual(new Set(Object.keys(AGENT_LABELS)));
 });
 
-describe.each(SCENARIOS.filter(ofLoadedProvider))("%s", (scenario) => {
+describe.each(SCENARIOS)("%s", (scenario) => {
   async function plant(sandbox) {
     const { session_id } = sandbox.plant(scenario);
     const provider = providers.find(({ name }) => scenario.startsWith(`${name}/`));
@@ -110,7 +109,7 @@ describe.each(SCENARIOS.filter(ofLoadedProvider))("%s", (scenario) => {
     }
   });
 
-  test("what a link leads to outside the store counts as absent", PATIENCE, async ({ sandbox }) => {
+  test("a link out of the store gives the same whether its target is full or empty", PATIENCE, async ({ sandbox }) => {
     const { provider, adapter, context, files, paths, aside } = await plant(sandbox);
     // A user may well move a whole store and link to it.
     const inside = paths.filter(
@@ -118,16 +117,21 @@ describe.each(SCENARIOS.filter(ofLoadedProvider))("%s", (scenario) => {
     );
     const seen = async () => {
       const { sessions, reads } = await checkedStore(adapter, context);
-      return { sessions, events: reads.flatMap(({ events }) => events.filter((event) => event.kind !== "note")) };
+      // A note holds no session text, and may say that something was refused.
+      return { sessions, events: reads.flatMap(({ events }) => events.filter(({ kind }) => kind !== "note")) };
     };
     const whole = await seen();
     let mattered = 0;
     for (const path of inside) {
       await whileMoved(path, aside, async () => {
-        const without = await seen();
         fs.symlinkSync(aside, path);
-        expect(await seen(), path).toEqual(without);
-        if (JSON.stringify(without) !== JSON.stringify(whole)) mattered += 1;
+        const linked = await seen();
+        await whileMoved(aside, `${aside}-kept`, async () => {
+          if (files.includes(path)) fs.writeFileSync(aside, "");
+          else fs.mkdirSync(aside);
+          expect(linked, path).toEqual(await seen());
+        });
+        if (JSON.stringify(linked) !== JSON.stringify(whole)) mattered += 1;
       });
     }
     expect(mattered).toBeGreaterThan(0);

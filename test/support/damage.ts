@@ -121,7 +121,7 @@ export function swapValues(json: unknown, swaps: [number, unknown][]) {
 export async function jsonCellsOf(path: string) {
   const { capi, wasm, oo1 } = await initializeSqlite();
   // A database in memory cannot be in WAL mode, which these two bytes of the header ask for.
-  const bytes = fs.readFileSync(path).fill(1, 18, 20);
+  const bytes = new Uint8Array(fs.readFileSync(path)).fill(1, 18, 20);
   for (const companion of ["-wal", "-shm"]) fs.rmSync(`${path}${companion}`, { force: true });
   const database = new oo1.DB();
   const flags = capi.SQLITE_DESERIALIZE_FREEONCLOSE | capi.SQLITE_DESERIALIZE_RESIZEABLE;

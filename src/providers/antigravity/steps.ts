@@ -6,7 +6,7 @@ export interface Step extends Entry {
 }
 
 /** How many steps wait for one that was written late. Sorting the whole transcript would hold every tool's output. */
-const SORTING_WINDOW = 256;
+const SORTING_WINDOW = 64;
 
 /** The steps that stand, in the order of their numbers. */
 export function* orderedSteps(log: SessionLog): Generator<Step> {
