@@ -24,7 +24,8 @@ interface Head extends Pick<Glance, "holds" | "cwd" | "last"> {
 
 /** Reading stops at the first prompt. The bound is wide because a pasted image makes that a line of megabytes. */
 const HEAD_BYTES = 16 * MIB;
-const HEAD_RECORDS = 2000;
+/** Every file that a user names is offered to this adapter, so another agent's must be given up early. */
+const HEAD_RECORDS = { known: 2000, unknown: 50 };
 /** The client repeats the title now and then, so that it stays near the end. */
 const TITLE_BYTES = 48 * KIB;
 const TITLE_LINE = /^\{"type": ?"(?:custom-title|ai-title|summary)"/;
@@ -42,10 +43,11 @@ export function glanceAt(path: string, id: string): Glance {
 function readHead(file: number, size: number, id: string): Head {
   const head: Head = { holds: size > 0 ? "foreign" : "nothing", cwd: null, last: {}, prompt: undefined, titles: [] };
   let ownCwd: string | undefined;
-  let count = 0;
+  const count = { known: 0, unknown: 0 };
   for (const record of headRecords(file, size, { bytes: HEAD_BYTES })) {
-    if (++count > HEAD_RECORDS) break;
-    if (!isKnown(record)) continue;
+    const kind = isKnown(record) ? "known" : "unknown";
+    if (++count[kind] > HEAD_RECORDS[kind]) break;
+    if (kind === "unknown") continue;
     if (head.holds === "foreign") head.holds = "nothing";
     if (record.type === "custom-title" || record.type === "ai-title") head.titles.unshift(record);
     if (isBookkeeping(record)) continue;
