@@ -16,14 +16,14 @@ export interface Mention {
 }
 
 /** A part of every name that has a kind. */
-export const NAME_CUE = "pass|pw|secret|token|key|auth|cred|sess|pat\\b|psk";
+export const NAME_CUE = "pass|pw|secret|token|key|auth|cred|sess|_pat\\b|psk|salt";
 
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode|secret|(?:store|key|require|ssh|db)pass|^pass|^pwd?|^psk|^masterauth)$/;
+  /(?:passwor[dt]|passwd|passphrase|passcode|secret|(?:api|secret)key|(?:store|key|require|ssh|db)pass|^pass|^pwd?|^psk|^masterauth)$/;
 const TOKEN =
-  /(?:token|(?:api|access|secret|private|license|auth)key|^auth|^authorization|^credentials?|^creds|^pat|sessid|sessionid)$/;
+  /(?:token|(?:access|private|license|auth)key|^auth|^authorization|^credentials?|^creds|sessid|sessionid)$/;
 const SECRET_KEYS = wordSet(`
-  api access secret private priv signing encryption crypto master license licence account subscription auth app
+  access private priv signing encryption crypto master license licence account subscription auth app
   application client service shared hmac jwt session admin deploy webhook write preshared
 `);
 const PLAIN_KEYS = wordSet(`
@@ -53,7 +53,8 @@ export function kindOfName(name: string): NameKind | undefined {
 
 function kindAt(words: readonly string[], index: number): NameKind | undefined {
   const [word = "", previous = ""] = [words[index], words[index - 1]];
-  if (PASSWORD.test(word)) return "password";
+  if (PASSWORD.test(word) || (word === "key" && PASSWORD.test(previous + word))) return "password";
+  if (word === "salt" || word === "pat") return "key";
   if (TOKEN.test(word)) return PLAIN_TOKENS.has(previous) ? undefined : "token";
   if (word !== "key" || PLAIN_KEYS.has(previous)) return undefined;
   return SECRET_KEYS.has(previous) ? "token" : "key";

@@ -1,10 +1,12 @@
 import { NAME_CUE } from "./names.ts";
-import { findFlagPasswords, findPasswordHashes, findPhrasePasswords } from "./rules/commands.ts";
+import { findFlagPasswords } from "./rules/commands.ts";
 import { findAuthorizations, findCookies } from "./rules/headers.ts";
 import { findNamedValues } from "./rules/named-values.ts";
+import { findOraclePasswords, findPasswordHashes, findPhrasePasswords } from "./rules/phrases.ts";
 import { findPrivateKeys } from "./rules/private-keys.ts";
+import { findSpokenLogins } from "./rules/prose.ts";
 import { findRandomStrings } from "./rules/random-strings.ts";
-import { findCapabilityUrls, findDriverPasswords, findUrlCredentials } from "./rules/urls.ts";
+import { findBareLogins, findCapabilityUrls, findUrlCredentials } from "./rules/urls.ts";
 import { findVendorTokens } from "./rules/vendor-tokens.ts";
 import type { Finding, Rule } from "./spans.ts";
 
@@ -16,11 +18,13 @@ const RULES: [cue: RegExp, rule: Rule][] = [
   [/PRIVATE KEY|Private-Lines/, findPrivateKeys],
   [/@/, findUrlCredentials],
   [/hook|infura|alchemy|(?:sig|ignature|code)=/i, findCapabilityUrls],
-  [/@tcp|@unix|:thin:/, findDriverPasswords],
+  [/@|%40/, findBareLogins],
+  [/:thin:|sqlplus/, findOraclePasswords],
+  [/(?:log|sign) ?in/i, findSpokenLogins],
   [/bearer|basic|authorization/i, findAuthorizations],
   [/cookie| -b /i, findCookies],
   [/\s-/, findFlagPasswords],
-  [/-stdin|-token|sudo -S|passwd|secret |identified|auth|credential|\.login/i, findPhrasePasswords],
+  [/-stdin|-token|sudo -S|passwd|secret |identified|auth|credential|\.login|jwt\.|SecureString/i, findPhrasePasswords],
   [/\$[1256ay]/, findPasswordHashes],
 ];
 

@@ -14,7 +14,8 @@ const ORDINARY = wordSet(`
   fine ok okay weak strong short long old safe unsafe secure insecure public private plain plaintext cleartext absent
   present mandatory necessary temporary random unique sensitive stale simple easy common obsolete below above elsewhere
   inside flag flags option options argument arguments arg parameter param field input prompt file path stdin variable
-  todo tbd redacted placeholder login manager policy change match mismatch error failure support check type length
+  enabled disabled expired missing todo tbd redacted placeholder
+  login manager policy change match mismatch error failure support check type length
 `);
 
 /** What test data and examples are made of. */

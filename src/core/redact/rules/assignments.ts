@@ -1,14 +1,19 @@
 import type { Mention } from "../names.ts";
+import { looksGenerated } from "../randomness.ts";
 import { before, endOf, matchAt } from "../scan.ts";
+import { looksChosen } from "../shapes.ts";
 import type { Finding } from "../spans.ts";
-import { readValue, type Value } from "../values.ts";
+import { endsLine, readValue, type Value } from "../values.ts";
 import { judgeValue, type Syntax } from "../verdict.ts";
 
-/** The end of a quoted or bold name, then `=`, `:`, `:=`, `=>` or a type annotation with its `=`. */
+/** The end of a quoted, bold or coloured name. */
+const NAME_END = /\\{0,7}["'`]\]?|\*\*|\p{Cc}\[[\d;]{0,9}m|/uy;
+/** `=`, `:`, `:=`, `=>`, a comparison, or a type with its `=`. The value may follow on the next line. */
 const OPERATOR =
-  /(?:\\{0,7}["'`]\]?|\*\*)?([ \t]{0,40})(:[ \t]?[\w&][\w<>[\]|?.' ]{0,30} =|[:?]=|=>|={1,3}|:(?!:))(?:\*\*(?= ))?([ \t]{0,40})(?:\r?\n[ \t]{1,40}(?=["']))?/y;
-/** A `name` and a `value` field in JSON, YAML or XML, or an XML element. */
-const PAIRED_VALUE = /\\?["']?,?\s{1,40}\\?["']?value\\?["']?[ \t]?[:=][ \t]?|>(?=[^<\s]{1,200}<\/)/iy;
+  /([ \t]{0,40})(:[ \t]?[\w&][\w<>[\]|?.' ]{0,30} =|string =|[:?]=|=>|={1,3}|%3[Dd]|:(?!:))(?:\*\*(?= ))?([ \t]{0,40})(?:[|>]-?\r?\n[ \t]{1,40}|\r?\n[ \t]{1,40}(?=["']))?/y;
+/** A `value` field beside the name in JSON, YAML or XML, an XML element, or the default of a Terraform variable. */
+const PAIRED_VALUE =
+  /\\?["']?,?\s{1,40}\\?["']?value\\?["']?[ \t]?[:=][ \t]?|>(?=[^<\s]{1,200}<\/)|" \{[^{}]{0,200}?\bdefault {1,20}= /iy;
 /** A setter's argument, the argument after a quoted name, or the fallback for a missing variable. */
 const ARGUMENT = /(?:\(|["'], ?|(?:["'][\])])? (?:\|\||\?\?|or) )(?=["'])/y;
 /** The default in `${NAME:-value}`. */
@@ -16,69 +21,84 @@ const SHELL_DEFAULT = /:-(?=[^}\s]{1,200}\})/y;
 
 /** The secret that is assigned to a name, or given to a flag. */
 export function assignedValue(text: string, mention: Mention): Finding | undefined {
-  const { name, kind, start, end } = mention;
-  const valueAfter = (match: RegExpExecArray) => readValue(text, endOf(match));
+  const { kind, start, end } = mention;
+  const judgeAfter = (match: RegExpExecArray, syntax: Syntax) =>
+    judgeValue(text, readValue(text, endOf(match)), kind, syntax);
 
   const fallback = text[start - 1] === "{" && matchAt(SHELL_DEFAULT, text, end);
-  if (fallback) return judgeValue(text, valueAfter(fallback), kind, "literal");
-  const operator = matchAt(OPERATOR, text, end);
+  if (fallback) return judgeAfter(fallback, "literal");
+  const operator = matchAt(OPERATOR, text, end + (matchAt(NAME_END, text, end)?.[0].length ?? 0));
   if (operator) return operand(text, mention, operator);
   const paired = matchAt(PAIRED_VALUE, text, end);
-  if (paired) return judgeValue(text, valueAfter(paired), kind, "literal");
+  if (paired) return judgeAfter(paired, "either");
   const argument = matchAt(ARGUMENT, text, end);
-  if (argument)
-    return setsValue(text, mention, argument[0]) ? judgeValue(text, valueAfter(argument), kind, "code") : undefined;
-
-  const lead = before(text, start, 60);
-  const takesOperand =
-    /^--?[a-z]/.test(name) ||
-    /(?:\bENV|\bsetx?|\bsetenv|\blogin \S+|\bconfig(?: --\w+)?) (?:\S*[:.])?$/.test(lead) ||
-    /^(?:requirepass|masterauth)$/.test(name);
-  const space = takesOperand && !/^--(?:no|with|ask|show)-|-stdin$/.test(name) && matchAt(/ (?![-|<>&])/y, text, end);
-  const value = space ? valueAfter(space) : undefined;
-  // Help texts write an operand's name in capitals, and sentences go on after "set password".
-  if (!value || /^[A-Z_]+$/.test(value.text)) return undefined;
-  return judgeValue(text, value, kind, /^[a-z]+$/.test(name) && !endsLine(text, value) ? "code" : "either");
+  if (argument) return setsValue(text, mention, argument[0]) ? judgeAfter(argument, "code") : undefined;
+  return nextWord(text, mention);
 }
 
 function operand(text: string, mention: Mention, operator: RegExpExecArray): Finding | undefined {
   const [, spaceBefore, sign = "", spaceAfter] = operator;
+  const { name, kind } = mention;
   const value = readValue(text, endOf(operator));
-  if (!value) return undefined;
-  const isTernary = sign === ":" && spaceBefore !== "" && /\? ?["'`]?[\w. ]*$/.test(before(text, mention.start, 40));
-  if (isTernary || (sign.startsWith("==") && !value.quoted)) return undefined;
-  // Test runners print "PASS: name".
-  if (/^pass$/i.test(mention.name) && sign === ":" && mention.name !== "pass" && !value.quoted) return undefined;
-  const isVariable = /^[A-Z][A-Z\d_]*$/.test(mention.name);
-  // A plain `key` is often a commit id or a UUID.
-  if (/^key$/i.test(mention.name) && mention.kind === "key" && /^[^A-Z]*(?:[\da-f]{40}|-[\da-f]{12})/.test(value.text))
+  const lead = before(text, mention.start, 80);
+  if (!value || (sign.startsWith("==") && !value.quoted) || /\barn:\S*$/.test(lead)) return undefined;
+  if (sign === ":" && spaceBefore && /\? ?["'`]?[\w. ]*$/.test(lead)) return undefined;
+  // Test runners and compilers have passes, and a plain `key` often holds a commit id or a UUID.
+  if (/^pass$/i.test(name) && sign === ":" && spaceAfter && !value.quoted && !isPasswordLine(text, name, value))
     return undefined;
-  const syntax = syntaxOf(text, mention, value, sign === "=" && !spaceBefore && !spaceAfter);
-  const finding = judgeValue(text, value, mention.kind, syntax);
-  return finding && isVariable && syntax === "literal" && mention.kind === "password"
-    ? { ...finding, doubtful: false }
-    : finding;
+  if (/^key$/i.test(name) && kind === "key" && /[\da-f]{40}|-[\da-f]{12}/.test(value.text)) return undefined;
+  if (kind === "token" && /^0x[\da-f]{40}$/i.test(value.text)) return undefined;
+
+  const isVariable = /^[A-Z][A-Z\d_]*$/.test(name);
+  const isTight = !spaceBefore && !spaceAfter;
+  const syntax =
+    isTight && sign !== ":" ? syntaxOfTight(text, lead, value, isVariable) : syntaxOfSpaced(text, lead, value);
+  // In an env file any key that is more than a word is taken for a secret.
+  const isEnvKey = kind === "key" && isVariable && syntax === "literal" && looksChosen(value.text);
+  const finding = judgeValue(text, value, isEnvKey ? "token" : kind, syntax);
+  if (!finding) return undefined;
+  if (isVariable && syntax === "literal" && kind === "password") return { ...finding, doubtful: false };
+  // Minified code and binary data are full of `name:value`.
+  const isNoise = isTight && sign === ":" && !value.quoted;
+  return (isNoise || isEnvKey) && !looksGenerated(value.text) ? { ...finding, doubtful: true } : finding;
 }
 
-function syntaxOf(text: string, { name, start }: Mention, value: Value, isTight: boolean): Syntax {
-  const lead = before(text, start, 80);
-  if (isTight) {
-    // Keyword arguments are written without spaces too, and so is minified code.
-    const isArgument = /^[,)]/.test(text.slice(value.end, value.end + 1)) || /(?:[(,{]\s*|this\.|self\.)$/.test(lead);
-    return isArgument && !/^[A-Z\d_]+$/.test(name) ? "code" : "literal";
-  }
-  const startsLine = /(?:^|\n|\\n)[-+*#> \t]*[\w.]*$/.test(lead);
-  return startsLine && endsLine(text, value) ? "either" : "code";
+function isPasswordLine(text: string, name: string, value: Value): boolean {
+  return name !== "PASS" && !/^\d+$|^Test/.test(value.text) && endsLine(text, value);
 }
 
-function endsLine(text: string, value: Value): boolean {
-  return matchAt(/[ \t]{0,40}(?:$|#|\\n|\r?\n(?!\s{0,80}[})]))/y, text, value.end) !== null;
+/** Keyword arguments are written without spaces too, and so is minified code. */
+function syntaxOfTight(text: string, lead: string, value: Value, isVariable: boolean): Syntax {
+  const isArgument = /[,)]/.test(text.charAt(value.end)) || /(?:[(,{]\s*|(?:\bthis|\bself|\b\w|\))\.)$/.test(lead);
+  return isArgument && !isVariable ? "code" : "literal";
+}
+
+function syntaxOfSpaced(text: string, lead: string, value: Value): Syntax {
+  const startsLine = /(?:^|\n|\\n)[-+*#> \t]*[\w.]*$/.test(lead) && endsLine(text, value);
+  const isHeader = /(?:-H|--header) ["']$/.test(lead);
+  return startsLine || isHeader ? "either" : "code";
 }
 
 function setsValue(text: string, { name, start }: Mention, opening: string): boolean {
   if (opening === "(") return /^(?:set|with)[A-Z_]|^password$/.test(name);
   if (!opening.includes(",")) return true;
-  return /(?:define|setenv|put|set|setProperty|setdefault|getenv|environ\.get|fetch|env|Header)\( ?["'][\w.]*$/i.test(
+  if (name.startsWith("--")) return /^["'], ?["']\w/.test(text.slice(start + name.length, start + name.length + 6));
+  return /(?:define|env|put|set|setProperty|setdefault|environ\.get|fetch|Header)\( ?["'][\w.]*$/i.test(
     before(text, start, 60),
   );
+}
+
+const TAKES_NAME_AND_VALUE = /(?:\bENV|#define|\bsetx?|\bsetenv|\blogin \S+|\bconfig(?: --\w+)?) (?:\S*[:.])?$/;
+
+/** The operand of a flag, or the value in a syntax that needs only a space. */
+function nextWord(text: string, { name, kind, start, end }: Mention): Finding | undefined {
+  const isFlag = /^--?[a-z]/.test(name) && !/^--(?:no|with|ask|show)-|-stdin$/.test(name);
+  const takesOperand =
+    isFlag || /^(?:requirepass|masterauth)$/.test(name) || TAKES_NAME_AND_VALUE.test(before(text, start, 60));
+  const space = takesOperand && matchAt(/ {1,2}(?![-|<>& ])/y, text, end);
+  const value = space ? readValue(text, endOf(space)) : undefined;
+  // Help texts write an operand's name in capitals, and `--secret id=…` only refers to one.
+  if (!value || /^[A-Z_]+$|^[a-z]+=[^=]/.test(value.text)) return undefined;
+  // A sentence goes on after "set password".
+  return judgeValue(text, value, kind, /^[a-z]+$/.test(name) && !endsLine(text, value) ? "code" : "either");
 }

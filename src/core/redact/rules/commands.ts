@@ -15,6 +15,7 @@ const FLAGS: { programs: RegExp; flag: RegExp; pair?: true }[] = [
   { programs: /\bssh-keygen /, flag: /^-[NP] $/ },
   { programs: /\bgh secret set /, flag: /^(?:-b|--body)[ =]$/ },
   { programs: /\bcurl(?:\.exe)? /, flag: /^(?:-[uU] ?|--(?:proxy-)?user[ =])$/, pair: true },
+  { programs: /\b(?:smbclient|rpcclient) /, flag: /^-U ?$/, pair: true },
   { programs: /\b(?:https?|xh) /, flag: /^(?:-a|--auth)[ =]$/, pair: true },
 ];
 
@@ -34,29 +35,8 @@ export function findFlagPasswords(text: string): Finding[] {
 
 /** In `key:` the user name is the secret. */
 function passwordOfPair(value: Value): Value | undefined {
-  const colon = value.text.indexOf(":");
+  const colon = value.text.search(/:|%(?!\w+%)/);
   if (colon < 0) return undefined;
   if (colon === value.text.length - 1) return { ...value, end: value.end - 1, text: value.text.slice(0, -1) };
   return { ...value, start: value.start + colon + 1, text: value.text.slice(colon + 1) };
-}
-
-/** Phrases whose next value is a password. */
-const PHRASE = new RegExp(
-  [
-    "\\b(?:echo|printf)(?: -n| '%s')? (?=[^|\\n]{1,200}\\|[^|\\n]{0,200}(?:--password-stdin|--with-token|sudo -S|chpasswd|secret (?:set|put)))",
-    "\\b(?:IDENTIFIED|identified) (?:(?:WITH|with) \\w{1,40} )?(?:BY |by (?=')) ?",
-    "(?:\\bauth ?= ?|BasicAuth|basic_auth|NetworkCredential|\\.login)\\( ?[\"'][^\"'\\n]{1,80}[\"'], ?(?=[\"'])",
-    "\\bhtpasswd -[a-zA-Z]{0,3}b[a-zA-Z]{0,3} \\S{1,200} \\S{1,80} ",
-  ].join("|"),
-  "g",
-);
-
-export function findPhrasePasswords(text: string): Finding[] {
-  return scan(text, PHRASE, (match) => judgeValue(text, readValue(text, endOf(match)), "password", "literal"));
-}
-
-/** A hash can be cracked at leisure, but seed data is full of them. */
-export function findPasswordHashes(text: string): Finding[] {
-  const pattern = /\$(?:2[abxy]\$\d\d|argon2i?d?\$[\w=,$]{1,40}|apr1|[156y])\$[\w./+$=]{22,}/g;
-  return scan(text, pattern, (match) => ({ start: match.index, end: endOf(match), doubtful: true }));
 }

@@ -27,7 +27,7 @@ function keyAfter(text: string, marker: RegExpExecArray): Finding | undefined {
     const closing = gap.endsWith("----") && matchAt(/ ?END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/y, text, at);
     if (closing) {
       // A short body counts only if it has lines of its own, unlike the "and" in a sentence about the markers.
-      const hasBody = keyEnd > 0 || (end - endOf(marker) > 6 && /\n|\\n/.test(gap));
+      const hasBody = keyEnd > 0 || (/[^\WXxn]{4}/.test(text.slice(endOf(marker), end)) && /\n|\\n/.test(gap));
       return hasBody ? { start: marker.index, end: endOf(closing) } : undefined;
     }
     const header = keyEnd === 0 && matchAt(HEADER, text, at);

@@ -1,59 +1,91 @@
 import type { Mention } from "../names.ts";
 import { looksGenerated } from "../randomness.ts";
-import { before, endOf, matchAt } from "../scan.ts";
+import { before, endOf, matchAt, scan } from "../scan.ts";
+import { isExpression, isLocation, isPlaceholder, looksChosen } from "../shapes.ts";
 import type { Finding } from "../spans.ts";
-import { extentOf, isExpression, isLocation, isPlaceholder, looksChosen, readValue, type Value } from "../values.ts";
+import { endsLine, extentOf, readValue, type Value } from "../values.ts";
 import { judgeValue } from "../verdict.ts";
 import { isOrdinaryWord } from "../vocabulary.ts";
 
-/** "is", "for the staging database is", "has been changed to" and the like. */
-const LINK =
-  /(?: (?:for|of|to|on|in|I|we|you|that) (?:[\w@.'/-]{1,40} ){0,5}?[\w@.'/-]{1,40})?(?: (?:(?:is|was|are|should be|will be|has been)(?: now| still| just)?(?: (?:set|changed|reset) to)?|to|as|[-–—]):?|:|'s)(?: {1,2}|\n{1,2})\*{0,2}/y;
-const ADJECTIVE = /(?:ed|ing|ly|[ai]ble|less|ful|ive|ous|ent|al)$/;
+/** "for the staging database", or "(staging)". */
+const QUALIFIER = /(?: (?:for|of|to|on|in|I|we|you|that)(?: [\w@.'/-]{1,40}){1,6}?| \([^()\n]{1,40}\))?/;
+/** "is", "has been changed to", a colon, or the bar between two cells of a table. */
+const VERB =
+  /(?: (?:(?:ist?|was|are|should be|will be|has been)(?: now| still| just)?(?: (?:set|changed|reset) to)?|to|as|[-–—]| {0,20}\|):?|:|'s)/;
+const SPACE = /(?: {1,2}|\n{1,2}(?:```\w{0,10}\n)?)\*{0,2}/;
+const LINK = new RegExp(QUALIFIER.source + VERB.source + SPACE.source, "y");
 
 /** The secret in "the password is …", "use the token …" and similar sentences. */
 export function spokenValue(text: string, mention: Mention): Finding | undefined {
+  // The end of a path, as in /etc/passwd, starts no sentence.
+  if (text[mention.start - 1] === "/") return undefined;
   const linked = matchAt(LINK, text, mention.end);
-  const finding = linked && judgeSpoken(text, mention, readValue(text, endOf(linked)), linked[0]);
-  if (finding) return finding;
-  return text[mention.end] === " " ? judgeSpoken(text, mention, readValue(text, mention.end + 1), "") : undefined;
+  return (
+    (linked && judgeSpoken(text, mention, readValue(text, endOf(linked)), linked[0])) ??
+    (text[mention.end] === " " ? judgeSpoken(text, mention, readValue(text, mention.end + 1), "") : undefined) ??
+    valueBefore(text, mention)
+  );
 }
 
 function judgeSpoken(text: string, mention: Mention, value: Value | undefined, link: string): Finding | undefined {
   if (!value || isPlaceholder(value.text) || isLocation(value.text)) return undefined;
   const { kind, name } = mention;
   const word = value.text;
-  if (looksGenerated(word) && !isExpression(word)) {
-    const isId = kind === "key" && /^(?:[\da-f]{40}|[\da-f-]{36})$/i.test(word);
-    return isId || word.length < 16 ? undefined : { ...extentOf(text, value), doubtful: kind === "key" };
+  const doubtful = { ...extentOf(text, value), doubtful: true };
+  const isPassword = /passw|phrase|passcode|^pwd?$/i.test(name) && kind === "password";
+  if (looksGenerated(word) && !isExpression(word) && (isPassword || word.length >= 16)) {
+    const mayBeId = kind === "key" || /auth(?:orization)?$|cred/i.test(name);
+    return mayBeId && /^(?:[\da-f]{40}|[\da-f-]{36})$/i.test(word) ? undefined : { ...doubtful, doubtful: mayBeId };
   }
   if (/^cred/i.test(name)) return passwordOfPair(value);
-  // "secret" and "pass" are everyday words, and are often followed by a name.
-  const isPassword = kind === "password" && (/word|wd|phrase|code/i.test(name) || /\b(?:is|was)\b/.test(link));
-  if (kind === "key" || (kind === "password" && !isPassword) || (!link && !isPassword)) return undefined;
+  // "secret", "token" and "pass" are everyday words, and are often followed by a name.
+  const states = /\b(?:ist?|was)\b/.test(link);
+  if (kind === "key" || (!isPassword && (!link || (/^pass$/i.test(name) && !states)))) return undefined;
   if (looksChosen(word) && (value.quoted || !isExpression(word))) {
-    return word.length >= (isPassword ? 5 : 10) ? { ...extentOf(text, value), doubtful: true } : undefined;
+    return isPassword || word.length >= (kind === "password" && states ? 6 : 10) ? doubtful : undefined;
   }
   if (!isPassword) return undefined;
+  const lead = before(text, mention.start, 60);
   if (value.quoted) {
     const finding = text[value.start - 1] === "`" && !link ? undefined : judgeValue(text, value, kind, "code");
-    const isSql = name === "PASSWORD" && /\b(?:WITH|LOGIN|ENCRYPTED) $/.test(before(text, mention.start, 12));
+    const isSql = name === "PASSWORD" && /\b(?:WITH|LOGIN|ENCRYPTED) $/.test(lead);
     return finding && { ...finding, doubtful: finding.doubtful || !isSql };
   }
-  return /\b(?:is|was)\b/.test(link) && isLastWord(text, value)
-    ? { ...extentOf(text, value), doubtful: true }
-    : undefined;
+  const followsUser = !link && /\b(?:user(?:name)?|login):? (?!and )\S+(?:,| and)? $/i.test(lead);
+  const isStated = states || followsUser || (link.endsWith(": ") && endsLine(text, value));
+  return isStated && isLastWord(text, value) ? doubtful : undefined;
 }
+
+const ADJECTIVE = /(?:ed|ing|ly|[ai]ble|less|ful|ive|ous|ent|al)$/;
 
 /** A bare word counts if it ends the clause and is nothing that one says about a password. */
 function isLastWord(text: string, { text: word, end }: Value): boolean {
-  if (!/^(?:\p{L}{4,}(?:-\p{L}+){0,6}|\d{4,})$/u.test(word) || ADJECTIVE.test(word)) return false;
-  if (word.split("-", 2).some(isOrdinaryWord)) return false;
+  if (!/^(?:\p{L}\p{Ll}{3,}(?:-\p{L}+){0,6}|\d{4,})$/u.test(word) || ADJECTIVE.test(word)) return false;
+  if (isOrdinaryWord(word) || /^(?:case|auto|non|re|un|read|write|user)-/.test(word)) return false;
   return matchAt(/$|[.,;)\r\n"]| (?:and|but|so|if|for|\(|[-–—] )/y, text, end) !== null;
+}
+
+/** "use … as the password". */
+function valueBefore(text: string, { name, start }: Mention): Finding | undefined {
+  if (!/^password$/i.test(name)) return undefined;
+  const [whole = "", word = ""] =
+    /(?<= |^)["'`]?([^\s"'`]+)["'`]? (?:as|is) (?:the |my |a )?$/.exec(before(text, start, 80)) ?? [];
+  if (!looksChosen(word) || isPlaceholder(word) || isExpression(word) || isLocation(word)) return undefined;
+  const from = start - whole.length + whole.indexOf(word);
+  return { start: from, end: from + word.length, doubtful: true };
 }
 
 function passwordOfPair({ text, start, end }: Value): Finding | undefined {
   const [, user, password = ""] = /^([\w.@-]+(?::|\/(?=.*\d)))(\S{4,})$/.exec(text) ?? [];
   if (!user || isOrdinaryWord(password) || isPlaceholder(password)) return undefined;
   return { start: start + user.length, end, doubtful: true };
+}
+
+/** "log in with ann / …". */
+export function findSpokenLogins(text: string): Finding[] {
+  return scan(text, /\b(?:log|sign) ?in(?: with| as| using|:) [\w.@-]{1,60}(?: \/ |[/:])/gi, (match) => {
+    const value = readValue(text, endOf(match));
+    const isSecret = value && looksChosen(value.text) && !isPlaceholder(value.text) && !isExpression(value.text);
+    return isSecret ? { ...extentOf(text, value), doubtful: true } : undefined;
+  });
 }

@@ -1,24 +1,24 @@
 import { looksGenerated } from "../randomness.ts";
 import { before, endOf, matchAt, scan } from "../scan.ts";
+import { isPlaceholder } from "../shapes.ts";
 import type { Finding } from "../spans.ts";
-import { isPlaceholder } from "../values.ts";
 import { isFiller } from "../vocabulary.ts";
 
 /** People leave `@`, `/` and `#` in a password unescaped, so it runs to the last `@` before the host. */
 const USER_INFO = /([^\s:/?#"'`<>[\\]{0,200})(?::([^\s@"'`]{1,256}(?:@[^\s@/"'`,]{0,64}){0,3}))?@(?=[\w[${(<%/-])/y;
 
+const STAND_IN = /^(?:pass(?:word|wd)?|pwd?|token|x-oauth-basic)$/i;
+
 export function findUrlCredentials(text: string): Finding[] {
   return scan(text, /:(?:\/\/|\\\/\\\/)/g, (scheme) => {
     const [whole = "", user = "", password] = matchAt(USER_INFO, text, endOf(scheme)) ?? [];
     const start = endOf(scheme);
-    const findings: Finding[] = [];
     if (user.length >= 20 && looksGenerated(user) && !user.includes("@") && (!password || password.startsWith("x"))) {
       return { start, end: start + user.length };
     }
-    if (!password || isPlaceholder(password) || /^(?:pass(?:word|wd)?|pwd?|token|x-oauth-basic)$/i.test(password))
-      return findings;
+    if (!password || isPlaceholder(password) || STAND_IN.test(password)) return undefined;
     // A port or an scp-style path, and an `@` further on.
-    if (/^\d{1,5}[/?#,)\\]|:\/\//.test(password) || (user.includes("@") && password.includes("/"))) return findings;
+    if (/^\d{1,5}[/?#,)\\]|:\/\//.test(password) || (user.includes("@") && password.includes("/"))) return undefined;
     const doubtful = password === user || password.length < 4 || (/^[a-z]+\d*$/.test(password) && isFiller(password));
     return { start: start + user.length + 1, end: start + whole.length - 1, doubtful };
   });
@@ -36,12 +36,12 @@ export function findCapabilityUrls(text: string): Finding[] {
   });
 }
 
-/** Go's `user:password@tcp(host)` and Oracle's `thin:user/password@host`. */
-export function findDriverPasswords(text: string): Finding[] {
-  return scan(text, /@(?:tcp|unix)\(|:thin:\w{1,60}\/([^\s@]{1,100})(?=@)/g, (match) => {
-    const end = match[1] ? endOf(match) : match.index;
-    const password = match[1] ?? /\w:([^\s:"'`]+)$/.exec(before(text, end, 100))?.[1];
-    if (!password || isPlaceholder(password) || /^pass(?:word)?$/.test(password)) return undefined;
-    return { start: end - password.length, end, doubtful: isFiller(password) };
+/** A login with no scheme before it: Go's `@tcp(host)`, `@host:port`, and a URL that is percent-encoded as a whole. */
+export function findBareLogins(text: string): Finding[] {
+  return scan(text, /@(?:tcp\(|unix\(|[\w.-]{1,80}:\d{2,5}\b)|%40/g, (host) => {
+    const login = host[0] === "%40" ? /%2F%2F[\w.-]*%3A([\w.%!~-]+)$/i : /(?:^|[\s"'`=(])[\w.-]+:([^\s:/"'`]+)$/;
+    const password = login.exec(before(text, host.index, 100))?.[1];
+    if (!password || isPlaceholder(password) || STAND_IN.test(password)) return undefined;
+    return { start: host.index - password.length, end: host.index, doubtful: isFiller(password) };
   });
 }
