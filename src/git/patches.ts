@@ -2,7 +2,7 @@ import { HandoffError } from "../core/errors.ts";
 import { type RawPath, splitRecords } from "./raw-path.ts";
 import { type GitPlace, git, gitText, tryGit } from "./run.ts";
 import { type Scratch, withConfig, withEmptyIndex } from "./scratch.ts";
-import { type PathChange, parseSides, readTree, writeTree } from "./trees.ts";
+import { MODE, type PathChange, parseSides, readTree, writeTree } from "./trees.ts";
 
 /** The part of a patch that concerns one file. */
 export interface FilePatch extends Pick<PathChange, "before" | "after"> {
@@ -12,13 +12,25 @@ export interface FilePatch extends Pick<PathChange, "before" | "after"> {
   text: string;
 }
 
-const DIFF = ["diff-tree", "-r", "-M", "--ignore-submodules=dirty"];
+const DIFF = ["diff-tree", "-r", "--ignore-submodules=dirty"];
 const PATCH = ["-p", "-U3", "--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color"];
 
 export async function filePatches(place: GitPlace, from: string, to: string): Promise<FilePatch[]> {
+  const files = await splitDiff(place, ["-M", from, to]);
+  const isRenamedLink = ({ paths, before }: FilePatch) => paths.length > 1 && before?.mode === MODE.symlink;
+  if (!files.some(isRenamedLink)) return files;
+  // `git apply` lets a folder take the place of a deleted symbolic link, but not of a renamed one.
+  const plain = await splitDiff(place, ["--no-renames", from, to]);
+  const texts = new Map(plain.map(({ paths, text }) => [paths[0], text]));
+  return files.map((file) =>
+    isRenamedLink(file) ? { ...file, text: file.paths.map((path) => texts.get(path)).join("") } : file,
+  );
+}
+
+async function splitDiff(place: GitPlace, operands: string[]): Promise<FilePatch[]> {
   const [raw, patch] = await Promise.all([
-    git(place, [...DIFF, "--raw", "-z", "--no-abbrev", from, to, "--"]),
-    git(place, [...DIFF, ...PATCH, from, to, "--"], { env: { GIT_DIFF_OPTS: undefined } }),
+    git(place, [...DIFF, "--raw", "-z", "--no-abbrev", ...operands, "--"]),
+    git(place, [...DIFF, ...PATCH, ...operands, "--"], { env: { GIT_DIFF_OPTS: undefined } }),
   ]);
   // No line of content starts like this, since each has a sign or a space in front.
   const sections = patch.length > 0 ? patch.toString("latin1").split(/(?<=\n)(?=diff --git )/) : [];

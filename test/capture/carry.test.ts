@@ -57,6 +57,16 @@ test("line ends are converted as in the fingerprint", async ({ sandbox }) => {
   expect(changes.result_tree).toBe(git.fingerprint);
 });
 
+test("a folder can take the place of a renamed link", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await shell(
+    repo,
+    "ln -s README.md link; git add -A; git commit -qm link; mv link moved; mkdir link; echo 1 >link/in",
+  );
+  const { git, changes } = await carry(repo);
+  expect(changes.result_tree).toBe(git.fingerprint);
+});
+
 describe("a file is left out whole and named when the secret is in", () => {
   const cases = {
     "a new file": [{}, { f: SECRET }],
