@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { HandoffError } from "../core/errors.ts";
 import type { Handoff } from "../core/handoff.ts";
 import { BUNDLE_BYTES } from "../core/limits.ts";
-import { haveSameContent } from "../core/same-content.ts";
+
 import { openStore } from "../store/store.ts";
 import { writeHandoff } from "../store/write.ts";
-import { type BuildOptions, buildHandoff } from "./export/build.ts";
-import { chooseSource, readSource, type SourceChoice } from "./export/source.ts";
+import { type BuildOptions, buildHandoff, repeatedBy } from "./export/build.ts";
+import { readSource, type SourceChoice } from "./export/source.ts";
 import { writeBundleFile } from "./export/write-file.ts";
 import { type Project, requireRepository } from "./project.ts";
 import { scopeOf } from "./sessions/scope.ts";
@@ -32,15 +32,16 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   if (options.withChanges) requireRepository(project);
   const { repository, settings, context } = project;
   const [scope, store] = await Promise.all([scopeOf(project), repository && openStore(repository, settings)]);
-  const chosen = options.noSession ? null : await chooseSource(project, scope, options);
-  const read = chosen && (await readSource(project, scope, chosen, options.maxBytes ?? settings.maxBytes));
+  const read = options.noSession
+    ? null
+    : await readSource(project, scope, options, options.maxBytes ?? settings.maxBytes);
   const built = await buildHandoff({ project, scope, store }, read, options);
 
-  const notices = chosen?.notices ?? [];
+  const notices = read?.notices ?? [];
   if (options.withChanges && !built.patch) notices.push("There is no work to carry: the remote has all of it.");
   if (!repository) notices.push("Git is unavailable here, so nothing is stored.");
-  const existing = built.place.latest.find(({ handoff }) => haveSameContent(handoff.bundle, built.handoff.bundle));
-  const handoff = existing?.handoff ?? built.handoff;
+  const existing = repeatedBy(built);
+  const handoff = existing ?? built.handoff;
   if (options.output !== undefined && !options.dryRun) {
     writeBundleFile(resolve(context.cwd, options.output), handoff.text, built.patch);
     return { handoff, outcome: "written", notices };

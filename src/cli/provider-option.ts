@@ -1,7 +1,7 @@
-import { AGENT_LABELS } from "../core/agents.ts";
+import { PROVIDERS } from "../providers/registry.ts";
 import type { Option } from "./command.ts";
 
-export const PROVIDER_NAMES = Object.keys(AGENT_LABELS);
+export const PROVIDER_NAMES = PROVIDERS.map(({ name }) => name);
 
 export const PROVIDER_OPTION: Option = {
   syntax: "--provider <NAME>",

@@ -1,5 +1,5 @@
 /** Names for people. An agent that is missing here is shown by its provider name, capitalised. */
-export const AGENT_LABELS: Readonly<Record<string, string>> = {
+const AGENT_LABELS: Readonly<Record<string, string>> = {
   codex: "Codex",
   claude: "Claude Code",
   cursor: "Cursor",

@@ -18,7 +18,7 @@ export interface History extends Words, Pick<CommandHistory, "commands" | "commi
   /** The last `resume` that the session shows. */
   resumed: { marker: ResumeMarker; at: string | undefined } | undefined;
   /** What the session was in the middle of when its records end. */
-  ending: "unanswered-request" | "unfinished-command" | undefined;
+  loose_ends: ("unanswered-request" | "unfinished-command")[];
   completeness: Pick<Draft["completeness"], "compactions" | "unreadable_records" | "omitted" | "notes">;
 }
 
@@ -49,6 +49,7 @@ export class Fold {
   private resumed: History["resumed"];
   private lastRequest = 0;
   private lastWork = 0;
+  private lastReply = 0;
   private compactions = 0;
   private unreadable = 0;
   private readonly notes = new Set<string>();
@@ -81,13 +82,13 @@ export class Fold {
         this.dialogue.setGoal(event.text, this.step(event));
         break;
       case "message":
-        this.dialogue.addMessage(event.text, this.work(event));
+        this.dialogue.addMessage(event.text, this.reply(event));
         break;
       case "question":
-        this.dialogue.addQuestion(event.text, this.work(event));
+        this.dialogue.addQuestion(event.text, this.reply(event));
         break;
       case "proposal":
-        this.dialogue.addProposal(event, event.approved ? this.step(event) : this.work(event));
+        this.dialogue.addProposal(event, event.approved ? this.step(event) : this.reply(event));
         break;
       case "command": {
         const cwd = resolvePath(this.cwd, event.cwd ?? ".");
@@ -127,6 +128,7 @@ export class Fold {
   finish(): History {
     const { words, omitted } = this.dialogue.finish();
     const { unfinished, omitted: omittedWork, ...work } = this.commands.finish();
+    const isAnswered = this.lastRequest <= (this.facts.stop.reason === "completed" ? this.lastWork : this.lastReply);
     const midCommand = unfinished === this.lastWork && this.facts.stop.reason === "unknown";
     return {
       ...words,
@@ -136,7 +138,10 @@ export class Fold {
       files: this.edits.changedFiles(),
       artifacts: [...this.artifacts.values()],
       resumed: this.resumed,
-      ending: this.lastRequest > this.lastWork ? "unanswered-request" : midCommand ? "unfinished-command" : undefined,
+      loose_ends: [
+        ...(isAnswered ? [] : ["unanswered-request" as const]),
+        ...(midCommand ? ["unfinished-command" as const] : []),
+      ],
       completeness: {
         compactions: this.compactions,
         unreadable_records: this.unreadable,
@@ -159,6 +164,12 @@ export class Fold {
     if (marker) this.resumed = { marker, at: position.at };
     if (this.dialogue.addPrompt(event, position)) this.lastRequest = position.seq;
     this.facts.stop = UNKNOWN_STOP;
+  }
+
+  private reply(event: SessionEvent): Position {
+    const position = this.work(event);
+    this.lastReply = position.seq;
+    return position;
   }
 
   /** Something that the agent did, which also shows that it had not stopped for good. */

@@ -22,7 +22,7 @@ const SLACK = 5000;
 
 /** Puts a session's history into a draft, with paths from the root, and joins it with what was observed. */
 export function withHistory(draft: Draft, history: History, evidence: Evidence): Draft {
-  const { facts, runs, files, resumed, ending, completeness, ...sections } = history;
+  const { facts, runs, files, resumed, loose_ends, completeness, ...sections } = history;
   const relative = (path: string): string | undefined =>
     evidence.roots
       .map((root) => relativeTo(root, path))

@@ -13,18 +13,18 @@ const DOUBTS: Record<Doubt["kind"], string> = {
   stale: "a file changed after the last run",
 };
 
-const ENDINGS = {
+const LOOSE_ENDS = {
   "unanswered-request": "The last request got no answer.",
   "unfinished-command": "The last command has no result: the agent was killed, or is still running it.",
 };
 
 /** Warnings quote nothing, so that they give away nothing of a section that was withheld. */
-export function warningsFor(draft: Draft, ending: History["ending"]): Warning[] {
+export function warningsFor(draft: Draft, looseEnds: History["loose_ends"] = []): Warning[] {
   const hostClaims = draft.completed.concat(draft.findings).filter(({ by, from }) => by === "host" && !from);
   return [
     ...unsupportedClaim("The last message", draft.last_message ? [draft.last_message] : [], draft.tests),
     ...unsupportedClaim("The host's summary", hostClaims, draft.tests),
-    ...(ending ? [{ code: ending, text: ENDINGS[ending] }] : []),
+    ...looseEnds.map((code) => ({ code, text: LOOSE_ENDS[code] })),
     ...(draft.workspace.consistent
       ? []
       : [{ code: "inconsistent-capture", text: "The tree or the session changed during the export." }]),

@@ -7,7 +7,7 @@ import { describeStop } from "./stop.ts";
 export function describeExport(bundle: Bundle, lead: string): string {
   const { objective, instructions, files, tests, completeness, workspace } = bundle;
   const said = [objective, ...instructions].filter((statement) => statement?.by === "user").length;
-  const counts = [plural(said, "message"), plural(files.length, "edited file"), plural(tests.length, "test run")];
+  const counts = [plural(said, "prompt"), plural(files.length, "edited file"), plural(tests.length, "test run")];
   if (completeness.redactions > 0) counts.push(`${plural(completeness.redactions, "secret")} masked`);
   if (completeness.unreadable_records > 0)
     counts.push(`${plural(completeness.unreadable_records, "unreadable record")} skipped`);

@@ -4,9 +4,10 @@ import { captureGitState } from "../../capture/workspace.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import { type Draft, emptyDraft } from "../../core/draft.ts";
 import { HandoffError } from "../../core/errors.ts";
-import type { SealedHandoff } from "../../core/handoff.ts";
+import type { Handoff, SealedHandoff } from "../../core/handoff.ts";
 import { joinRuns, withHistory } from "../../core/history-draft.ts";
 import { inheritFrom, withHostStatements } from "../../core/inherit.ts";
+import { haveSameContent } from "../../core/same-content.ts";
 import { mapStrings } from "../../core/seal/strings.ts";
 import { seal } from "../../core/seal.ts";
 import { OMITTABLE_SECTIONS, type Section } from "../../core/sections.ts";
@@ -19,7 +20,7 @@ import { redactorFor } from "../redactor.ts";
 import { callingSessions, isAmong } from "../sessions/scan.ts";
 import type { Scope } from "../sessions/scope.ts";
 import { carriedWork } from "./carried-work.ts";
-import { chooseSource, hasGrown, type ReadSource, readSource } from "./source.ts";
+import { hasGrown, type ReadSource, readSource } from "./source.ts";
 import { placeInTask, stateOf, type TaskChoice, type TaskPlace } from "./task.ts";
 import { findWorkplace, touchedFiles } from "./workplace.ts";
 
@@ -58,7 +59,7 @@ export async function buildHandoff(site: Site, read: ReadSource | null, options:
     placeInTask(project, store, read, options),
     redactorFor(project, roots),
   ]);
-  const parent = place.parent?.handoff.bundle ?? (await buildUnstored(site, place, notes));
+  const parent = (await buildUnstored(site, place, notes)) ?? place.parent?.handoff.bundle;
   const carried =
     repository && git
       ? await carriedWork(site, { repository, git, redactor, parent: place.parent }, options)
@@ -95,7 +96,7 @@ export async function buildHandoff(site: Site, read: ReadSource | null, options:
     draft,
     mapStrings(options.statements ?? {}, (text) => redactor.redact(text).text),
   );
-  draft.warnings = warningsFor(draft, read?.history.ending);
+  draft.warnings = warningsFor(draft, read?.history.loose_ends);
   draft.completeness.notes.push(...notes, ...place.notes);
 
   const withheld: readonly string[] = [
@@ -106,25 +107,27 @@ export async function buildHandoff(site: Site, read: ReadSource | null, options:
   return { handoff: seal(draft, { redactor, maxBytes, omit }), patch: carried?.patch, place };
 }
 
+/** The stored handoff that says all that a new one says. */
+export function repeatedBy({ handoff, place }: Built): Handoff | undefined {
+  return place.latest.find((earlier) => haveSameContent(earlier.handoff.bundle, handoff.bundle))?.handoff;
+}
+
 /** What the handoff of a session would have said, had one been stored before another agent took it over. */
 async function buildUnstored(site: Site, place: TaskPlace, notes: string[]): Promise<Bundle | undefined> {
   const { project, scope, building = [] } = site;
   if (!place.unstored || building.includes(place.unstored.session)) return undefined;
   try {
-    const read = await readSource(
-      project,
-      scope,
-      await chooseSource(project, scope, place.unstored),
-      project.settings.maxBytes,
-    );
-    const { bundle } = (await buildHandoff({ ...site, building: [...building, place.unstored.session] }, read, {}))
-      .handoff;
+    const read = await readSource(project, scope, place.unstored, project.settings.maxBytes);
+    const built = await buildHandoff({ ...site, building: [...building, place.unstored.session] }, read, {});
+    const existing = repeatedBy(built);
+    const { bundle } = existing ?? built.handoff;
     // That session may itself have continued a task.
-    Object.assign(place, { id: bundle.task.id, parentId: bundle.task.parent });
+    Object.assign(place, { id: bundle.task.id, parentId: existing ? bundle.id : bundle.task.parent });
     return bundle;
   } catch (error) {
     if (!(error instanceof HandoffError)) throw error;
-    notes.push("The session that this one took over could not be read, so nothing was taken over from it.");
+    if (!place.parent)
+      notes.push("The session that this one took over could not be read, so nothing was taken over from it.");
     return undefined;
   }
 }

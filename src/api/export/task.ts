@@ -33,7 +33,7 @@ export interface TaskPlace {
   parent: Stored | null;
   /** Handoffs that the new one would only repeat, if it equals one of them. */
   latest: Stored[];
-  /** A session that was taken over before anything of it was stored. */
+  /** A session that was taken over before all of it was stored. */
   unstored?: { provider: string; session: string };
   notes: string[];
 }
@@ -92,7 +92,9 @@ async function takeOver(store: Store | null, marker: ResumeMarker, own: Entry | 
   const [resumed] = store ? tipsOf(await findEntries(store, key)) : [];
   if (store && resumed) {
     const isBehindOwn = own?.task === resumed.task && own.created_at > resumed.created_at;
-    return after(store, isBehindOwn ? own : resumed, own);
+    const place = await after(store, isBehindOwn ? own : resumed, own);
+    // `resume` names a session only if it has gone on since its last stored handoff.
+    return "session" in marker && !isBehindOwn ? { ...place, unstored: marker } : place;
   }
   if (store && own && own.task === ("task" in marker ? marker.task : taskIdOf(marker.provider, marker.session)))
     return after(store, own, own);

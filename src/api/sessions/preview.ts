@@ -1,7 +1,7 @@
 import { HandoffError } from "../../core/errors.ts";
 import { BUNDLE_BYTES } from "../../core/limits.ts";
 import type { Session } from "../../providers/provider.ts";
-import { readSource } from "../export/source.ts";
+import { readSession } from "../export/source.ts";
 import type { Project } from "../project.ts";
 import { redactorFor } from "../redactor.ts";
 import { describeSession } from "./describe.ts";
@@ -16,12 +16,7 @@ export async function previewSessions(
   const redactor = await redactorFor(project, scope.searchRoots);
   const stopOf = async (session: Session): Promise<string> => {
     try {
-      const { source } = await readSource(
-        project,
-        scope,
-        { session, devspaceAgentId: null, notices: [] },
-        BUNDLE_BYTES.least,
-      );
+      const { source } = await readSession(project, session, BUNDLE_BYTES.least);
       return source.stop.reason === "unknown" ? "unfinished" : source.stop.reason;
     } catch (error) {
       if (error instanceof HandoffError) return "unreadable";

@@ -81,6 +81,7 @@ export const command: Command<Flags> = {
     ...Object.values(STATEMENT_FLAGS).map(
       ([flag, description]): Option => ({ syntax: `--${flag} <TEXT>`, description, value: "repeated" }),
     ),
+    { syntax: "--summary <FILE>", description: "take statements from YAML, JSON or Markdown; - is standard input" },
     { syntax: "--parent <HANDOFF>", description: "continue the task of this handoff" },
     { syntax: "--new-task", description: "start a task, though the session has one" },
     { syntax: "--close", description: "mark the task as done" },
@@ -123,7 +124,7 @@ export const command: Command<Flags> = {
     }
     if (flags.push && !isPrinted) await publish(terminal, project, handoff.bundle.id, flags);
     else if (outcome === "stored")
-      terminal.note("It is only in this clone: `git handoff show` reads it, and `git handoff push` publishes it.");
+      terminal.note("`git handoff show` reads it. It stays in this clone until `git handoff push`.");
     if (flags.json) terminal.json(handoff.document);
     else if (isPrinted) terminal.print(handoff.text.trimEnd());
     return EXIT.done;
@@ -138,8 +139,11 @@ function checkPushable(project: Project, { output }: Flags): void {
   });
 }
 
-async function statementsFrom(_: Project, flags: Flags): Promise<HostStatements> {
-  const summary: HostStatements = {};
+async function statementsFrom({ context }: Project, flags: Flags): Promise<HostStatements> {
+  const summary =
+    flags.summary === undefined
+      ? {}
+      : await (await import("../../api/read-summary.ts")).readSummary(context, flags.summary);
   const statements: HostStatements = { objective: flags.objective ?? summary.objective };
   for (const section of HOST_SECTIONS)
     statements[section] = [...(summary[section] ?? []), ...(flags[STATEMENT_FLAGS[section][0]] ?? [])];

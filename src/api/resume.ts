@@ -1,0 +1,109 @@
+import { agentLabel } from "../core/agents.ts";
+import type { Bundle } from "../core/bundle.ts";
+import { HandoffError } from "../core/errors.ts";
+import type { Handoff } from "../core/handoff.ts";
+import { BRIEF_BYTES } from "../core/limits.ts";
+import { formatMarker, type ResumeMarker } from "../core/resume-marker.ts";
+import type { Status } from "../core/status.ts";
+import { byteLength, oneLine, shortId } from "../core/text.ts";
+import { currentBranch } from "../git/status.ts";
+import type { Session } from "../providers/provider.ts";
+import { renderBrief } from "../views/brief.ts";
+import { liveFindings } from "../views/live.ts";
+import type { Applied } from "./apply.ts";
+import { readCarriedPatch } from "./carried-patch.ts";
+import { type Project, requireRepository } from "./project.ts";
+import { redactorFor } from "./redactor.ts";
+import { findSubject, type Subject, type SubjectChoice } from "./resume/subject.ts";
+import { describeSession } from "./sessions/describe.ts";
+import { compareWithWorkspace } from "./status.ts";
+import { otherSessionsHere, type Writer, writersAmong } from "./writers.ts";
+
+export interface ResumeOptions extends SubjectChoice {
+  /** Go on although another agent is still working in this worktree. */
+  force?: boolean | undefined;
+}
+
+export interface Resumed {
+  handoff: Handoff;
+  /** It starts with the marker by which a session that reads it continues the task. */
+  brief: string;
+  marker: ResumeMarker;
+  status: Status;
+  applied: Applied | null;
+  /** The command that reopens the handoff's own session, if that is on this machine. */
+  nativeResume: string | null;
+  notices: string[];
+}
+
+/** Fetches, checks, restores the work if asked to, and gives the brief with what it found on top. */
+export async function resumeHandoff(project: Project, options: ResumeOptions = {}): Promise<Resumed> {
+  const others = await otherSessionsHere(project);
+  if (!options.force) refuseWriters(await writersAmong(project.context, others));
+  const subject = await findSubject(project, options, others);
+  const { handoff, store, file, stored, marker } = subject;
+  const applied = options.apply && stored ? await restore(project, subject, options) : null;
+
+  const status = await compareWithWorkspace(project, handoff, store, file);
+  // One that was built just now is newer than all that are stored.
+  if (!stored) status.superseded_by = [];
+  const live = liveFindings(handoff.bundle, status, { applied: applied !== null });
+  const lead = `${formatMarker(marker)}\n`;
+  const brief = lead + renderBrief(handoff.bundle, { live, stored, maxBytes: BRIEF_BYTES - byteLength(lead) });
+  const notices = [...subject.notices, ...(applied?.notices ?? [])];
+  if (options.apply && !stored) notices.push("Nothing needs restoring: that session worked in this clone.");
+  return {
+    handoff,
+    brief,
+    marker,
+    status,
+    applied,
+    nativeResume: await nativeResume(project, handoff.bundle, others),
+    notices,
+  };
+}
+
+function refuseWriters(writers: readonly Writer[]): void {
+  if (writers.length === 0) return;
+  const lines = writers.map(
+    ({ provider, session_id, evidence }) =>
+      `${agentLabel(provider)} is still working in this worktree (session ${session_id}): ${evidence}.`,
+  );
+  throw new HandoffError("active-writer", lines.join("\n"), {
+    hint: "Quit that agent first, so that two do not edit one tree, or add --force.",
+  });
+}
+
+async function restore(
+  project: Project,
+  subject: Subject,
+  { selector, remote, fetch }: ResumeOptions,
+): Promise<Applied> {
+  const { id, workspace } = subject.handoff.bundle;
+  const [theirs, ours] = [workspace.git?.branch, await currentBranch(requireRepository(project))];
+  if (selector === undefined && theirs && ours && theirs !== ours) {
+    throw new HandoffError(
+      "conflict",
+      `Handoff ${shortId(id)} is of branch ${oneLine(theirs, 100)}, and you are on ${ours}. Nothing was changed.`,
+      {
+        hint: `Name it to switch to its branch and restore its work: \`git handoff resume ${shortId(id)} --apply\`.`,
+      },
+    );
+  }
+  const [{ applyWork }, patch] = await Promise.all([import("./apply.ts"), readCarriedPatch(subject)]);
+  return applyWork(project, subject.handoff, patch, {
+    switchBranch: selector !== undefined,
+    remote,
+    fetch,
+    file: subject.file,
+  });
+}
+
+async function nativeResume(
+  project: Project,
+  { source }: Bundle,
+  sessions: readonly Session[],
+): Promise<string | null> {
+  const session = sessions.find(({ provider, id }) => provider === source?.provider && id === source.session_id);
+  return session ? (await describeSession(session, await redactorFor(project, []))).resume_command : null;
+}

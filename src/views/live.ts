@@ -1,0 +1,57 @@
+import { agentLabel } from "../core/agents.ts";
+import type { Bundle } from "../core/bundle.ts";
+import type { HeadComparison, Status } from "../core/status.ts";
+import { plural, shortId } from "../core/text.ts";
+import type { LiveFindings } from "./brief/evidence.ts";
+import { describeCarriedWork } from "./brief/work.ts";
+import { code, namePaths, plainOrCode } from "./markdown.ts";
+
+/** What a comparison with the reader's workspace adds to the top of a brief. */
+export function liveFindings(bundle: Bundle, status: Status, { applied }: { applied: boolean }): LiveFindings {
+  const validities = new Map(bundle.tests.map((test, index) => [test, status.tests[index]?.validity]));
+  const checks = [
+    ...status.writers.map(
+      ({ provider, evidence }) =>
+        `${agentLabel(provider)} is still working in this worktree: ${plainOrCode(evidence)}.`,
+    ),
+    ...status.superseded_by.map((id) => `The task has a newer handoff: \`git handoff resume ${shortId(id)}\`.`),
+    describeTree(status),
+    describeHead(status.head),
+    status.state === "stale" && !applied ? describeCarriedWork(bundle) : undefined,
+    ...status.later_runs
+      .slice(-3)
+      .map(({ command, outcome }) => `Since the handoff, ${code(command)} ran on your tree: ${plainOrCode(outcome)}.`),
+  ];
+  return {
+    checks: checks.filter((line) => line !== undefined),
+    validityOf: (test) => validities.get(test) ?? "unverified",
+  };
+}
+
+function describeTree({ state, reason, changed_paths, only_untracked, paths_incomplete }: Status): string {
+  if (state === "unavailable")
+    return `The handoff could not be compared with your workspace: ${plainOrCode(reason ?? "")}`;
+  if (state === "fresh") return "Your working tree is the one that was handed off.";
+  const paths =
+    changed_paths.length > 0
+      ? `${only_untracked ? ", but only in untracked files" : ""}: ${namePaths(changed_paths, 0, 8)}`
+      : "";
+  return `Your working tree differs from the handoff's${paths}.${paths_incomplete && paths ? " More may differ." : ""}`;
+}
+
+function describeHead(head: HeadComparison | null): string | undefined {
+  if (!head) return undefined;
+  const { relation, ahead, behind, here, handoff } = head;
+  const sentences = {
+    same: "",
+    ahead: `HEAD is ${plural(ahead, "commit")} ahead of the handoff's.`,
+    behind: `HEAD is ${plural(behind, "commit")} behind the handoff's.`,
+    diverged: `HEAD has diverged from the handoff's (${ahead} ahead, ${behind} behind).`,
+    missing: "The handoff's commit is missing in this clone.",
+  };
+  const place =
+    here.branch === handoff.branch
+      ? ""
+      : `You are on ${here.branch ? `branch ${code(here.branch)}` : "a detached HEAD"}.`;
+  return `${place} ${sentences[relation]}`.trim() || undefined;
+}
