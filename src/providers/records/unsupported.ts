@@ -1,9 +1,9 @@
-import { AGENT_LABELS } from "../../core/agents.ts";
+import { agentLabel } from "../../core/agents.ts";
 import { HandoffError } from "../../core/errors.ts";
 
 /** For a session in which the adapter knows no record. `reason` replaces that explanation with a better one. */
 export function unsupportedFormat(provider: string, path: string, reason = "it holds no known record"): HandoffError {
-  const agent = AGENT_LABELS[provider] ?? provider;
+  const agent = agentLabel(provider);
   return new HandoffError("unsupported-format", `Cannot read ${path} as a session of ${agent}: ${reason}.`, {
     hint: "Choose another with `git handoff sessions`. If a newer client wrote this one, update git-handoff.",
   });

@@ -1,0 +1,27 @@
+import { emptyDraft } from "../../src/core/draft.ts";
+import { Fold } from "../../src/core/fold.ts";
+import { withHistory } from "../../src/core/history-draft.ts";
+import { createRedactor } from "../../src/core/redact/redactor.ts";
+import { seal } from "../../src/core/seal.ts";
+import { warningsFor } from "../../src/core/warnings.ts";
+
+/** The pure middle of an export: events in, a sealed handoff out. */
+export async function sealEvents(events, { maxBytes = 32 * 1024, observed = [] } = {}) {
+  const fold = new Fold({ cwd: "/work", maxBytes, testCommands: [] });
+  for (const event of events) fold.add(event);
+  const history = fold.finish();
+  const empty = emptyDraft("2026-12-25T09:00:00.000Z", { id: "0123456789abcdef", parent: null, state: "open" });
+  const source = { provider: "codex", session_id: "s", devspace_agent_id: null, via: "files", ...history.facts };
+  const draft = withHistory({ ...empty, source }, history, { roots: ["/work"], observed, touched: [] });
+  const redactor = await createRedactor({ patterns: [], allow: [], roots: ["/work"], home: "/home/dev" });
+  return seal({ ...draft, warnings: warningsFor(draft, history.loose_ends) }, { redactor, maxBytes, omit: [] });
+}
+
+export const prompt = (text: string) => ({ kind: "prompt", text });
+export const message = (text: string) => ({ kind: "message", text });
+export const edit = (path: string, change = "modified") => ({ kind: "edit", path, change });
+export const ran = (command: string, exitCode = 0, output = "") => ({
+  kind: "command",
+  command,
+  result: { exitCode, output },
+});
