@@ -24,7 +24,7 @@ export interface CarryOptions {
 }
 
 export interface Carried {
-  /** Empty if every file was left out. */
+  /** It may be empty, as when every file was left out. */
   patch: Buffer;
   changes: Changes;
 }
@@ -48,7 +48,8 @@ export async function carryChanges(
       changedPathsMatching(scratch, [from, snapshot.fingerprint], settings.changes.exclude),
       changedPathsMatching(scratch, [from, snapshot.fingerprint], settings.changes.include),
     ]);
-    if (work.length === 0) return null;
+    // Where unpushed commits cancel out, an empty patch still tells the receiver which commit to start from.
+    if (work.length === 0 && base === git.head) return null;
 
     const { candidates, unread } = await weighChanges(scratch, work, { uncommitted: snapshot.changes, excluded });
     const files = await filePatches(scratch, from, await treeWith(scratch, from, candidates));

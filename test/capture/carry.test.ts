@@ -19,8 +19,11 @@ async function pushed(sandbox: Sandbox, files = {}) {
 
 const filesIn = (patch: Buffer) => [...patch.toString().matchAll(/^diff --git .* b\/(.*)$/gm)].map((match) => match[1]);
 
-test("nothing is carried when all is pushed", async ({ sandbox }) => {
-  expect((await carry(await pushed(sandbox))).patch).toBeNull();
+test("there is no patch when all is pushed, and an empty one when unpushed commits cancel out", async ({ sandbox }) => {
+  const repo = await pushed(sandbox);
+  expect((await carry(repo)).patch).toBeNull();
+  await shell(repo, "echo 1 >README.md; git commit -qam try; git revert --no-edit HEAD");
+  expect((await carry(repo)).changes).toMatchObject({ base: await repo.git("rev-parse", "origin/main"), bytes: 0 });
 });
 
 test("the patch starts at the newest pushed commit, and holds no ignored or short-lived file", async ({ sandbox }) => {
