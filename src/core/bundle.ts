@@ -106,7 +106,7 @@ const Changes = z.object({
   patch_sha256: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
   bytes: Count,
   result_tree: ObjectId,
-  left_out: listOf(z.object({ path: Text, reason: openEnum("secret", "too-large", "excluded", "submodule") })),
+  left_out: listOf(z.object({ path: Text, reason: openEnum("secret", "too-large", "excluded", "submodule", "lfs") })),
   /** The earlier handoff that carried this patch, if the tree has changed since. */
   from: z.optional(Id),
 });

@@ -1,12 +1,13 @@
 import { heldStill } from "../../capture/fingerprint.ts";
 import { observedRuns } from "../../capture/observed-runs.ts";
 import { captureGitState } from "../../capture/workspace.ts";
-import type { Bundle } from "../../core/bundle.ts";
+import type { Bundle, GitState } from "../../core/bundle.ts";
 import { type Draft, emptyDraft } from "../../core/draft.ts";
 import { HandoffError } from "../../core/errors.ts";
 import type { Handoff, SealedHandoff } from "../../core/handoff.ts";
 import { joinRuns, withHistory } from "../../core/history-draft.ts";
 import { inheritFrom, withHostStatements } from "../../core/inherit.ts";
+import type { Redactor } from "../../core/redact/redactor.ts";
 import { haveSameContent } from "../../core/same-content.ts";
 import { mapStrings } from "../../core/seal/strings.ts";
 import { seal } from "../../core/seal.ts";
@@ -22,7 +23,7 @@ import type { Scope } from "../sessions/scope.ts";
 import { carriedWork } from "./carried-work.ts";
 import { hasGrown, type ReadSource, readSource } from "./source.ts";
 import { placeInTask, stateOf, type TaskChoice, type TaskPlace } from "./task.ts";
-import { findWorkplace, touchedFiles } from "./workplace.ts";
+import { findWorkplace, touchedFiles, type Workplace } from "./workplace.ts";
 
 export interface BuildOptions extends TaskChoice {
   maxBytes?: number | undefined;
@@ -47,11 +48,18 @@ export interface Built {
   place: TaskPlace;
 }
 
+interface Capture extends Workplace {
+  git: GitState | null;
+  author: string | null;
+  redactor: Redactor;
+  notes: string[];
+}
+
 /** Joins a session with what git and the journal observed, and seals the result. It writes nothing. */
 export async function buildHandoff(site: Site, read: ReadSource | null, options: BuildOptions): Promise<Built> {
   const { project, scope, store } = site;
-  const { trigger = "manual", maxBytes = project.settings.maxBytes } = options;
-  const { name, repository, roots } = await findWorkplace(project, scope, read);
+  const workplace = await findWorkplace(project, scope, read);
+  const { repository, roots } = workplace;
   const notes: string[] = repository ? [] : ["Git is unavailable: the work is not in a repository."];
   const [git, author, place, redactor] = await Promise.all([
     repository && captureGitState(repository, (problem) => notes.push(problem)),
@@ -59,6 +67,29 @@ export async function buildHandoff(site: Site, read: ReadSource | null, options:
     placeInTask(project, store, read, options),
     redactorFor(project, roots),
   ]);
+  const capture = { ...workplace, git, author: author || null, redactor, notes };
+
+  // A session that has nothing new to say must not take its task back from the agent that went on with it.
+  const own = place.latest.find(
+    (earlier) => earlier !== place.parent && earlier.entry?.session_id === read?.session.id,
+  );
+  if (own && options.parent === undefined) {
+    const again = await compose(site, read, capture, { ...place, parent: own, unstored: undefined }, options);
+    if (repeatedBy(again)) return again;
+  }
+  return compose(site, read, capture, place, options);
+}
+
+async function compose(
+  site: Site,
+  read: ReadSource | null,
+  capture: Capture,
+  place: TaskPlace,
+  options: BuildOptions,
+): Promise<Built> {
+  const { project } = site;
+  const { trigger = "manual", maxBytes = project.settings.maxBytes } = options;
+  const { name, repository, roots, git, author, redactor, notes } = capture;
   const parent = (await buildUnstored(site, place, notes)) ?? place.parent?.handoff.bundle;
   const carried =
     repository && git
@@ -81,7 +112,7 @@ export async function buildHandoff(site: Site, read: ReadSource | null, options:
   const task = { id: place.id, parent: place.parentId, state: stateOf(parent, read, options.close) };
   let draft: Draft = {
     ...emptyDraft(project.context.now().toISOString(), task),
-    author: author || null,
+    author,
     trigger,
     source: read?.source ?? null,
     workspace: { name, git, consistent, changes: carried?.changes ?? null },

@@ -4,6 +4,16 @@ import { checkHandoff } from "../../api/status.ts";
 import { renderStatus } from "../../views/status.ts";
 import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
 
+const NO_REPOSITORY = {
+  id: null,
+  state: "unavailable",
+  reason: "This folder is not in a git repository, or git is not installed.",
+  changed_paths: [],
+  tests: [],
+  writers: [],
+  superseded_by: [],
+};
+
 export const command: Command<ChooseOptions & { json?: boolean }> = {
   summary: "Compare a handoff with the workspace as it is now",
   description:
@@ -16,10 +26,13 @@ export const command: Command<ChooseOptions & { json?: boolean }> = {
   ],
 
   async run(terminal, [selector], flags) {
-    const { handoff, status, notices } = await checkHandoff(await openProject(terminal.context), {
-      ...flags,
-      selector,
-    });
+    const project = await openProject(terminal.context);
+    if (!project.repository && selector === undefined) {
+      if (flags.json) terminal.json(NO_REPOSITORY);
+      else terminal.print(`unavailable: ${NO_REPOSITORY.reason} Run it in your project's clone.`);
+      return EXIT.done;
+    }
+    const { handoff, status, notices } = await checkHandoff(project, { ...flags, selector });
     terminal.note(...notices);
     if (flags.json) terminal.json(status);
     else terminal.print(renderStatus(status, handoff.bundle));
