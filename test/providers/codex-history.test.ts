@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { basename } from "node:path";
 import { describe, expect } from "vitest";
 import { MIB } from "../../src/core/limits.ts";
 import {
@@ -127,7 +128,8 @@ describe("subagents", () => {
     source: { subagent: { thread_spawn: { parent_thread_id: idOf(parent) } } },
     ...fields,
   });
-  const workOf = (events) => events.flatMap(({ command, path }) => command ?? path?.split("/").at(-1) ?? []);
+  const workOf = (events) =>
+    events.flatMap(({ kind, command, path }) => (kind === "edit" ? basename(path) : (command ?? [])));
 
   test("their work falls into place by time, and their words stay out", async ({ sandbox }) => {
     writeRollout(sandbox, idOf(2), [
