@@ -10,6 +10,7 @@ import {
   eventsOf,
   exitCodesOf,
   idOf,
+  item,
   meta,
   ofKind,
   output,
@@ -75,6 +76,27 @@ describe("direct tools", () => {
     expect(exitCodesOf(events)).toEqual([
       ["npm test", 1],
       ["npm start", null],
+    ]);
+  });
+
+  test("a long output comes out whole, however it is asked for and whatever it imitates", async ({ sandbox }) => {
+    const long = 'é\\","exit_code":9,"aggregated_output":"\nOutput:\n'.repeat(200);
+    const record = (exit_code, aggregated_output) =>
+      item("CommandExecution", { id: "exec", command: ["make"], aggregated_output, exit_code });
+    const events = await eventsOf(sandbox, [
+      ...[record(2, long), record(-1, long), record(124, `command timed out${long}`)],
+      ...[call("1", "shell_command", { command: "a" }), output("1", `Exit code: 3\nOutput:\n${long}`)],
+      ...[call("2", "exec_command", { cmd: "b" }), output("2", execOutput("running with session ID 7", long))],
+      ...[call("3", "write_stdin", { session_id: 7 }), output("3", execOutput("exited with code 4", long))],
+      // These fill the reader's buffer anew before any output is read.
+      ...Array(300).fill(agent(long)),
+    ]);
+    expect(commandsOf(events).map(({ exitCode, output }) => [exitCode, output])).toEqual([
+      [2, long],
+      [null, long],
+      [null, `command timed out${long}`],
+      [3, long],
+      [4, long + long],
     ]);
   });
 

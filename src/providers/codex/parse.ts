@@ -1,6 +1,7 @@
 import type { Emit } from "../../core/events.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../core/json.ts";
 import { createConversation } from "./conversation.ts";
+import type { WholePayload } from "./rollouts/abridge.ts";
 import type { Glance } from "./rollouts/glance.ts";
 import { readCall } from "./tools/calls.ts";
 import type { Origin } from "./tools/origin.ts";
@@ -13,13 +14,13 @@ import { createWork } from "./work.ts";
 export interface Parser {
   /** False for a record that `take` would ignore. */
   wants(glance: Glance): boolean;
-  take(kind: string, payload: JsonObject, origin: Origin): Promise<void> | void;
+  take(kind: string, payload: JsonObject, origin: Origin, whole?: WholePayload): Promise<void> | void;
   /** Emits work that was done for this thread by a subagent. */
   adopt: Emit;
   finish(): Promise<void>;
 }
 
-type Handler = (payload: JsonObject, origin: Origin) => Promise<void> | void;
+type Handler = (payload: JsonObject, origin: Origin, whole?: WholePayload) => Promise<void> | void;
 
 export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void = () => {}): Parser {
   const turns = createTurns(emit);
@@ -69,6 +70,8 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
     work.call(call, origin);
   };
 
+  const commandRecord: Handler = (payload, origin, whole) => work.commandRecord(payload, cwd, origin, whole);
+
   const endingTurn =
     (end: Handler): Handler =>
     async (payload, origin) => {
@@ -111,9 +114,8 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
       "response/function_call_output": work.output,
       "response/custom_tool_call_output": work.output,
       "response/message": (message, origin) => work.modelInput(message, cwd, origin),
-      "event/exec_command_end": (event, origin) => work.commandRecord(event, event.started_at_ms, cwd, origin),
-      "item/CommandExecution": ({ item, started_at_ms: started }, origin) =>
-        work.commandRecord(asObject(item), started, cwd, origin),
+      "event/exec_command_end": commandRecord,
+      "item/CommandExecution": commandRecord,
       "event/patch_apply_end": (event, origin) => work.patchRecord(event, cwd, origin),
       "item/FileChange": onItem((item, origin) => work.patchRecord(item, cwd, origin)),
 
@@ -132,7 +134,7 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
       if (callId !== undefined && kind.endsWith("_call_output")) return work.awaits(callId);
       return handlers.has(kind);
     },
-    take: (kind, payload, origin) => handlers.get(kind)?.(payload, origin),
+    take: (kind, payload, origin, whole) => handlers.get(kind)?.(payload, origin, whole),
     adopt,
     async finish() {
       await work.finish();

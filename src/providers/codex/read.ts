@@ -70,8 +70,8 @@ export async function read(context: Context, session: Session, emit: Emit): Prom
 
   try {
     for (let thread = earliest(threads); thread?.next; thread = earliest(threads)) {
-      const { kind, payload, at, ref } = thread.next;
-      const pending = thread.parser.take(kind, payload, { at, ref });
+      const { kind, payload, whole, at, ref } = thread.next;
+      const pending = thread.parser.take(kind, payload, { at, ref }, whole);
       if (pending) await pending;
       while (spawned.length > 0) await followSubagent(spawned.shift() ?? "");
       thread.next = thread.records.next().value;

@@ -31,13 +31,13 @@ export function* threadRecords(segments: readonly Segment[], reading: Reading): 
     let isCopied = header.isHelper && (header.startOrdinal !== undefined || header.forkedFromId !== undefined);
 
     for (const record of readRecords(rollout, { ...reading, extent, endOrdinal })) {
-      const { kind, payload, line, ordinal, at } = record;
+      const { kind, payload, whole, line, ordinal, at } = record;
       while ((rolledBack.at(-1)?.last ?? line) < line) rolledBack.pop();
       if ((rolledBack.at(-1)?.first ?? Number.POSITIVE_INFINITY) <= line) continue;
       isCopied &&= !startsOwnWork(record, header);
       // A copy of another thread's history brings that thread's `session_meta` along.
       if (kind === "session_meta" ? payload.id !== (header.id ?? payload.id) : isCopied) continue;
-      yield { kind, payload, line, ordinal, at, ref: `${index}:${line}` };
+      yield { kind, payload, whole, line, ordinal, at, ref: `${index}:${line}` };
     }
   }
 }

@@ -1,10 +1,11 @@
 import type { Emit } from "../../core/events.ts";
 import { asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
 import { createScripts } from "./code-mode/scripts.ts";
+import type { WholePayload } from "./rollouts/abridge.ts";
 import { type Call, createCalls } from "./tools/calls.ts";
 import { createCommands } from "./tools/commands.ts";
 import type { Origin } from "./tools/origin.ts";
-import { resultOfRecord, textParts } from "./tools/outputs.ts";
+import { type Progress, readLazily, readOutput, resultOfRecord, textParts } from "./tools/outputs.ts";
 import { editsInChanges } from "./tools/patches.ts";
 import { pathFrom } from "./tools/paths.ts";
 import { commandText } from "./tools/shell.ts";
@@ -25,13 +26,24 @@ export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) 
     else calls.start(made, origin);
   }
 
-  async function output(payload: JsonObject, origin: Origin): Promise<void> {
+  function output(payload: JsonObject, origin: Origin, whole?: WholePayload): Promise<void> | void {
     const id = asString(payload.call_id) ?? "";
-    if (calls.awaits(id)) calls.takeOutput(id, textParts(payload.output).join("\n"), origin);
-    else await scripts.takeOutput(id, textParts(payload.output), origin);
+    const wholeOutput = (): unknown => (whole?.() ?? payload).output;
+    if (scripts.awaits(id)) return scripts.takeOutput(id, textParts(wholeOutput()), origin);
+    const text = (): string => textParts(wholeOutput()).join("\n");
+    const progress = (): Progress =>
+      readLazily((from) => readOutput(textParts(from.output).join("\n")), payload, whole);
+    calls.takeOutput(id, { text, progress }, origin);
   }
 
-  function commandRecord(fields: JsonObject, started: unknown, sessionCwd: string | undefined, origin: Origin): void {
+  function commandRecord(
+    payload: JsonObject,
+    sessionCwd: string | undefined,
+    origin: Origin,
+    whole?: WholePayload,
+  ): void {
+    const fieldsOf = (from: JsonObject): JsonObject => asObject(from.item ?? from);
+    const fields = fieldsOf(payload);
     const command = commandText(fields.command);
     // Some versions record each poll of a running command as a command.
     if (!command || fields.source === "unified_exec_interaction") return;
@@ -40,9 +52,9 @@ export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) 
     const ran = {
       command,
       cwd: folder ? pathFrom(sessionCwd, folder) : sessionCwd,
-      startedAt: asTime(started || null),
+      startedAt: asTime(payload.started_at_ms || null),
     };
-    const result = resultOfRecord(fields);
+    const result = readLazily((from) => resultOfRecord(fieldsOf(from)), payload, whole);
     calls.forget(id);
     if (fields.source === "user_shell") {
       recordsUserCommands = true;

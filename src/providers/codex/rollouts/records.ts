@@ -1,6 +1,7 @@
 import { asInteger, asObject, asTime, type JsonObject } from "../../../core/json.ts";
 import { parseLine } from "../../records/json-lines.ts";
 import { type ChunkOptions, splitLines } from "../../records/lines.ts";
+import { abridge, type WholePayload } from "./abridge.ts";
 import { type Glance, glanceAt, looksWhole } from "./glance.ts";
 import { kindOf } from "./kinds.ts";
 import { type Rollout, rolloutChunks } from "./rollout.ts";
@@ -9,6 +10,8 @@ export interface RolloutRecord {
   /** See `kinds.ts`. `unreadable` for a record that is torn, too long or unknown. */
   kind: string;
   payload: JsonObject;
+  /** Set if `payload` lacks what a command printed. */
+  whole: WholePayload | undefined;
   line: number;
   ordinal: number | undefined;
   at: string | undefined;
@@ -30,11 +33,19 @@ export function* readRecords(rollout: Rollout, options: RecordOptions): Generato
     if (glance?.ordinal !== undefined && glance.ordinal >= endOrdinal) return;
     if (glance && !wants(glance) && looksWhole(bytes)) continue;
 
-    for (const record of parseLine(bytes)) {
+    const abridged = glance && abridge(glance);
+    for (const record of abridged ? [abridged.record] : parseLine(bytes)) {
       const ordinal = asInteger(record?.ordinal);
       if (ordinal !== undefined && ordinal >= endOrdinal) return;
       const kind = (record && kindOf(record)) ?? "unreadable";
-      yield { kind, payload: asObject(record?.payload), line, ordinal, at: timeOf(record?.timestamp) };
+      yield {
+        kind,
+        payload: asObject(record?.payload),
+        whole: abridged?.whole,
+        line,
+        ordinal,
+        at: timeOf(record?.timestamp),
+      };
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Emit } from "../../../core/events.ts";
 import { asObject, asString, type JsonObject, parseJson } from "../../../core/json.ts";
 import type { Commands } from "./commands.ts";
 import type { Origin } from "./origin.ts";
-import { readOutput } from "./outputs.ts";
+import type { Progress } from "./outputs.ts";
 import { PATCH_APPLIED } from "./patches.ts";
 import { eventsOfQuestions } from "./questions.ts";
 import { readRequest } from "./requests.ts";
@@ -14,9 +14,15 @@ export interface Call {
   cwd: string | undefined;
 }
 
+/** A call's output, decoded on demand. */
+export interface Output {
+  text(): string;
+  progress(): Progress;
+}
+
 /** Tools that the model calls directly. Each call waits for its output, unless a record of its own comes first. */
 export function createCalls(emit: Emit, commands: Commands, onSubagent: (threadId: unknown) => void) {
-  const waiting = new Map<string, (output: string, origin: Origin) => void>();
+  const waiting = new Map<string, (output: Output, origin: Origin) => void>();
   const questions = new Map<string, { input: JsonObject; origin: Origin }>();
 
   function start({ id, tool, input, cwd }: Call, origin: Origin): void {
@@ -24,18 +30,18 @@ export function createCalls(emit: Emit, commands: Commands, onSubagent: (threadI
     if (request?.kind === "plan") emit({ ...request, ...origin });
     else if (request?.kind === "command") {
       commands.start(id, { command: request.command, cwd: request.cwd }, origin);
-      waiting.set(id, (output, end) => commands.advance(id, readOutput(output), end));
+      waiting.set(id, (output, end) => commands.advance(id, output.progress(), end));
     } else if (request?.kind === "poll") {
-      waiting.set(id, (output, end) => commands.poll(request.process, readOutput(output), end));
+      waiting.set(id, (output, end) => commands.poll(request.process, output.progress(), end));
     } else if (request?.kind === "patch") {
       waiting.set(id, (output, end) => {
-        if (hasApplied(output)) for (const edit of request.edits) emit({ ...edit, ...end });
+        if (hasApplied(output.progress())) for (const edit of request.edits) emit({ ...edit, ...end });
       });
     } else if (tool === "request_user_input") {
       questions.set(id, { input: asObject(input), origin });
-      waiting.set(id, (output, end) => answer(id, output, end));
+      waiting.set(id, (output, end) => answer(id, output.text(), end));
     } else if (tool === "spawn_agent") {
-      waiting.set(id, (output) => onSubagent(asObject(parseJson(output)).agent_id));
+      waiting.set(id, (output) => onSubagent(asObject(parseJson(output.text())).agent_id));
     }
   }
 
@@ -48,7 +54,7 @@ export function createCalls(emit: Emit, commands: Commands, onSubagent: (threadI
     start,
     awaits: (id: string): boolean => waiting.has(id),
     forget: (id: string): boolean => waiting.delete(id),
-    takeOutput(id: string, output: string, origin: Origin): void {
+    takeOutput(id: string, output: Output, origin: Origin): void {
       waiting.get(id)?.(output, origin);
       waiting.delete(id);
     },
@@ -74,7 +80,6 @@ export function readCall(payload: JsonObject, cwd: string | undefined): Call {
   };
 }
 
-function hasApplied(text: string): boolean {
-  const { exitCode, output } = readOutput(text);
+function hasApplied({ exitCode, output }: Progress): boolean {
   return exitCode === null ? output?.startsWith(PATCH_APPLIED) === true : exitCode === 0;
 }

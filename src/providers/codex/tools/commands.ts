@@ -13,10 +13,10 @@ export interface Command {
 /** A command that was reported from its call, and whose own record may still come. */
 interface Started extends Command {
   id: string;
-  progress?: Progress & Origin;
+  held?: { progress: Progress; origin: Origin };
   settled?: boolean;
   /** Known from a script alone, so only its text and time can tie it to a record. */
-  scripted?: { startedBefore: string | undefined };
+  scripted?: { startedBefore?: string };
 }
 
 export type Commands = ReturnType<typeof createCommands>;
@@ -33,23 +33,24 @@ export function createCommands(emit: Emit) {
   function start(key: string, command: Command, origin: Origin, scripted = false): void {
     const id = `${origin.ref}/${key}`;
     emit({ kind: "command", id, ...command, ...origin });
-    started.set(key, { ...command, id, scripted: scripted ? { startedBefore: undefined } : undefined });
+    started.set(key, { id, command: command.command, cwd: command.cwd, scripted: scripted ? {} : undefined });
     if (started.size > AWAITED_COMMANDS) giveUp(started.keys().next().value ?? key);
   }
 
   function advance(key: string, progress: Progress, origin: Origin): void {
     const entry = started.get(key);
     if (!entry || entry.settled) return;
-    const earlier = entry.progress?.output;
-    const output = earlier ? earlier.slice(-POLLED_OUTPUT) + (progress.output ?? "") : progress.output;
-    entry.progress = { ...progress, output, ...origin };
+    const earlier = entry.held?.progress.output?.slice(-POLLED_OUTPUT);
+    const joined = earlier ? { ...progress, output: earlier + (progress.output ?? "") } : progress;
     // Output without an exit code is held back where the command's record may still bring one.
-    const isFinal = progress.exitCode !== null || (!expectsRecords && progress.process === undefined);
-    if (isFinal) settle(entry, { ...progress, output }, origin);
+    if (progress.exitCode !== null || (!expectsRecords && progress.process === undefined))
+      settle(entry, joined, origin);
+    else entry.held = { progress: joined, origin };
   }
 
   function poll(process: unknown, progress: Progress, origin: Origin): void {
-    const [key] = [...started].findLast(([, entry]) => isRunning(entry) && entry.progress?.process === process) ?? [];
+    const [key] =
+      [...started].findLast(([, entry]) => isRunning(entry) && entry.held?.progress.process === process) ?? [];
     // An interrupted poll, or one that failed, says nothing about the process.
     if (key && (progress.exitCode !== null || progress.process !== undefined)) advance(key, progress, origin);
   }
@@ -78,24 +79,24 @@ export function createCommands(emit: Emit) {
     for (const { scripted } of started.values()) if (scripted) scripted.startedBefore ??= at;
   }
 
-  function settle(entry: Started, { exitCode, output, ended }: CommandResult, { at, ref }: Origin): void {
+  function settle(entry: Started, result: CommandResult, origin: Origin): void {
     if (entry.settled) return;
     entry.settled = true;
-    entry.progress = undefined;
-    emit({ kind: "result", id: entry.id, result: { exitCode, output, ended }, at, ref });
-    emitPatch(entry, { exitCode, output }, { at, ref });
+    entry.held = undefined;
+    emit({ kind: "result", id: entry.id, result, ...origin });
+    emitPatch(entry, result, origin);
   }
 
   /** A patch in the middle of a longer command leaves no edit record. */
-  function emitPatch({ command, cwd }: Command, { output }: CommandResult, origin: Origin): void {
-    if (!command.includes(PATCH_START) || !output?.includes(PATCH_APPLIED)) return;
+  function emitPatch({ command, cwd }: Command, result: CommandResult, origin: Origin): void {
+    if (!command.includes(PATCH_START) || !result.output?.includes(PATCH_APPLIED)) return;
     for (const edit of editsInPatch(command, cwd)) emit({ ...edit, ...origin });
   }
 
   function giveUp(key: string): void {
     const entry = started.get(key);
     started.delete(key);
-    if (entry?.progress && !isRunning(entry)) settle(entry, entry.progress, entry.progress);
+    if (entry?.held && !isRunning(entry)) settle(entry, entry.held.progress, entry.held.origin);
   }
 
   return {
@@ -112,6 +113,6 @@ export function createCommands(emit: Emit) {
   };
 }
 
-function isRunning({ progress }: Started): boolean {
-  return progress?.process !== undefined;
+function isRunning({ held }: Started): boolean {
+  return held?.progress.process !== undefined;
 }

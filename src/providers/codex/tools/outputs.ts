@@ -1,5 +1,6 @@
 import type { CommandResult } from "../../../core/events.ts";
 import { asArray, asInteger, asObject, asString, type JsonObject, parseJson } from "../../../core/json.ts";
+import type { WholePayload } from "../rollouts/abridge.ts";
 
 /** What a tool's output says of a command. With a `process`, that is still running and later polls tell more. */
 export interface Progress extends CommandResult {
@@ -50,6 +51,25 @@ export function resultOfRecord({ status, exit_code, aggregated_output, stdout, s
     asInteger(exit_code),
     asString(aggregated_output) || (asString(stdout) ?? "") + (asString(stderr) ?? ""),
   );
+}
+
+/** Reads an abridged record. Where that settles how the command ended, its output is decoded only if asked for. */
+export function readLazily(
+  read: (payload: JsonObject) => Progress,
+  payload: JsonObject,
+  whole?: WholePayload,
+): Progress {
+  const abridged = read(payload);
+  if (!whole) return abridged;
+  if (abridged.exitCode === null || abridged.exitCode === TIMED_OUT.exitCode) return read(whole());
+  let output: string | undefined;
+  return {
+    exitCode: abridged.exitCode,
+    get output() {
+      output ??= read(whole()).output;
+      return output;
+    },
+  };
 }
 
 function ended(exitCode: number | undefined, output: string): CommandResult {
