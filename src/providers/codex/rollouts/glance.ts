@@ -11,7 +11,8 @@ export interface Glance {
 }
 
 const OPENING_BYTES = 320;
-const RECORD_START = Buffer.from('{"timestamp":');
+/** Node searches several times faster for fewer than eight bytes. */
+const RECORD_START = Buffer.from('{"times');
 const CLOSING_BRACE = 0x7d;
 const OPENING = new RegExp(
   [

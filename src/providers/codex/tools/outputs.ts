@@ -1,6 +1,7 @@
 import type { CommandResult } from "../../../core/events.ts";
 import { asArray, asInteger, asObject, asString, type JsonObject, parseJson } from "../../../core/json.ts";
 import type { WholePayload } from "../rollouts/abridge.ts";
+import { LazyResult } from "./lazy-result.ts";
 
 /** What a tool's output says of a command. With a `process`, that is still running and later polls tell more. */
 export interface Progress extends CommandResult {
@@ -62,14 +63,7 @@ export function readLazily(
   const abridged = read(payload);
   if (!whole) return abridged;
   if (abridged.exitCode === null || abridged.exitCode === TIMED_OUT.exitCode) return read(whole());
-  let output: string | undefined;
-  return {
-    exitCode: abridged.exitCode,
-    get output() {
-      output ??= read(whole()).output;
-      return output;
-    },
-  };
+  return new LazyResult(abridged.exitCode, () => read(whole()).output);
 }
 
 function ended(exitCode: number | undefined, output: string): CommandResult {
