@@ -75,3 +75,4 @@ export function commandsOf(events) {
 }
 
 export const exitCodesOf = (events) => commandsOf(events).map(({ command, exitCode }) => [command, exitCode ?? null]);
+export const editsOf = (events) => ofKind(events, "edit").map(({ path, change }) => `${change} ${path}`);
