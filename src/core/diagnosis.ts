@@ -1,0 +1,7 @@
+/** One thing that `doctor` observed. A `fault` keeps something from working, and comes with its `fix`. */
+export interface Finding {
+  area: string;
+  state: "ok" | "note" | "fault";
+  text: string;
+  fix?: string;
+}
