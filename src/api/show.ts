@@ -3,7 +3,7 @@ import type { Handoff } from "../core/handoff.ts";
 import { inert, inertJson } from "../core/text.ts";
 import { toYaml } from "../core/yaml/write.ts";
 import { renderBrief } from "../views/brief.ts";
-import { type ChooseOptions, chooseHandoff } from "./choose-handoff.ts";
+import { type Choice, type ChooseOptions, chooseHandoff } from "./choose-handoff.ts";
 import type { Project } from "./project.ts";
 
 export const VIEWS = ["continue", "review", "transcript"] as const;
@@ -31,11 +31,16 @@ export async function showHandoff(project: Project, options: ShowOptions = {}): 
       hint: `Give --max-bytes ${LEAST_VIEW_BYTES} or more.`,
     });
   }
-  const { handoff, notices } = await chooseHandoff(project, options);
-  return { handoff, text: await render(handoff, options), notices };
+  const choice = await chooseHandoff(project, options);
+  return { handoff: choice.handoff, text: await renderChoice(project, choice, options), notices: choice.notices };
 }
 
-async function render({ bundle, document, text }: Handoff, { view, format, maxBytes }: ShowOptions): Promise<string> {
+export async function renderChoice(
+  _project: Project,
+  choice: Choice,
+  { view, format, maxBytes }: ShowOptions,
+): Promise<string> {
+  const { bundle, document, text } = choice.handoff;
   if (format === "json") return inertJson(document, 2);
   // A stranger's YAML may hold raw control characters. Written again they are escapes, and the data stays the same.
   if (format === "yaml") return (inert(text) === text ? text : toYaml(document)).replace(/\n$/, "");

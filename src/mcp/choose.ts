@@ -1,0 +1,33 @@
+import { looksLikeFile } from "../api/choose/file.ts";
+import { type Choice, chooseHandoff } from "../api/choose-handoff.ts";
+import { listHandoffs } from "../api/list.ts";
+import type { Project } from "../api/project.ts";
+import { HandoffError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import type { Home } from "./home.ts";
+
+/** Chooses among what this clone holds: it reads no file and fetches nothing. */
+export async function chooseStored(home: Home, project: Project, selector: string | undefined): Promise<Choice> {
+  const staleness = await home.fetchNotices(project);
+  try {
+    const stored = selector && looksLikeFile(selector) ? await newestOnBranch(project, selector) : selector;
+    const choice = await chooseHandoff(project, { selector: stored, fetch: false });
+    return { ...choice, notices: [...choice.notices, ...staleness] };
+  } catch (error) {
+    if (!(error instanceof HandoffError) || error.code !== "no-handoff") throw error;
+    throw new HandoffError(error.code, [error.message, ...staleness].join("\n"), { hint: error.hint, cause: error });
+  }
+}
+
+/** The command line would open a file of such a name. Here it can only be a branch. */
+async function newestOnBranch(project: Project, branch: string): Promise<string> {
+  const [newest] = (await listHandoffs(project, { branch, limit: 1, fetch: false })).handoffs;
+  if (newest) return newest.id;
+  throw new HandoffError(
+    "no-handoff",
+    `"${oneLine(branch, 200)}" is no branch with a handoff, and no tool reads a file.`,
+    {
+      hint: "Call list_handoffs, and name a handoff by its id.",
+    },
+  );
+}

@@ -1,0 +1,41 @@
+import type { FetchOptions } from "../api/auto-fetch.ts";
+import { describeFetchAge, fetchIfDue } from "../api/freshness.ts";
+import { openProject, type Project } from "../api/project.ts";
+import type { Context } from "../core/context.ts";
+import { HandoffError, messageOf } from "../core/errors.ts";
+
+/** The one repository that the server is confined to. */
+export interface Home {
+  /** Opens it afresh, settings included, for one request. */
+  visit<Result>(use: (project: Project) => Promise<Result>): Promise<Result>;
+  /** What a reader should know about handoffs that may have been published since the last fetch. */
+  fetchNotices(project: Project): Promise<string[]>;
+}
+
+/** A fetch moves refs and uses the network. It happens here, once, so that the reading tools do neither. */
+export function openHome(context: Context, options: FetchOptions): Home {
+  const fetched = openRepositoryProject(context)
+    .then((project) => fetchIfDue(project, options))
+    .catch((error: unknown) => [`Nothing was fetched as the server started: ${messageOf(error)}`]);
+  // A partial clone would fetch a missing object by itself.
+  const offline = { ...context, env: { ...context.env, GIT_NO_LAZY_FETCH: "1" } };
+  return {
+    async visit(use) {
+      await fetched;
+      return use(await openRepositoryProject(offline));
+    },
+    async fetchNotices(project) {
+      const age = await describeFetchAge(project, options);
+      return age ? [...(await fetched), age] : [];
+    },
+  };
+}
+
+/** Outside a repository every session below the folder could be read, and hosts often start in the home folder. */
+async function openRepositoryProject(context: Context): Promise<Project> {
+  const project = await openProject(context);
+  if (project.repository) return project;
+  throw new HandoffError("no-repository", `The server runs in ${context.cwd}, which is not in a git repository.`, {
+    hint: "Have the host start it as `git -C /path/to/project handoff mcp`.",
+  });
+}

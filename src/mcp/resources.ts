@@ -1,0 +1,69 @@
+import {
+  ErrorCode,
+  type ListResourcesResult,
+  McpError,
+  type ReadResourceResult,
+  type ResourceTemplate,
+} from "@modelcontextprotocol/sdk/types.js";
+import { listHandoffs } from "../api/list.ts";
+import { HandoffError } from "../core/errors.ts";
+import { inert, oneLine, shortId } from "../core/text.ts";
+import { chooseStored } from "./choose.ts";
+import type { Home } from "./home.ts";
+import { describeError, withoutMarker } from "./output.ts";
+import { HOST_VIEWS, renderForHost } from "./views.ts";
+
+const LISTED = 50;
+const MARKDOWN = "text/markdown";
+const RESOURCE_NOT_FOUND = -32002;
+
+export const RESOURCE_TEMPLATES: ResourceTemplate[] = [
+  {
+    uriTemplate: "handoff://{id}",
+    name: "brief",
+    description: "A handoff's brief, for continuing its work",
+    mimeType: MARKDOWN,
+  },
+  { uriTemplate: "handoff://{id}/{view}", name: "view", description: `A handoff as one of: ${HOST_VIEWS.join(", ")}` },
+];
+
+/** The newest handoff of each of the latest tasks. */
+export async function listResources(home: Home): Promise<ListResourcesResult> {
+  const { handoffs } = await home
+    .visit((project) => listHandoffs(project, { limit: LISTED, fetch: false }))
+    .catch(throwForProtocol);
+  return {
+    resources: handoffs.map(({ id, title, state, branch, created_at }) => ({
+      uri: `handoff://${id}`,
+      name: `handoff-${shortId(id)}`,
+      title: withoutMarker(title),
+      description: withoutMarker(
+        `${oneLine(state, 10)}, on ${oneLine(branch ?? "no branch", 100)}, made ${oneLine(created_at, 40)}`,
+      ),
+      mimeType: MARKDOWN,
+    })),
+  };
+}
+
+export function readResource(home: Home, uri: string): Promise<ReadResourceResult> {
+  return home
+    .visit(async (project) => {
+      const [, id, name = "continue"] = /^handoff:\/\/([0-9a-f]{4,16})(?:\/([a-z]+))?$/.exec(uri) ?? [];
+      const view = HOST_VIEWS.find((known) => known === name);
+      if (!id || !view) {
+        throw new HandoffError("no-handoff", `There is no resource ${oneLine(uri, 200)}.`, {
+          hint: `Read handoff://ID or handoff://ID/VIEW, where VIEW is one of ${HOST_VIEWS.join(", ")}.`,
+        });
+      }
+      const text = withoutMarker(inert(await renderForHost(project, await chooseStored(home, project, id), view)));
+      return { contents: [{ uri, mimeType: view === "bundle" ? "application/yaml" : MARKDOWN, text }] };
+    })
+    .catch(throwForProtocol);
+}
+
+/** Resources have no error results, so the code and the hint travel as the protocol error's data. */
+function throwForProtocol(cause: unknown): never {
+  const error = describeError(cause);
+  const number = error.code === "no-handoff" ? RESOURCE_NOT_FOUND : ErrorCode.InternalError;
+  throw new McpError(number, `${error.message} ${error.hint}`, error);
+}

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { compareWithWorkspace } from "../../api/status.ts";
+import { latestRuns } from "../../core/validity.ts";
+import { chooseStored } from "../choose.ts";
+import { Selector } from "../fields.ts";
+import { defineTool, READS } from "../tool.ts";
+
+const Place = z.object({ commit: z.string().nullable(), branch: z.string().nullable() });
+const Run = z.object({ command: z.string(), cwd: z.string(), outcome: z.string(), summary: z.string() });
+
+export const checkHandoffTool = defineTool({
+  name: "check_handoff",
+  title: "Check a handoff against the workspace",
+  description:
+    "Compares a handoff with the working tree as it is now: which paths differ, whether each test result still holds, whether an agent is still at work here, and whether the task has a newer handoff. It runs no test.",
+  annotations: READS,
+  input: { handoff: Selector },
+  output: {
+    id: z.string(),
+    state: z.enum(["fresh", "stale", "unavailable"]).describe("fresh: the working tree is the one that was handed off"),
+    reason: z.string().nullable().describe("Why the state is unavailable"),
+    head: z
+      .object({ relation: z.string(), ahead: z.number(), behind: z.number(), here: Place, handoff: Place })
+      .nullable(),
+    changed_paths: z.array(z.string()),
+    possibly_changed_paths: z.array(z.string()),
+    paths_incomplete: z.string().nullable().describe("Why more paths may differ than are named"),
+    only_untracked: z.boolean(),
+    tests: z
+      .array(Run.extend({ validity: z.enum(["current", "stale", "unverified"]) }))
+      .describe("The latest run of each check. Only a current result holds for the tree as it is now"),
+    later_runs: z.array(Run).describe("Checks that were recorded here since the handoff, for the tree as it is now"),
+    writers: z
+      .array(z.object({ provider: z.string(), session_id: z.string(), evidence: z.string() }))
+      .describe("Agents at work in this worktree. Your own session may be among them"),
+    superseded_by: z.array(z.string()),
+  },
+  async run(project, input, home) {
+    const { handoff, store, notices } = await chooseStored(home, project, input.handoff);
+    const status = await compareWithWorkspace(project, handoff, store);
+    return { ...status, tests: latestRuns(status.tests), notices };
+  },
+});

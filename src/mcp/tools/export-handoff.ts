@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { exportHandoff } from "../../api/export.ts";
+import { clipMiddle } from "../../core/clip.ts";
+import { BUNDLE_BYTES } from "../../core/limits.ts";
+import { OMITTABLE_SECTIONS } from "../../core/sections.ts";
+import type { HostSection } from "../../core/summary/statements.ts";
+import { renderBrief } from "../../views/brief.ts";
+import { describeExport } from "../../views/export.ts";
+import { chooseStored } from "../choose.ts";
+import { Name, ProviderName } from "../fields.ts";
+import { defineTool } from "../tool.ts";
+
+const Statement = z.string().max(20_000);
+const listOf = (meaning: string) => z.array(Statement).max(100).optional().describe(meaning);
+
+const STATEMENTS = {
+  constraints: listOf("What the work must or must not do"),
+  decisions: listOf("Choices that were made, each with its reason"),
+  findings: listOf("What was learnt"),
+  completed: listOf("Work that is done"),
+  open_questions: listOf("Questions that are still open"),
+  blockers: listOf("What stands in the way"),
+  next_actions: listOf("What to do next"),
+  artifacts: listOf("Pull requests, tickets or files to refer to; they are named, never read"),
+} satisfies Record<HostSection, z.ZodType>;
+
+const LEADS = { stored: "Stored handoff", unchanged: "Nothing changed since handoff" };
+const REPORT_LENGTH = 4_000;
+
+export const exportHandoffTool = defineTool({
+  name: "export_handoff",
+  title: "Export a handoff",
+  description:
+    "Makes a redacted handoff from an agent's session and the state of git, and stores it in this clone. Nothing is published and no file of the project changes. With dry_run it only returns the brief. Add your decisions and next actions: they are labelled as the host's claims.",
+  annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: false },
+  input: {
+    dry_run: z.boolean().default(false).describe("Preview the brief, and store nothing"),
+    session_id: Name.optional().describe("From list_sessions. Default: the newest session in this worktree"),
+    provider: ProviderName,
+    no_session: z.boolean().optional().describe("Read no session: only the workspace and your statements"),
+    objective: Statement.optional().describe("What the task is for, in place of the opening request"),
+    ...STATEMENTS,
+    parent: Name.optional().describe("The handoff whose task this one continues: an id or a branch"),
+    new_task: z.boolean().optional().describe("Start a task, though the session has one"),
+    close: z.boolean().optional().describe("Mark the task as done"),
+    max_bytes: z.int().min(BUNDLE_BYTES.least).max(BUNDLE_BYTES.most).optional().describe("The bundle's budget"),
+    omit: z.array(z.enum(OMITTABLE_SECTIONS)).min(1).optional().describe("Sections to leave out"),
+  },
+  output: {
+    id: z.string(),
+    task: z.string(),
+    outcome: z.string().describe("stored, preview, or unchanged: an earlier handoff says the same"),
+    text: z.string().describe("The brief of a preview, else a report of what the handoff holds"),
+  },
+  async run(project, input, home) {
+    const { dry_run, session_id, provider, no_session, parent, new_task, close, max_bytes, omit, ...statements } =
+      input;
+    // Chosen here, because the export would take a file for a parent, and fetch to find one.
+    const needsParent = parent !== undefined || (close && no_session && !new_task);
+    const continued = needsParent ? await chooseStored(home, project, parent) : null;
+    const { handoff, outcome, notices } = await exportHandoff(project, {
+      dryRun: dry_run,
+      session: session_id,
+      provider,
+      noSession: no_session,
+      parent: continued?.handoff.bundle.id,
+      newTask: new_task,
+      close,
+      maxBytes: max_bytes,
+      omit,
+      statements,
+    });
+    const { bundle } = handoff;
+    const isKept = outcome === "stored" || outcome === "unchanged";
+    const text = isKept
+      ? clipMiddle(describeExport(bundle, LEADS[outcome]), REPORT_LENGTH)
+      : renderBrief(bundle, { stored: false });
+    if (outcome === "stored") notices.push("It stays in this clone until the user runs `git handoff push`.");
+    return { id: bundle.id, task: bundle.task.id, outcome, text, notices: [...(continued?.notices ?? []), ...notices] };
+  },
+});

@@ -1,0 +1,27 @@
+import type { Choice } from "../api/choose-handoff.ts";
+import type { Project } from "../api/project.ts";
+import { renderChoice, VIEWS } from "../api/show.ts";
+import { HandoffError } from "../core/errors.ts";
+import { BRIEF_BYTES, KIB } from "../core/limits.ts";
+import { byteLength } from "../core/text.ts";
+
+export const HOST_VIEWS = [...VIEWS, "bundle"] as const;
+export const VIEW_BYTES = { least: KIB, most: 64 * KIB } as const;
+
+export type HostView = (typeof HOST_VIEWS)[number];
+
+/** A Markdown view is cut to its budget. The bundle is whole or refused, since a part of it would not be valid. */
+export async function renderForHost(
+  project: Project,
+  choice: Choice,
+  view: HostView,
+  maxBytes?: number,
+): Promise<string> {
+  if (view !== "bundle") return renderChoice(project, choice, { view, maxBytes: maxBytes ?? BRIEF_BYTES });
+  const yaml = await renderChoice(project, choice, { format: "yaml" });
+  const limit = maxBytes ?? VIEW_BYTES.most;
+  if (byteLength(yaml) <= limit) return yaml;
+  throw new HandoffError("too-large", `The bundle has ${byteLength(yaml)} bytes, over the limit of ${limit}.`, {
+    hint: "Read the view continue or transcript, which are cut to fit.",
+  });
+}
