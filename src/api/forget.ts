@@ -60,7 +60,8 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
   // A search by text has taken every handoff that holds it.
   const same_text = byAge || options.grep !== undefined ? [] : await holdersOfSameText(everything, entries, ids);
 
-  const purge = { ids, sessions: byAge ? [] : sessionsOf(entries) };
+  const parents = entries.flatMap(({ local, parent }) => (local && parent ? [parent] : []));
+  const purge = { ids, parents, sessions: byAge ? [] : sessionsOf(entries) };
   await purgeLocal(store, purge);
   const notesRefusal = remote && (await purgeRemote(store, remote, purge));
   const notices = notesRefusal ? [`${remote.name} kept its notes, which still hold the titles: ${notesRefusal}`] : [];

@@ -1,10 +1,12 @@
 import { HandoffError } from "../core/errors.ts";
 import { shortId } from "../core/text.ts";
 import { type Remote, readRemotes, requireRemote } from "../git/remotes.ts";
+import type { Entry } from "../store/entry.ts";
 import { fetchStore } from "../store/fetch.ts";
-import { type Parcel, packParcel, publish } from "../store/publish.ts";
+import { publish } from "../store/publish.ts";
+import { readHandoff, readOrSkip } from "../store/read.ts";
 import { skippedNotices } from "../store/snapshot.ts";
-import { layerToExtend, openStore } from "../store/store.ts";
+import { layerToExtend, openStore, type Store } from "../store/store.ts";
 import { hasPushedTo, recordFetch, recordPush } from "../store/sync-state.ts";
 import type { PushedHandoff, PushReport } from "../views/push.ts";
 import { type Project, requireRepository } from "./project.ts";
@@ -35,35 +37,41 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
   // This refuses a ref that is no store, before anybody is asked anything.
   layerToExtend(store, remote.name);
 
-  const { entries, notices } = await (options.ids?.length
-    ? selectByIds(store, options.ids)
-    : selectNewest(store, remote.name));
-  const parcels = await Promise.all(entries.map((entry) => packParcel(store, entry)));
-  const present = parcels.filter(({ entry }) => entry.remotes.includes(remote.name));
-  let sent = parcels.filter((parcel) => !present.includes(parcel));
+  const { ids = [], dryRun = false } = options;
+  const { entries, notices } = await (ids.length > 0 ? selectByIds(store, ids) : selectNewest(store, remote.name));
+  const present = entries.filter(({ remotes }) => remotes.includes(remote.name));
+  const absent = entries.filter((entry) => !present.includes(entry));
+  let sent = await readBundles(store, absent, ids.length > 0 ? readHandoff : readOrSkip);
+  notices.push(...skippedNotices(store));
 
   const isFirst = sent.length > 0 && !(await hasPushedTo(repository, remote));
   if (isFirst) await announce(remote, { ...options, notify: options.notify ?? ((line) => notices.push(line)) });
-  if (!options.dryRun) {
-    const { forgotten, notesRefusal } = await publish(store, remote, parcels);
+  if (!dryRun) {
+    const { forgotten, notesRefusal } = await publish(store, remote, [...present, ...sent.map(({ entry }) => entry)]);
     if (isFirst) await recordPush(repository, remote);
     sent = sent.filter(({ entry }) => !forgotten.includes(entry));
     notices.push(...forgotten.map(({ id }) => `Handoff ${shortId(id)} was forgotten meanwhile, so it stays here.`));
-    if (notesRefusal)
-      notices.push(
-        `${remote.name} took the handoffs but not their notes, which only \`git log\` uses: ${notesRefusal}`,
-      );
+    if (notesRefusal) notices.push(`${remote.name} took the handoffs but not their notes: ${notesRefusal}`);
   }
   for (const { bundle } of sent) notices.push(...(await missingWork(repository, remote.name, bundle)));
   return {
     remote: remote.name,
     url: remote.url,
     ref: store.ref,
-    dry_run: Boolean(options.dryRun),
-    pushed: sent.map(summaryOf),
+    dry_run: dryRun,
+    pushed: sent.map(({ entry, bundle }) => ({ ...summaryOf(entry), carries_work: bundle.workspace.changes !== null })),
     already_published: present.map(summaryOf),
-    notices: [...notices, ...skippedNotices(store)],
+    notices,
   };
+}
+
+/** A damaged handoff fails the push that names it, but does not hold back the branch's others. */
+async function readBundles(store: Store, entries: readonly Entry[], read: typeof readOrSkip) {
+  const bundles = entries.map(async (entry) => {
+    const handoff = await read(store, entry);
+    return handoff ? [{ entry, bundle: handoff.bundle }] : [];
+  });
+  return (await Promise.all(bundles)).flat();
 }
 
 async function announce({ name, url }: Remote, { notify, confirm, dryRun }: PushOptions): Promise<void> {
@@ -77,6 +85,6 @@ async function announce({ name, url }: Remote, { notify, confirm, dryRun }: Push
   });
 }
 
-function summaryOf({ entry: { id, task, branch, title }, bundle }: Parcel): PushedHandoff {
-  return { id, task, branch, title, carries_work: bundle.workspace.changes !== null };
+function summaryOf({ id, task, branch, title }: Entry): PushedHandoff {
+  return { id, task, branch, title };
 }

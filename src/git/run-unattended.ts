@@ -10,8 +10,9 @@ const NO_PROMPTS = {
   LANGUAGE: "en",
   LC_MESSAGES: "C",
 };
-const SILENT_MS = 4_000;
-const TOTAL_MS = 30_000;
+const FIRST_ANSWER_MS = 4_000;
+/** A remote that has answered gets longer: git is silent while it checks a large store. */
+const TOTAL_MS = 20_000;
 
 /**
  * Runs a git command that talks to a remote and reports its progress, with nobody there to answer or to wait.
@@ -39,11 +40,11 @@ export function runUnattended(place: GitPlace, args: readonly string[]): Promise
       child.unref();
       finish(null);
     };
-    const silence = setTimeout(giveUp, SILENT_MS);
+    const silence = setTimeout(giveUp, FIRST_ANSWER_MS);
     const deadline = setTimeout(giveUp, TOTAL_MS);
     child.stderr.on("data", (chunk: Buffer) => {
       stderr += chunk;
-      silence.refresh();
+      clearTimeout(silence);
     });
     child.on("error", () => finish(null)).on("close", finish);
   });

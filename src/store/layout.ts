@@ -95,6 +95,11 @@ export function tombstonePath(id: string): string {
   return `${shard("forgotten/handoffs", id).folder}/${id}`;
 }
 
+/** Marks, in the local store only, a handoff whose successor was forgotten. */
+export function supersededPath(id: string): string {
+  return `${shard("superseded", id).folder}/${id}`;
+}
+
 export function sessionTombstonePath(provider: string, id: string): string {
   const hash = hashOf(`${provider}:${id}`);
   return `${shard("forgotten/sessions", hash).folder}/${hash}`;

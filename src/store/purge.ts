@@ -5,7 +5,7 @@ import type { Tree } from "../git/object-format.ts";
 import { clearReflog, moveRefs, type RefMove } from "../git/refs.ts";
 import type { Remote } from "../git/remotes.ts";
 import type { Base, Tips } from "./addition.ts";
-import { BY_COMMIT, idOfName, nameInFile, sessionTombstonePath, tombstonePath } from "./layout.ts";
+import { BY_COMMIT, idOfName, nameInFile, sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
 import { withLocalStore } from "./local.ts";
 import { noteFile, readRecords } from "./notes.ts";
 import { foundingFiles } from "./readme.ts";
@@ -19,6 +19,8 @@ export interface Purge {
   ids: ReadonlySet<string>;
   /** Those that hooks must not export again. */
   sessions: readonly { provider: string; id: string }[];
+  /** The handoffs that those which go had continued. */
+  parents: readonly string[];
 }
 
 /** Far more than a million handoffs need. Trees can repeat each other, so a forged store could go on without end. */
@@ -46,7 +48,7 @@ export function purgeLocal(store: Store, purge: Purge): Promise<void> {
 export async function purgeRemote(store: Store, remote: Remote, purge: Purge): Promise<string | null> {
   const notesRefusal = await changeRemote(store, remote, {
     replaces: true,
-    build: async (base) => (base.layer ? commitPurge(store, base, purge) : null),
+    build: async (base) => (base.layer ? commitPurge(store, base, { ...purge, parents: [] }) : null),
     hint: "The handoffs are forgotten here, but still readable there. Have the ref opened to forced pushes, and run this again.",
   });
   for (const ref of [trackingRef(remote.name, store.ref), trackingNotesRef(remote.name)]) {
@@ -59,6 +61,7 @@ export async function purgeRemote(store: Store, remote: Remote, purge: Purge): P
 async function commitPurge(store: Store, { layer, notes }: Base, purge: Purge): Promise<Tips | null> {
   const paths = [
     ...[...purge.ids].map(tombstonePath),
+    ...purge.parents.filter((id) => !purge.ids.has(id)).map(supersededPath),
     ...purge.sessions.map(({ provider, id }) => sessionTombstonePath(provider, id)),
   ];
   const copies = await Promise.all(paths.map((path) => findCopies(onlyLayer(store, layer), path)));

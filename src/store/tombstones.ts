@@ -1,10 +1,15 @@
 import { posix } from "node:path";
-import { sessionTombstonePath, tombstonePath } from "./layout.ts";
+import { sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
 import { findCopies, readFolder, type Snapshot } from "./snapshot.ts";
 
 /** A tombstone in any layer hides the handoff in all of them. */
 export async function isForgotten(snapshot: Snapshot, id: string): Promise<boolean> {
   return (await findCopies(snapshot, tombstonePath(id))).length > 0;
+}
+
+/** Such a handoff is its task's newest only because a later one was forgotten, and may well hold the same text. */
+export async function wasSuperseded(snapshot: Snapshot, id: string): Promise<boolean> {
+  return (await findCopies(snapshot, supersededPath(id))).length > 0;
 }
 
 /** Hooks leave such a session alone. A person may still export it. */

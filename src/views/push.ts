@@ -5,7 +5,8 @@ export interface PushedHandoff {
   task: string;
   branch: string | null;
   title: string;
-  carries_work: boolean;
+  /** Given for those that were sent. */
+  carries_work?: boolean;
 }
 
 export interface PushReport {

@@ -1,4 +1,6 @@
+import { listHandoffs } from "../../src/api/list.ts";
 import { openProject } from "../../src/api/project.ts";
+import { pushHandoffs } from "../../src/api/push.ts";
 import { openStore } from "../../src/store/store.ts";
 import { writeHandoff } from "../../src/store/write.ts";
 import { makeHandoff } from "../support/handoffs.ts";
@@ -52,8 +54,11 @@ export function projectOf(folder: Folder, context = {}) {
   return openProject({ ...folder.sandbox.context(folder.dir), ...context });
 }
 
+const opened = new WeakMap();
+
 export async function storeOf(folder: Folder) {
-  const { repository, settings } = await projectOf(folder);
+  if (!opened.has(folder)) opened.set(folder, projectOf(folder));
+  const { repository, settings } = await opened.get(folder);
   return openStore(repository, settings);
 }
 
@@ -61,6 +66,16 @@ export async function storeOf(folder: Folder) {
 export async function save(folder: Folder, { patch, git, ...fields } = {}) {
   const head = await folder.git("rev-parse", "HEAD");
   return writeHandoff(await storeOf(folder), handoff({ ...fields, git: { head, ...git } }), patch);
+}
+
+export async function push(folder: Folder, options = {}) {
+  return pushHandoffs(await projectOf(folder), options);
+}
+
+/** The ids of all handoffs after a fetch, newest first. */
+export async function listed(folder: Folder, options = {}) {
+  const query = { all: true, fetch: "always", limit: 1000, ...options };
+  return ids((await listHandoffs(await projectOf(folder), query)).handoffs);
 }
 
 /** Two clones of one bare remote. */

@@ -8,13 +8,15 @@ import { loadEntry } from "../../store/find.ts";
 import { findById, unknownId } from "../../store/ids.ts";
 import { indexPlace, nameOf } from "../../store/layout.ts";
 import { newestPerTask, type Selection, selectByKeys } from "../../store/newest.ts";
-import { type Row, walkRows } from "../../store/rows.ts";
+import { listRows, type Row, walkRows } from "../../store/rows.ts";
 import { onlyLayer, type Snapshot } from "../../store/snapshot.ts";
 import { layerToExtend, type Store } from "../../store/store.ts";
-import { isForgotten } from "../../store/tombstones.ts";
+import { isForgotten, wasSuperseded } from "../../store/tombstones.ts";
 
 /** Of those already published, this many of the newest are looked at again: a rebase may have given them new links. */
 const REVISITED = 10;
+/** Only the newest are worth telling: older ones would be repeated at every push. */
+const OBJECTIONS = 3;
 
 export interface Selected {
   entries: Entry[];
@@ -41,22 +43,31 @@ export async function selectNewest(store: Store, remote: string): Promise<Select
   const own = { ...onlyLayer(store, layerToExtend(store, null)), withForgotten: true };
   const branch = await currentBranch(store.repository);
   const selection = branch === null ? await onHead(store, own) : onBranch(store, own, branch, remote);
-  const selected: Selected = { entries: [], notices: [] };
+  const entries: Entry[] = [];
+  const notices: string[] = [];
+  const inAllLayers = (entry: Entry) => loadEntry(store, { id: entry.id, name: nameOf(entry), blobs: [entry.record] });
   for await (const { entry, tips } of newestPerTask(own, selection)) {
-    const [tip = entry] = tips;
-    if (!tips.some(({ id }) => id === entry.id)) {
-      const where = tip.branch === null ? "" : ` on ${oneLine(tip.branch, 100)}`;
-      selected.notices.push(
-        `Task ${shortId(tip.task)} was continued${where}: \`git handoff push ${shortId(tip.id)}\` publishes it.`,
-      );
-    } else if (await isForgotten(store, entry.id)) {
-      selected.notices.push(`Handoff ${shortId(entry.id)} was forgotten in another clone, so it stays here.`);
-    } else {
-      const inAllLayers = await loadEntry(store, { id: entry.id, name: nameOf(entry), blobs: [entry.record] });
-      if (inAllLayers) selected.entries.unshift(inAllLayers);
-    }
+    const tip = tips.find(({ id }) => id === entry.id) ?? tips[0] ?? entry;
+    const newest = await inAllLayers(tip);
+    const objection = await objectionTo(store, own, entry, tip);
+    if (newest && !objection) entries.unshift(newest);
+    else if (objection && !newest?.remotes.includes(remote)) notices.push(objection);
   }
-  return selected;
+  return { entries, notices: notices.slice(0, OBJECTIONS) };
+}
+
+/** Why a task's newest handoff on this branch does not go by default. `tip` is its newest on any branch. */
+async function objectionTo(store: Store, own: Snapshot, entry: Entry, tip: Entry): Promise<string | null> {
+  const id = shortId(tip.id);
+  const task = `Task ${shortId(tip.task)}`;
+  if (await isForgotten(store, tip.id)) return `Handoff ${id} was forgotten in another clone, so it stays here.`;
+  const byId = `\`git handoff push ${id}\` publishes`;
+  if (tip.id !== entry.id)
+    return `${task} was continued on ${oneLine(tip.branch ?? "a detached HEAD", 100)}: ${byId} it.`;
+  if (await wasSuperseded(own, tip.id)) return `${task} lost its newest handoff to \`forget\`: ${byId} the one before.`;
+  const chain = store.skipped.size > 0 ? await listRows(own, indexPlace({ task: tip.task })) : [];
+  const damaged = chain.find((row) => store.skipped.has(row.id) && row.name > nameOf(tip));
+  return damaged ? `${task} has a damaged newest handoff, ${shortId(damaged.id)}: ${byId} the one before.` : null;
 }
 
 function onBranch(store: Store, own: Snapshot, branch: string, remote: string): Selection {
