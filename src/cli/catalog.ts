@@ -1,4 +1,4 @@
-import type { Command } from "./command.ts";
+import type { Catalog, Command } from "./command.ts";
 
 export const COMMAND_NAMES = [
   "demo",
@@ -17,11 +17,18 @@ export const COMMAND_NAMES = [
   "hook",
   "forget",
   "mcp",
+  "completion",
 ];
 
 export async function loadCommand(name: string): Promise<Command | undefined> {
-  return import(`./commands/${name}.ts`).then(
-    (module) => module.command,
-    () => undefined,
-  );
+  try {
+    return (await import(`./commands/${name}.ts`)).command;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function loadCatalog(): Promise<Catalog> {
+  const commands = await Promise.all(COMMAND_NAMES.map(loadCommand));
+  return new Map(COMMAND_NAMES.flatMap((name, index) => (commands[index] ? [[name, commands[index]]] : [])));
 }

@@ -5,23 +5,34 @@ export interface Command<Flags = never> {
   summary: string;
   /** Paragraphs for the help and the manual. */
   description: string;
-  /** In commander's notation, such as `[HANDOFF]` or `<COMMAND...>`. */
+  /** Such as `[HANDOFF]` or `<COMMAND...>`. */
   operands?: { syntax: string; description: string }[];
   options: Option[];
   examples: { command: string; purpose: string }[];
   /** Everything after the first operand belongs to another program. */
   passThrough?: boolean;
   /** Parses, calls the api and prints. Resolves to the exit status. */
-  run(terminal: Terminal, operands: string[], flags: Flags): Promise<number>;
+  run(terminal: Terminal, operands: string[], flags: Flags, loadCatalog: () => Promise<Catalog>): Promise<number>;
 }
 
+/** Every command, by name. */
+export type Catalog = ReadonlyMap<string, Command>;
+
 export interface Option {
-  /** In commander's notation, such as `--limit <N>`. */
+  /** Such as `--limit <N>`. */
   syntax: string;
   description: string;
   choices?: readonly string[];
   /** `count` is a whole number above zero, `repeated` collects every use, and `list` also splits at commas. */
   value?: "count" | "repeated" | "list";
+}
+
+export function flagOf({ syntax }: Option): string {
+  return syntax.replace(/ .*/, "");
+}
+
+export function takesValue({ syntax }: Option): boolean {
+  return syntax.includes(" ");
 }
 
 export const EXIT = { done: 0, failed: 1, usage: 2, lookFirst: 3 } as const;

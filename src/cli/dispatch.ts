@@ -1,6 +1,6 @@
-import { HandoffError, messageOf } from "../core/errors.ts";
-import { COMMAND_NAMES, loadCommand } from "./catalog.ts";
-import { EXIT } from "./command.ts";
+import { asHandoffError, HandoffError } from "../core/errors.ts";
+import { COMMAND_NAMES, loadCatalog, loadCommand } from "./catalog.ts";
+import { type Command, EXIT } from "./command.ts";
 import { parseArguments } from "./parse.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -17,34 +17,38 @@ async function dispatch(args: string[], terminal: Terminal): Promise<number> {
   // Flags may stand before the command's name as well as after it.
   const position = args.findIndex((arg, index) => !arg.startsWith("-") && args[index - 1] !== "--remote");
   const name = args[position];
-  if (name === "help" && args[position + 1]) return dispatch([...args.slice(position + 1), "-h"], terminal);
-  if (name === undefined || name === "help") {
-    terminal.print(COMMAND_NAMES.join("\n"));
+  if (name === "help") return help(terminal, args[position + 1]);
+  if (name === undefined && (args.includes("--version") || args.includes("-V"))) {
+    terminal.print(`git-handoff ${(await import("../core/version.ts")).VERSION}`);
     return EXIT.done;
   }
 
+  const command = name === undefined ? (await import("./overview.ts")).command : await requireCommand(name);
+  const parsed = await parseArguments(name, command, name === undefined ? args : args.toSpliced(position, 1));
+  if (parsed === "help") return help(terminal, name);
+  // The flags were parsed by this command's own options, so they are those that it expects.
+  return command.run(terminal, parsed.operands, parsed.flags as never, loadCatalog);
+}
+
+async function requireCommand(name: string): Promise<Command> {
   const command = await loadCommand(name);
-  if (!command) throw new HandoffError("usage", `There is no command "${name}".`, { hint: "Run `git handoff -h`." });
-  const parsed = parseArguments(name, command, args.toSpliced(position, 1));
-  if ("help" in parsed) {
-    terminal.print(parsed.help);
-    return EXIT.done;
-  }
-  // The parser was built from this command's own options, so these are the flags that it expects.
-  return command.run(terminal, parsed.operands, parsed.flags as never);
+  if (command) return command;
+  const { didYouMean } = await import("./suggest.ts");
+  throw new HandoffError("usage", `There is no command "${name}".${didYouMean(name, COMMAND_NAMES)}`, {
+    hint: "Run `git handoff -h` for the list of commands.",
+  });
+}
+
+async function help(terminal: Terminal, name: string | undefined): Promise<number> {
+  const { commandHelp, generalHelp } = await import("./manual/help.ts");
+  terminal.print(name === undefined ? generalHelp(await loadCatalog()) : commandHelp(name, await requireCommand(name)));
+  return EXIT.done;
 }
 
 function report(error: unknown, terminal: Terminal, json: boolean): number {
-  const { code, message, hint } =
-    error instanceof HandoffError
-      ? error
-      : {
-          code: "internal",
-          message: messageOf(error),
-          hint: "Run `git handoff doctor`. If it finds nothing, report this as a bug.",
-        };
+  const { code, message, hint } = asHandoffError(error);
   if (json) terminal.json({ error: { code, message, hint } });
-  else terminal.note(`error: ${message}`, `hint: ${hint}`);
+  else terminal.fail(message, hint);
   if (code === "usage") return EXIT.usage;
   return code === "active-writer" || code === "conflict" ? EXIT.lookFirst : EXIT.failed;
 }

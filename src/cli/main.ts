@@ -2,4 +2,4 @@
 import { runCommandLine } from "./dispatch.ts";
 import { openTerminal } from "./process-terminal.ts";
 
-process.exitCode = await runCommandLine(process.argv.slice(2), openTerminal());
+process.exitCode = await runCommandLine(process.argv.slice(2), await openTerminal());

@@ -1,54 +1,79 @@
-import { CommanderError, InvalidArgumentError, Command as Parser, Option as ParserOption } from "commander";
+import { parseArgs } from "node:util";
 import { HandoffError } from "../core/errors.ts";
-import type { Command, Option } from "./command.ts";
+import { type Command, flagOf, type Option, takesValue } from "./command.ts";
 
-export type Parsed = { help: string } | { operands: string[]; flags: object };
+export type Parsed = "help" | { operands: string[]; flags: Record<string, unknown> };
 
-export function parseArguments(name: string, command: Command, args: string[]): Parsed {
-  const parser = new Parser(`git handoff ${name}`)
-    .description(command.description)
-    .passThroughOptions(command.passThrough ?? false)
-    .configureOutput({ writeOut: () => {}, writeErr: () => {} })
-    .exitOverride();
-  for (const { syntax, description } of command.operands ?? []) parser.argument(syntax, description);
-  for (const option of command.options) parser.addOption(toParserOption(option));
-
-  try {
-    parser.parse(args, { from: "user" });
-    return { operands: parser.args, flags: parser.opts() };
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    if (error.code === "commander.helpDisplayed") {
-      const examples = command.examples.map((example) => `  # ${example.purpose}\n  ${example.command}`);
-      return { help: `${parser.helpInformation()}\nExamples:\n${examples.join("\n")}` };
-    }
-    throw new HandoffError("usage", error.message.replace(/^error: /, "").replace("\n", " "), {
-      hint: `Run \`git handoff ${name} -h\` for its flags and examples.`,
+/** Node's own parser splits the words: it is there already, and a library would add a third to the start-up time. */
+export async function parseArguments(
+  name: string | undefined,
+  command: Pick<Command, "options" | "operands" | "passThrough">,
+  args: string[],
+): Promise<Parsed> {
+  const usage = (message: string): HandoffError =>
+    new HandoffError("usage", message, {
+      hint: `Run \`git handoff ${name ? `${name} ` : ""}-h\` for its flags and examples.`,
     });
+  const known = new Map(command.options.map((option) => [flagOf(option).slice("--".length), option]));
+  const options = Object.fromEntries(
+    [...known].map(([flag, option]) => [flag, { type: takesValue(option) ? "string" : "boolean" } as const]),
+  );
+
+  const operands: string[] = [];
+  const flags: Record<string, unknown> = {};
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    if (token.kind === "positional" && command.passThrough) {
+      operands.push(...args.slice(token.index));
+      break;
+    }
+    if (token.kind === "positional") operands.push(token.value);
+    if (token.kind !== "option") continue;
+    if (token.rawName === "-h" || token.rawName === "--help") return "help";
+    const option = known.get(token.name);
+    if (!option) {
+      const { didYouMean } = await import("./suggest.ts");
+      throw usage(`There is no flag ${token.rawName}.${didYouMean(token.rawName, command.options.map(flagOf))}`);
+    }
+    // A forgotten value must not swallow the next flag, least of all --dry-run.
+    const isFlag = !token.inlineValue && token.value?.startsWith("--") && known.has(token.value.slice(2));
+    const problem = setFlag(flags, option, isFlag ? undefined : token.value);
+    if (problem) throw usage(`${token.rawName} ${problem}.`);
   }
+
+  const expected = command.operands ?? [];
+  const missing = expected.slice(operands.length).find(({ syntax }) => syntax.startsWith("<"));
+  if (missing) throw usage(`${missing.syntax} is missing: ${missing.description}.`);
+  const extra = expected.some(({ syntax }) => syntax.includes("...")) ? undefined : operands[expected.length];
+  if (extra !== undefined) throw usage(`"${extra}" is one argument too many.`);
+  return { operands, flags };
 }
 
-function toParserOption({ syntax, description, choices, value }: Option): ParserOption {
-  const option = new ParserOption(syntax, description);
-  if (choices) option.choices(choices);
-  if (value === "count") option.argParser(parseCount);
-  if (value === "repeated") option.argParser((text, earlier: string[] = []) => [...earlier, text]);
-  if (value === "list") option.argParser((text, earlier: string[] = []) => [...earlier, ...parseList(text, choices)]);
-  return option;
-}
-
-function parseCount(text: string): number {
-  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError("Give a whole number above zero.");
-  return Number(text);
-}
-
-function parseList(text: string, choices: readonly string[] | undefined): string[] {
-  const items = text
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
-  if (choices && items.some((item) => !choices.includes(item))) {
-    throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);
+/** `--dry-run` sets `dryRun`, and `--no-fetch` sets `fetch` to false. Gives what is wrong, if anything is. */
+function setFlag(flags: Record<string, unknown>, option: Option, text: string | undefined): string | undefined {
+  const flag = flagOf(option);
+  const key = flag.replace(/^--(?:no-)?/, "").replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+  if (takesValue(option) !== (text !== undefined)) return text === undefined ? "needs a value" : "takes no value";
+  const isNegative = flag.startsWith("--no-");
+  if (key in flags && (flags[key] === false) !== isNegative) return "contradicts an earlier flag";
+  if (text === undefined) {
+    flags[key] = !isNegative;
+    return undefined;
   }
-  return items;
+
+  const values =
+    option.value === "list"
+      ? text
+          .split(",")
+          .map((item) => item.trim())
+          .filter(Boolean)
+      : [text];
+  const unknown = option.choices && values.find((value) => !option.choices?.includes(value));
+  if (unknown !== undefined) return `cannot be "${unknown}": choose from ${option.choices?.join(", ")}`;
+  if (option.value === "count" && !/^[1-9]\d{0,14}$/.test(text))
+    return `needs a whole number above zero, not "${text}"`;
+  const earlier = flags[key];
+  if (option.value === "list" || option.value === "repeated")
+    flags[key] = [...(Array.isArray(earlier) ? earlier : []), ...values];
+  else flags[key] = option.value === "count" ? Number(text) : text;
+  return undefined;
 }

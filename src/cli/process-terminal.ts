@@ -1,31 +1,63 @@
+import { fstatSync } from "node:fs";
 import { processContext } from "../api/process-context.ts";
+import type { Context } from "../core/context.ts";
 import { systemCodeOf } from "../core/errors.ts";
 import { inert, inertJson } from "../core/text.ts";
+import { highlight, leavePlain, paint } from "./colour.ts";
+import { progressLine } from "./progress.ts";
 import type { Terminal } from "./terminal.ts";
 
-export function openTerminal(): Terminal {
+const STREAMS = ["stdin", "stdout", "stderr"] as const;
+
+export async function openTerminal(): Promise<Terminal> {
+  const progress = progressLine(() => process.stderr);
+  const context = processContext({ onProgress: progress.update });
+  const colour = (isTerminal("stdout") || isTerminal("stderr")) && (await mayColour(context));
+  const out = colour && isTerminal("stdout") ? paint : leavePlain;
+  const err = colour && isTerminal("stderr") ? paint : leavePlain;
+
   const write = (stream: NodeJS.WriteStream, text: string): void => {
-    if (stream.listenerCount("error") === 0) stream.on("error", exitOnClosedPipe);
+    progress.clear();
+    if (stream.listenerCount("error") === 0) stream.on("error", ignoreClosedPipe);
     stream.write(`${text}\n`);
   };
-  const print = (text: string): void => write(process.stdout, inert(text));
-  const note = (...lines: string[]): void => {
-    for (const line of lines) write(process.stderr, inert(line));
+  const styled = (text: string): string => (out === paint ? highlight(inert(text), out) : inert(text));
+  const page = async (text: string): Promise<void> => {
+    progress.clear();
+    if (!isTerminal("stdout") || !(await (await import("./pager.ts")).showInPager(context, text)))
+      write(process.stdout, text);
   };
+  const tell = (lead: string, lines: readonly string[]): void => {
+    for (const line of lines) write(process.stderr, lead + inert(line));
+  };
+  const warn = (...lines: string[]): void => tell(`${err("yellow", "warning:")} `, lines);
 
   return {
-    context: processContext(),
+    context,
     get interactive() {
-      return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+      return isTerminal("stdin") && isTerminal("stderr");
     },
-    print,
-    note,
-    warn: (...lines) => note(...lines.map((line) => `warning: ${line}`)),
+    openProject: async () => {
+      const project = await (await import("../api/project.ts")).openProject(context);
+      warn(...(project.notices ?? []));
+      return project;
+    },
+    print: (text) => write(process.stdout, styled(text)),
+    page: (text) => page(styled(text)),
     json: (value) => write(process.stdout, inertJson(value, 2)),
-    page: async (text) => print(text),
     table: async (header, rows) => {
       const { layOutTable } = await import("./table.ts");
-      print(layOutTable([header, ...rows], process.stdout.columns));
+      const [first = "", ...rest] = await layOutTable(
+        [header, ...rows],
+        isTerminal("stdout") ? process.stdout.columns : undefined,
+      );
+      await page([out("bold", first), ...rest].join("\n"));
+    },
+    note: (...lines) => tell("", lines),
+    warn,
+    fail: (message, hint) => {
+      tell(`${err("red", "error:")} `, [message]);
+      tell(`${err("yellow", "hint:")} `, [hint]);
     },
     confirm: async (message) => {
       const { confirm } = await import("@clack/prompts");
@@ -34,8 +66,17 @@ export function openTerminal(): Terminal {
   };
 }
 
-/** A reader such as `head` that has seen enough is no failure. */
-function exitOnClosedPipe(error: Error): void {
-  if (systemCodeOf(error) !== "EPIPE") throw error;
-  process.exit();
+/** Asking the stream itself would set it up, which a hook that prints nothing should not pay for. */
+function isTerminal(name: (typeof STREAMS)[number]): boolean {
+  return fstatSync(STREAMS.indexOf(name)).isCharacterDevice() && process[name].isTTY === true;
+}
+
+async function mayColour(context: Context): Promise<boolean> {
+  if (context.env.NO_COLOR || context.env.TERM === "dumb") return false;
+  return (await import("../git/display.ts")).wantsColour(context);
+}
+
+/** A reader such as `head` that has seen enough is no failure, and no reason to stop halfway through a push. */
+function ignoreClosedPipe(error: Error): void {
+  if (!["EPIPE", "ERR_STREAM_DESTROYED"].includes(systemCodeOf(error) ?? "")) throw error;
 }

@@ -1,3 +1,4 @@
+import type { Project } from "../api/project.ts";
 import type { Context } from "../core/context.ts";
 
 /** All that a command may do to the screen. Results go to stdout; everything else goes to stderr. */
@@ -5,6 +6,8 @@ export interface Terminal {
   readonly context: Context;
   /** True if a person can answer a prompt. */
   readonly interactive: boolean;
+  /** Finds the repository and reads the settings, and shows what there is to say about them. */
+  openProject(): Promise<Project>;
   /** Prints a result and a newline. Control characters are made visible. */
   print(text: string): void;
   /** As `print`, through the pager where git would use one. */
@@ -14,6 +17,7 @@ export interface Terminal {
   table(header: string[], rows: string[][]): Promise<void>;
   note(...lines: string[]): void;
   warn(...lines: string[]): void;
+  fail(message: string, hint: string): void;
   /** Asks for a yes or no. Only for an interactive terminal. */
   confirm(question: string): Promise<boolean>;
 }

@@ -50,3 +50,13 @@ export function messageOf(error: unknown): string {
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** Gives a failure that nobody expected a code and a next step too. */
+export function asHandoffError(error: unknown): HandoffError {
+  if (error instanceof HandoffError) return error;
+  const isOfFiles = /^E(?:ACCES|PERM|ROFS|NOSPC|DQUOT|NOENT|MFILE)$/.test(systemCodeOf(error) ?? "");
+  const hint = isOfFiles
+    ? "Check that the path exists, that you may use it, and that the disk has room."
+    : "Run `git handoff doctor`. If it finds nothing, please report this as a bug.";
+  return new HandoffError("internal", messageOf(error), { hint, cause: error });
+}

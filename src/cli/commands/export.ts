@@ -1,5 +1,5 @@
 import { type ExportOptions, exportHandoff } from "../../api/export.ts";
-import { openProject, type Project, requireRepository } from "../../api/project.ts";
+import { type Project, requireRepository } from "../../api/project.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { OMITTABLE_SECTIONS } from "../../core/sections.ts";
 import { HOST_SECTIONS, type HostSection, type HostStatements } from "../../core/summary/statements.ts";
@@ -101,7 +101,7 @@ export const command: Command<Flags> = {
   ],
 
   async run(terminal, [agent], flags) {
-    const project = await openProject(terminal.context);
+    const project = await terminal.openProject();
     if (flags.push) checkPushable(project, flags);
     const { handoff, outcome, notices } = await exportHandoff(project, {
       ...flags,

@@ -1,4 +1,3 @@
-import { openProject } from "../../api/project.ts";
 import { type ResumeOptions, resumeHandoff } from "../../api/resume.ts";
 import { agentLabel } from "../../core/agents.ts";
 import { HandoffError } from "../../core/errors.ts";
@@ -37,7 +36,7 @@ export const command: Command<ResumeOptions & { in?: string; json?: boolean }> =
       throw new HandoffError("usage", "--in starts an agent, so there is no JSON to print.", {
         hint: "Give either --in or --json.",
       });
-    const project = await openProject(terminal.context);
+    const project = await terminal.openProject();
     const launcher = flags.in ? await import("../../api/resume/launch.ts") : undefined;
     const agent = flags.in ? await launcher?.findAgent(project, flags.in) : undefined;
     const { handoff, brief, marker, status, applied, nativeResume, notices } = await resumeHandoff(project, {

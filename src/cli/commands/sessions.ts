@@ -1,4 +1,3 @@
-import { openProject } from "../../api/project.ts";
 import { type ListSessionsOptions, listSessions } from "../../api/sessions.ts";
 import { agentLabel } from "../../core/agents.ts";
 import { age } from "../../views/time.ts";
@@ -17,7 +16,7 @@ export const command: Command<ListSessionsOptions & { json?: boolean }> = {
   examples: [{ command: "git handoff sessions --provider codex", purpose: "What has Codex done here?" }],
 
   async run(terminal, _operands, flags) {
-    const list = await listSessions(await openProject(terminal.context), flags);
+    const list = await listSessions(await terminal.openProject(), flags);
     if (flags.json) {
       terminal.json(list);
       return EXIT.done;
@@ -26,7 +25,7 @@ export const command: Command<ListSessionsOptions & { json?: boolean }> = {
     const rows = list.sessions.map((session) => [
       agentLabel(session.provider),
       age(session.updated_at, now),
-      session.resume_command ?? session.session_id,
+      session.resume_command ?? `(in the editor: ${session.session_id})`,
       session.title ?? "(empty)",
     ]);
     if (rows.length > 0) await terminal.table(["AGENT", "UPDATED", "RESUME WITH", "TITLE"], rows);

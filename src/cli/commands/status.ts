@@ -1,5 +1,4 @@
 import type { ChooseOptions } from "../../api/choose-handoff.ts";
-import { openProject } from "../../api/project.ts";
 import { checkHandoff } from "../../api/status.ts";
 import { renderStatus } from "../../views/status.ts";
 import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
@@ -26,7 +25,7 @@ export const command: Command<ChooseOptions & { json?: boolean }> = {
   ],
 
   async run(terminal, [selector], flags) {
-    const project = await openProject(terminal.context);
+    const project = await terminal.openProject();
     if (!project.repository && selector === undefined) {
       if (flags.json) terminal.json(NO_REPOSITORY);
       else terminal.print(`unavailable: ${NO_REPOSITORY.reason} Run it in your project's clone.`);
