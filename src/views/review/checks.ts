@@ -1,0 +1,96 @@
+import type { TestRun } from "../../core/bundle.ts";
+import { latestRuns, standingFailures, type Validity, validityOf } from "../../core/validity.ts";
+import { code, namePaths } from "../markdown.ts";
+import type { RequiredCheck, Review, Subject } from "./review.ts";
+
+export type Tone = "good" | "bad" | "doubt" | "plain";
+
+/** One test run, judged against what is under review. The strings are Markdown. */
+export interface Check {
+  run: TestRun;
+  validity: Validity;
+  tone: Tone;
+  /** Such as "Stale pass". */
+  verdict: string;
+  command: string;
+  /** Which tree it ran on, and whether that is the one under review. */
+  tree: string;
+}
+
+export const SELF_REPORTED =
+  "These results are self-reported: they were recorded on the author's machine, and no server ran them.";
+
+const REQUIRED_STATES: Record<RequiredCheck["state"], string> = {
+  met: "passed on the head under review",
+  "not-run": "has no recorded run",
+  failed: "failed when it last ran",
+  unknown: "has no known result from its last run",
+  stale: "last passed on another tree",
+  unverified: "last passed without a record of its tree",
+};
+
+/** The latest run of each command: failures that stand first, then the newest. */
+export function latestChecks(review: Review): Check[] {
+  const { tests } = review.bundle;
+  const runs = new Set([...standingFailures(tests).toReversed(), ...latestRuns(tests).toReversed()]);
+  return [...runs].map((run) => judgeCheck(run, review));
+}
+
+export function judgeCheck(run: TestRun, { bundle, subject }: Pick<Review, "bundle" | "subject">): Check {
+  const hasMoved = movedSinceHandoff({ bundle, subject });
+  const validity = validityOf(run, subject.tree, hasMoved);
+  const shown = run.command.length > 120 && run.check ? run.check : run.command;
+  const command = code(shown, 160) + (run.cwd === "." || /\bcd /.test(shown) ? "" : ` in ${code(run.cwd, 80)}`);
+  return { run, validity, ...verdictOf(run, validity), command, tree: describeTree(run, validity, subject, hasMoved) };
+}
+
+export function movedSinceHandoff({ bundle, subject }: Pick<Review, "bundle" | "subject">): boolean {
+  return subject.tree !== null && subject.tree !== bundle.workspace.git?.fingerprint;
+}
+
+export function describeRequired({ command, state }: RequiredCheck): string {
+  return `${code(command, 160)} ${REQUIRED_STATES[state]}.`;
+}
+
+export function subjectName({ uncommitted }: Subject): string {
+  return uncommitted > 0 ? "the work under review" : "the head under review";
+}
+
+export function shortObject(id: string): string {
+  return code(id.slice(0, 7));
+}
+
+/** What to say where there is no run to show. */
+export function describeNoChecks({ bundle: { completeness } }: Review): string {
+  const isLeftOut = completeness.withheld.includes("tests") || completeness.omitted.tests;
+  return isLeftOut ? "The test runs were left out of this handoff." : "No test run was recorded.";
+}
+
+function verdictOf({ outcome }: TestRun, validity: Validity): Pick<Check, "tone" | "verdict"> {
+  if (outcome === "failed") return { tone: "bad", verdict: validity === "stale" ? "Failed earlier" : "Failed" };
+  if (outcome !== "passed") return { tone: "plain", verdict: "Result unknown" };
+  if (validity === "current") return { tone: "good", verdict: "Passed" };
+  return validity === "stale"
+    ? { tone: "doubt", verdict: "Stale pass" }
+    : { tone: "plain", verdict: "Unverified pass" };
+}
+
+function describeTree(run: TestRun, validity: Validity, subject: Subject, hasMoved: boolean): string {
+  const name = subjectName(subject);
+  const tree = run.fingerprint ? `tree ${shortObject(run.fingerprint)}` : "an unrecorded tree";
+  if (validity === "current") return `Ran on ${tree}, which is ${name}.`;
+  if (validity === "stale") {
+    const edits = run.edited_after.length > 0 && `${namePaths(run.edited_after, run.more_edited)} changed afterwards`;
+    if (edits && hasMoved && !run.fingerprint)
+      return `Ran on ${tree}: ${edits}, and the head differs from the handoff.`;
+    if (edits && !hasMoved) return `Ran on ${tree}, not on ${name}: ${edits}.`;
+    return run.fingerprint
+      ? `Ran on ${tree}, not on ${name}.`
+      : `Ran on ${tree}, and ${name} is not the tree that was handed off.`;
+  }
+  if (run.tree_moved) return "The tree changed while it ran, so it vouches for none.";
+  if (run.fingerprint) return `Ran on ${tree}, with nothing here to compare it with.`;
+  return run.followed_by
+    ? `Ran on ${tree}; ${code(run.followed_by, 60)} may have changed files since.`
+    : `Ran on ${tree}. No later edit is known, but nothing ties it to ${name}.`;
+}

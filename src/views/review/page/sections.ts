@@ -1,0 +1,114 @@
+import type { Statement } from "../../../core/bundle.ts";
+import { clipStart } from "../../../core/clip.ts";
+import { oneLine, plural } from "../../../core/text.ts";
+import { type Check, describeNoChecks, describeRequired, latestChecks, SELF_REPORTED } from "../checks.ts";
+import type { DiffFile, Review } from "../review.ts";
+import { claimsOf, decisionsOf, type Quotation, quotationOf, requestsOf } from "../statements.ts";
+import { changedFiles, describeChainGap, describeDiff, describeLink, gapsOf } from "../summary.ts";
+import { type Html, html, phrase } from "./html.ts";
+
+/** How much of each list is in sight before a reader opens the rest. */
+const OPEN = { requests: 4, constraints: 6, files: 12, checks: 5, links: 6 };
+const LONG = { characters: 700, lines: 12 };
+const QUESTION_LENGTH = 300;
+const BAR_BLOCKS = 5;
+
+export function requestsSection({ bundle }: Review): Html {
+  const said = (statements: Statement[]) => statements.map((statement) => quoted(quotationOf(statement, "user")));
+  const [first, ...later] = said(requestsOf(bundle));
+  const between = later.length > OPEN.requests ? later.splice(0, later.length - OPEN.requests + 1) : [];
+  const [constraints, decisions] = [said(bundle.constraints), said(decisionsOf(bundle))];
+  return html`<section id="requests">
+    <h2>What was asked</h2>
+    ${first ?? html`<p class="aside">This handoff holds no request.</p>`}
+    ${between.length > 0 && html`<details><summary>${plural(between.length, "request")} in between</summary>${between}</details>`}
+    ${later}
+    ${constraints.length > 0 && html`<h3>Constraints</h3><div class="constraints">${partlyFolded(constraints, OPEN.constraints)}</div>`}
+    ${decisions.length > 0 && html`<h3>Decisions</h3>${partlyFolded(decisions, OPEN.requests)}`}
+  </section>`;
+}
+
+export function changesSection(review: Review): Html {
+  return html`<section id="changes">
+    <h2>Changes</h2>
+    <p class="aside">${phrase(describeDiff(review))}</p>
+    ${partlyFolded(changedFiles(review).map(fileRow), OPEN.files)}
+  </section>`;
+}
+
+export function checksSection(review: Review): Html {
+  const checks = latestChecks(review);
+  const required = review.required.map((check) => {
+    const isMet = check.state === "met";
+    return html`<div class="check"><span class="tag ${isMet ? "good" : "bad"}">Required</span> ${phrase(describeRequired(check))}</div>`;
+  });
+  return html`<section id="checks">
+    <h2>Checks</h2>
+    <p class="aside">${checks.length > 0 ? SELF_REPORTED : describeNoChecks(review)}</p>
+    ${required}${partlyFolded(checks.map(checkRow), OPEN.checks)}
+  </section>`;
+}
+
+export function chainSection(review: Review): Html {
+  const gap = describeChainGap(review);
+  const links = review.chain
+    .toReversed()
+    .map((link) => html`<div class="link">${phrase(describeLink(link, review))}</div>`);
+  return html`<section id="chain">
+    <h2>Handoffs of this task</h2>
+    ${partlyFolded(links, OPEN.links)}
+    ${gap && html`<p class="aside">${phrase(gap)}</p>`}
+    ${review.takeOver && html`<h3>Take over</h3><pre class="command">${review.takeOver}</pre>`}
+  </section>`;
+}
+
+export function gapsSection(review: Review): Html | false {
+  const gaps = gapsOf(review).map((gap) => html`<li>${phrase(gap)}</li>`);
+  return gaps.length > 0 && html`<section id="gaps"><h2>Left out</h2><ul class="aside">${gaps}</ul></section>`;
+}
+
+export function narrativeSection({ bundle }: Review): Html | false {
+  const claims = claimsOf(bundle).map(({ heading, quotations }) => html`<h3>${heading}</h3>${quotations.map(quoted)}`);
+  return (
+    claims.length > 0 &&
+    html`<details id="narrative"><summary>The agent's narrative <span class="tag plain">claims, not evidence</span></summary>${claims}</details>`
+  );
+}
+
+function partlyFolded(rows: Html[], open: number): Html {
+  if (rows.length <= open + 1) return html`${rows}`;
+  return html`${rows.slice(0, open)}<details><summary>${rows.length - open} more</summary>${rows.slice(open)}</details>`;
+}
+
+function quoted({ label, text, question }: Quotation): Html {
+  const words = text.trim();
+  const isLong = words.length > LONG.characters || words.split("\n").length > LONG.lines;
+  const whole = html`<p dir="auto">${words}</p>`;
+  return html`<blockquote>
+    ${question !== null && html`<p class="question" dir="auto"><b>Agent:</b> ${clipStart(question, QUESTION_LENGTH)}</p>`}
+    ${label && html`<cite>${phrase(label)}</cite>`}
+    ${isLong ? html`<details class="long"><summary><span dir="auto">${oneLine(words, LONG.characters / 2)}</span></summary>${whole}</details>` : whole}
+  </blockquote>`;
+}
+
+function fileRow({ path, from, lines, uncommitted }: DiffFile): Html {
+  const counts =
+    lines && html`<span class="counts"><ins>+${lines.added}</ins> <del>−${lines.removed}</del>${bar(lines)}</span>`;
+  return html`<div class="file"><span><code>${from !== null && `${from} → `}${path}</code>${uncommitted && html` <small>uncommitted</small>`}</span>${counts}</div>`;
+}
+
+function bar({ added, removed }: NonNullable<DiffFile["lines"]>): Html {
+  const filled = Math.min(BAR_BLOCKS, added + removed);
+  const green = filled && Math.round((filled * added) / (added + removed));
+  const blocks = Array.from({ length: BAR_BLOCKS }, (_, at) => (at < green ? "good" : at < filled ? "bad" : "none"));
+  return html`<span class="bar" aria-hidden="true">${blocks.map((tone) => html`<i class="${tone}"></i>`)}</span>`;
+}
+
+function checkRow({ run, tone, verdict, command, tree }: Check): Html {
+  const [counts = "", ...details] = run.summary.split("\n");
+  return html`<div class="check">
+    <span class="tag ${tone}">${verdict}</span> ${phrase(command)} <small>${oneLine(counts, 120)}</small>
+    <p>${phrase(tree)}</p>
+    ${details.length > 0 && html`<pre>${details.join("\n")}</pre>`}
+  </div>`;
+}

@@ -1,0 +1,101 @@
+import { oneLine, plural } from "../../../core/text.ts";
+import { describeStop } from "../../stop.ts";
+import { clockTime } from "../../time.ts";
+import { type Check, movedSinceHandoff, type Tone } from "../checks.ts";
+import type { Review } from "../review.ts";
+import { type Moment, timelineOf } from "../timeline.ts";
+import { type Html, html, phrase } from "./html.ts";
+
+const OPEN_MOMENTS = 12;
+const NAMED_FILES = 6;
+const LANES = { prompt: 14, edits: 38, run: 62 };
+
+export function timelineSection(review: Review): Html | false {
+  const moments = timelineOf(review);
+  if (moments.length === 0) return false;
+  const stalePass = stalePassIn(moments);
+  const rows = moments.map((moment, index) => row(moment, index >= stalePass, review));
+  const lastRun = moments.findLastIndex(({ kind }) => kind === "run");
+  // The last run stays in sight, however much came after it.
+  const hidden = Math.min(rows.length - OPEN_MOMENTS, stalePass, lastRun === -1 ? rows.length : lastRun);
+  const folded = hidden > 2 ? hidden : 0;
+  const moved = movedSinceHandoff(review) && " The head under review is another tree.";
+  return html`<section id="timeline">
+    <h2>Timeline</h2>
+    ${overview(moments, stalePass)}
+    ${folded > 0 && html`<details><summary>${plural(folded, "earlier step")}</summary><ol class="rail">${rows.slice(0, folded)}</ol></details>`}
+    <ol class="rail">${rows.slice(folded)}
+      <li class="end">${time(review.bundle.created_at, review)}<div><b>Handoff</b><p>${describeStop(review.bundle)}${moved}</p></div></li>
+    </ol>
+    <p class="aside">Times are UTC. Each file stands at its last edit.</p>
+  </section>`;
+}
+
+/** Where the last pass stands if it no longer holds; else past the end. */
+function stalePassIn(moments: readonly Moment[]): number {
+  const index = moments.findLastIndex((moment) => moment.kind === "run" && moment.check.run.outcome === "passed");
+  const last = moments[index];
+  return last?.kind === "run" && last.check.validity === "stale" ? index : moments.length;
+}
+
+/** The whole session at a glance: one lane for each kind, and a band over all that no pass covers. */
+function overview(moments: readonly Moment[], stalePass: number): Html {
+  const x = (index: number): number => Math.round(((index + 0.5) / moments.length) * 10_000) / 100;
+  const radius = moments.length > 60 ? 2.5 : moments.length > 24 ? 4 : 6;
+  const isStale = stalePass < moments.length;
+  const band = html`<rect class="band" x="${x(stalePass)}%" width="${(100 - x(stalePass)).toFixed(2)}%" height="76" rx="4"/>`;
+  return html`<figure class="overview">
+    <div aria-hidden="true"><span>Prompts</span><span>Edits</span><span>Tests</span></div>
+    <svg height="76" role="img" aria-label="The order of the prompts, edits and test runs that are listed below">
+      ${isStale && band}
+      ${Object.values(LANES).map((y) => html`<line x1="0" x2="100%" y1="${y}" y2="${y}"/>`)}
+      ${moments.map((moment, index) => html`<circle class="${classOf(moment, index >= stalePass)}" cx="${x(index)}%" cy="${LANES[moment.kind]}" r="${radius}"/>`)}
+    </svg>
+    ${isStale && html`<figcaption>Shaded: work since the last pass</figcaption>`}
+  </figure>`;
+}
+
+function row(moment: Moment, isUntested: boolean, review: Review): Html {
+  const classes = `${classOf(moment, isUntested)}${isUntested ? " untested" : ""}`;
+  return html`<li class="${classes}">${time(moment.at, review)}<div>${body(moment, isUntested)}</div></li>`;
+}
+
+function body(moment: Moment, isUntested: boolean): Html {
+  if (moment.kind === "prompt") {
+    const { by, text } = moment.statement;
+    return html`<b>${by === "user" ? "Prompt" : "Request"}</b><p dir="auto">${oneLine(text, 150)}</p>`;
+  }
+  if (moment.kind === "edits") {
+    const { files } = moment;
+    const more = files.length > NAMED_FILES && ` and ${files.length - NAMED_FILES} more`;
+    return html`<b>Edited ${plural(files.length, "file")}</b>${isUntested && html` <span class="tag doubt">after the last pass</span>`}
+      <p>${files.slice(0, NAMED_FILES).map(({ path }) => html`<code>${oneLine(path, 120)}</code> `)}${more}</p>`;
+  }
+  const { check, isLatest, earlier } = moment;
+  const before = earlier.length > 0 && html`<p>After ${describeEarlier(earlier)}.</p>`;
+  if (!isLatest && !isUntested) return html`<b>${outcomeOf(check)}</b> ${phrase(check.command)}${before}`;
+  return html`<span class="tag ${check.tone}">${check.verdict}</span> ${phrase(check.command)}<p>${phrase(check.tree)}</p>${before}`;
+}
+
+function describeEarlier(runs: readonly Check[]): string {
+  const failed = runs.filter(({ run }) => run.outcome === "failed").length;
+  return `${plural(runs.length, "earlier run")}${failed > 0 ? `, of which ${failed} failed` : ""}`;
+}
+
+function outcomeOf({ run: { outcome } }: Check): string {
+  return outcome === "passed" ? "Passed then" : outcome === "failed" ? "Failed then" : "Result unknown";
+}
+
+function classOf(moment: Moment, isUntested: boolean): string {
+  if (moment.kind !== "run") return moment.kind === "edits" && isUntested ? "edits doubt" : moment.kind;
+  const { check, isLatest } = moment;
+  // A run that a later one replaced is history, and its staleness is no news.
+  const tone: Tone = isLatest || isUntested || check.tone === "bad" ? check.tone : "plain";
+  return `run ${tone}`;
+}
+
+function time(at: string | undefined, { bundle }: Review): Html {
+  if (!at) return html`<span></span>`;
+  const text = clockTime(at, bundle.created_at).replace(/^\d{4}-| UTC$/g, "");
+  return html`<time datetime="${at}">${text}</time>`;
+}

@@ -1,0 +1,76 @@
+import type { Bundle, Statement } from "../../core/bundle.ts";
+import { shortId } from "../../core/text.ts";
+import { code } from "../markdown.ts";
+
+/** Someone's words, with a line of Markdown that says whose they are where that is not obvious. */
+export interface Quotation {
+  label: string | null;
+  text: string;
+  /** What they answer. */
+  question: string | null;
+}
+
+export interface Claims {
+  heading: string;
+  quotations: Quotation[];
+}
+
+const PLAN_STATES = new Map([
+  ["completed", "done"],
+  ["in_progress", "in progress"],
+  ["cancelled", "cancelled"],
+]);
+const OCCASIONS = new Map([
+  ["mid_turn", "while the agent worked"],
+  ["refusal", "refusing a tool call"],
+  ["approved_plan", "a plan that the user approved"],
+  ["proposed_plan", "a plan that the user has not approved"],
+]);
+
+/** The objective and all that the user said after it. A prompt that was sent again counts once. */
+export function requestsOf({ objective, instructions }: Bundle): Statement[] {
+  const all = objective ? [objective, ...instructions] : instructions;
+  return all.filter(({ text, in_reply_to }, index) => in_reply_to || text !== all[index - 1]?.text);
+}
+
+/** Decisions that the user or the exporter made, less the answers that stand among the requests. */
+export function decisionsOf({ decisions, instructions, objective }: Bundle): Statement[] {
+  const isShown = ({ text, in_reply_to }: Statement): boolean =>
+    [objective, ...instructions].some((said) => said?.text === text && said.in_reply_to === in_reply_to);
+  return decisions.filter((decision) => !isClaim(decision) && !isShown(decision));
+}
+
+/** The narrative, most telling first. */
+export function claimsOf(bundle: Bundle): Claims[] {
+  const section = (heading: string, statements: Statement[]): Claims => ({
+    heading,
+    quotations: statements.map((statement) => quotationOf(statement, "agent")),
+  });
+  const plan = bundle.plan.map(({ text, status }) => `- (${PLAN_STATES.get(status) ?? "open"}) ${text}`).join("\n");
+  return [
+    section("Last message", bundle.last_message ? [bundle.last_message] : []),
+    section("Blockers", bundle.blockers),
+    section("Open questions", bundle.open_questions),
+    section("Next actions", bundle.next_actions),
+    section("Plan", plan ? [{ text: plan, by: "agent" }] : []),
+    section("Completed", bundle.completed),
+    section("Findings", bundle.findings),
+    section("Decisions", bundle.decisions.filter(isClaim)),
+    section("References", bundle.artifacts),
+  ].filter(({ quotations }) => quotations.length > 0);
+}
+
+export function quotationOf({ text, by, via, from, in_reply_to }: Statement, usual: "user" | "agent"): Quotation {
+  const speaker = by === "host" ? "the exporter" : by === "user" || by === "agent" ? `the ${by}` : "someone unknown";
+  const facts = [
+    by !== usual && `from ${speaker}`,
+    via && OCCASIONS.get(via),
+    from && `in handoff ${code(shortId(from))}`,
+  ];
+  const label = facts.filter(Boolean).join(", ");
+  return { label: label.replace(/^./, (first) => first.toUpperCase()) || null, text, question: in_reply_to ?? null };
+}
+
+function isClaim({ by, via }: Statement): boolean {
+  return by !== "user" && by !== "host" && via !== "approved_plan";
+}
