@@ -4,7 +4,7 @@ import { normalizePath } from "../paths.ts";
 const SLASH = String.raw`(?:\\{0,4}/|\\{1,8}|%2[Ff]|%5[Cc])`;
 const COLON = "(?::|%3[Aa])";
 /** Where an absolute path can start: not inside another path, though after `\n` in JSON, `-I`, `file://` or `a/` in a diff. */
-const START = String.raw`(?:(?<![\w.~/\\)}\]*-])(?<!%2[Ff]|%5[Cc])|(?<=\\[nrt]|\[[\d;]{1,9}m|\s-[A-Za-z]|://|:///|/@fs|//file|[\s"][ab]))`;
+const START = String.raw`(?:(?<![\w.~/\\)}\]*-])(?<!%2[Ff]|%5[Cc])|(?<=\\[nrt]|\[[\d;]{1,9}m|\s-[A-Za-z]|://|:///|/@fs|//file|[\s"][ab])|(?<=/)(?=[A-Z]?%))`;
 const END = String.raw`(?![\w-]|\.\w)`;
 
 const NAME = String.raw`[^\s/\\:;,"'\x60<>|?*()[\]{}$%&=#]{0,63}[^\s/\\:;,"'\x60<>|?*()[\]{}$%&=#.!]`;
@@ -18,6 +18,7 @@ const HOMES = [
   `${MOUNT}?${SLASH}(?:home|Users)${SLASH}${USER}`,
   `${MOUNT}?(?:/|\\\\/|%2[Ff])root(?!>)${END}`,
 ];
+const HOME_CUE = /(?:[/\\-]|%2F|%5C)(?:(?:home|users)[/\\%-]|root|Documents and)/i;
 /** Agents name a project's folder after its path, with dashes for slashes. */
 const DASHED_START = String.raw`(?:(?<=[/\\])(?:[A-Za-z]--|--?)|(?<![\w-])(?:[A-Za-z]--|-(?=Users|home-\w+-))|(?<=projects[/\\]))`;
 const DASHED_HOME = String.raw`(?:mnt-[a-z]-)?(?:(?:Users|home)-\w+|root(?=-))`;
@@ -38,11 +39,10 @@ export function createPathMasker(roots: readonly string[], home: string): (text:
     const dashed = [...ownHome.map((path) => `${dashedName(path)}(?!\\w)`), DASHED_HOME];
     return new RegExp(`${START}(?:${homes.join("|")})|${DASHED_START}(?:${dashed.join("|")})`, "g");
   });
+  const [mayHoldRoot, mayHoldOwnHome] = [cueOf(ownRoots), cueOf(ownHome)];
   return (text) => {
-    const mentions = (path: string) => text.includes(cueOf(path)) || (isWindows(path) && /:|%3A/i.test(text));
-    const relative = ownRoots.some(mentions) ? text.replace(underRoot(), (_, slash) => (slash ? "" : ".")) : text;
-    const mayHoldHome = /[/\\FfCc-](?:home|users|root|Documents and)/i.test(relative) || ownHome.some(mentions);
-    return mayHoldHome ? relative.replace(inHome(), "~") : relative;
+    const relative = mayHoldRoot(text) ? text.replace(underRoot(), (_, slash) => (slash ? "" : ".")) : text;
+    return HOME_CUE.test(relative) || mayHoldOwnHome(relative) ? relative.replace(inHome(), "~") : relative;
   };
 }
 
@@ -55,9 +55,13 @@ function isWindows(path: string): boolean {
   return /^[A-Z]:/.test(path);
 }
 
-/** A part of the path that each of its spellings holds. */
-function cueOf(path: string): string {
-  return path.match(/[A-Za-z\d]+/g)?.at(-1) ?? "";
+/** A quick test for any spelling of the folders, so that the large patterns are seldom compiled or run. */
+function cueOf(folders: readonly string[]): (text: string) => boolean {
+  const partsOfFolders = folders.map((path) => path.toLowerCase().match(/[a-z\d]+/g) ?? []);
+  return (text) => {
+    const lower = text.toLowerCase();
+    return partsOfFolders.some((parts) => parts.every((part) => lower.includes(part)));
+  };
 }
 
 function folderPattern(path: string): string {

@@ -16,7 +16,8 @@ export interface Mention {
 }
 
 /** A part of every name that has a kind. */
-export const NAME_CUE = "pass|pw|secret|token|key|auth|cred|sess|_pat\\b|psk|salt";
+export const NAME_CUE =
+  "pass(?!e[sd]\\b|ing\\b)|pw|secret|token|key|auth(?!ors?\\b)|creds|credential|sess(?:ion)?id|_pat\\b|psk|salt";
 
 const PASSWORD =
   /(?:passwor[dt]|passwd|passphrase|passcode|secret|(?:api|secret)key|(?:store|key|require|ssh|db)pass|^pass|^pwd?|^psk|^masterauth)$/;

@@ -13,18 +13,21 @@ import type { Finding, Rule } from "./spans.ts";
 /** A rule runs only on text that has its cue. V8 compiles a pattern on first use, so most are never compiled. */
 const RULES: [cue: RegExp, rule: Rule][] = [
   [new RegExp(NAME_CUE, "i"), findNamedValues],
-  [/[\w.-]{14}/, findVendorTokens],
-  [/[\w+/-]{24}/, findRandomStrings],
+  [/[_-][\w.-]{10}|[A-Z\d][\w.~:]{12}|\.[\w-]{16}/, findVendorTokens],
+  [/[a-z\d][A-Z][a-z]?[A-Z\d]|[A-Z][A-Z\d][a-z][A-Z\d]|\d[a-z]{1,2}[A-Z]/, findRandomStrings],
   [/PRIVATE KEY|Private-Lines/, findPrivateKeys],
   [/@/, findUrlCredentials],
-  [/hook|infura|alchemy|(?:sig|ignature|code)=/i, findCapabilityUrls],
+  [/hooks\.|webhooks?\/|infura|alchemy|(?:sig|ignature|code)=/i, findCapabilityUrls],
   [/@|%40/, findBareLogins],
   [/:thin:|sqlplus/, findOraclePasswords],
   [/(?:log|sign) ?in/i, findSpokenLogins],
   [/bearer|basic|authorization/i, findAuthorizations],
   [/cookie| -b /i, findCookies],
-  [/\s-/, findFlagPasswords],
-  [/-stdin|-token|sudo -S|passwd|secret |identified|auth|credential|\.login|jwt\.|SecureString/i, findPhrasePasswords],
+  [/\s-(?:[abpuwNPU]|[sSfLkiv]{1,4}u |-(?:user|proxy|auth|body))/, findFlagPasswords],
+  [
+    /-stdin|-token|sudo -S|passwd|secret |identified|auth ?[=(]|credential\(|\.login|jwt\.|SecureString/i,
+    findPhrasePasswords,
+  ],
   [/\$[1256ay]/, findPasswordHashes],
 ];
 

@@ -7,7 +7,7 @@ const PLACEHOLDERS = [
   // $NAME, ${…}, $(…), {{…}}, #{…}, %NAME% and format strings
   /^\\?\$(?![a-z]+\d\d)(?:env:)?[A-Za-z_]\w*(?:$|[.[/:-])|^\$\d$|\$[{(]|[#{]\{|^%(?:\w+%$|\(\w+\)s|[sdvq]\b)|^(?:env|ENC)[:([]/,
   /^(?:<[^>]*>?|\[[^\]]*\]|\{[\w .[\]()'"!-]*\}?|\(.*\)|__\w+__|@\w+@)$/,
-  /^[^\p{L}\d]+$|\*{3}|x{5}|^x+$|\.{3}$|…|•|(?:^|[-_ ])(?:your|here$|redacted|placeholder)|^(?:insert|replace)[-_ ]/iu,
+  /^[ -/:-@[-`{-~]+$|\*{3}|x{5}|^x+$|\.{3}$|…|•|(?:^|[-_ ])(?:your|here$|redacted|placeholder)|^(?:insert|replace)[-_ ]/i,
 ];
 
 /** A reference to a secret, or a stand-in for one. */
@@ -30,7 +30,7 @@ export function isLocation(value: string): boolean {
 
 /** A call, a member, a subscript, a generic type or an operator, where a bare literal could stand. */
 export function isExpression(value: string): boolean {
-  return /^[!&*+-]{0,2}[A-Za-z_$@][\w$]*(?:[?!&]?\.[A-Za-z_$#]|::|->|!?[([{<]|\?|\+\+|\|\|)|^[([{/\\|>=]|^[!&*:@][A-Za-z_$]+$|^![01]\b/.test(
+  return /^[!&*+-]{0,2}[A-Za-z_$@][\w$]*(?:[?!&]?\.[A-Za-z_$#]|::|->|!?[([{<]|\?|\+\+|\|\|)|^[([{/\\|>=]|^[!&*:@][A-Za-z_$]+$|^![01]\b|^[\w$]+[,;][\w$]+[.({]/.test(
     value,
   );
 }

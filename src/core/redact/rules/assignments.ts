@@ -42,10 +42,12 @@ function operand(text: string, mention: Mention, operator: RegExpExecArray): Fin
   const value = readValue(text, endOf(operator));
   const lead = before(text, mention.start, 80);
   if (!value || (sign.startsWith("==") && !value.quoted) || /\barn:\S*$/.test(lead)) return undefined;
+  // The two branches of `a ? "password" : "text"`.
   if (sign === ":" && spaceBefore && /\? ?["'`]?[\w. ]*$/.test(lead)) return undefined;
-  // Test runners and compilers have passes, and a plain `key` often holds a commit id or a UUID.
+  // Test runners and compilers have passes.
   if (/^pass$/i.test(name) && sign === ":" && spaceAfter && !value.quoted && !isPasswordLine(text, name, value))
     return undefined;
+  // A plain `key` often holds a commit id or a UUID, and a `token` the address of a contract.
   if (/^key$/i.test(name) && kind === "key" && /[\da-f]{40}|-[\da-f]{12}/.test(value.text)) return undefined;
   if (kind === "token" && /^0x[\da-f]{40}$/i.test(value.text)) return undefined;
 

@@ -1,5 +1,5 @@
 import type { Mention } from "../names.ts";
-import { looksGenerated } from "../randomness.ts";
+import { looksGenerated, looksRandom } from "../randomness.ts";
 import { before, endOf, matchAt, scan } from "../scan.ts";
 import { isExpression, isLocation, isPlaceholder, looksChosen } from "../shapes.ts";
 import type { Finding } from "../spans.ts";
@@ -35,7 +35,7 @@ function judgeSpoken(text: string, mention: Mention, value: Value | undefined, l
   const isPassword = /passw|phrase|passcode|^pwd?$/i.test(name) && kind === "password";
   if (looksGenerated(word) && !isExpression(word) && (isPassword || word.length >= 16)) {
     const mayBeId = kind === "key" || /auth(?:orization)?$|cred/i.test(name);
-    return mayBeId && /^(?:[\da-f]{40}|[\da-f-]{36})$/i.test(word) ? undefined : { ...doubtful, doubtful: mayBeId };
+    return mayBeId && /(?:^|-)[\da-f]{40}|^[\da-f-]{36}$/i.test(word) ? undefined : { ...doubtful, doubtful: mayBeId };
   }
   if (/^cred/i.test(name)) return passwordOfPair(value);
   // "secret", "token" and "pass" are everyday words, and are often followed by a name.
@@ -45,6 +45,7 @@ function judgeSpoken(text: string, mention: Mention, value: Value | undefined, l
     return isPassword || word.length >= (kind === "password" && states ? 6 : 10) ? doubtful : undefined;
   }
   if (!isPassword) return undefined;
+  if (states && /^[A-Za-z]*[a-z][A-Z][A-Za-z]*$/.test(word) && looksRandom(word)) return doubtful;
   const lead = before(text, mention.start, 60);
   if (value.quoted) {
     const finding = text[value.start - 1] === "`" && !link ? undefined : judgeValue(text, value, kind, "code");
