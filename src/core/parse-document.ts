@@ -46,13 +46,37 @@ const TOO_DEEP = `it is nested more than ${DOCUMENT.depth} levels deep`;
 function compose(text: string, lines: LineCounter, refuse: Refuse): Document | undefined {
   // The library's own check for repeated keys is quadratic, and its known tags would give sets, dates and buffers.
   const composer = new Composer({ uniqueKeys: false, schema: "core", resolveKnownTags: false, logLevel: "error" });
-  const [document, ...others] = composer.compose(boundedTokens(text, lines, refuse), true, text.length);
+  const tokens = boundedTokens(text, lines, refuse);
+  const [document, ...others] = withoutStackTraces(() => [...composer.compose(tokens, true, text.length)]);
   const error = document?.errors[0];
-  if (error) refuse(error.pos[0], error.message.slice(0, 200));
+  if (error) refuse(error.pos[0], plainCause(text, error.pos[0]) ?? error.message.slice(0, 200));
   // A closing `---` starts a document too, but an empty one.
   const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (second) refuse(second.range[0], "a second document begins here, and only one is allowed");
   return document;
+}
+
+/** The library makes an Error for every fault, and a file can hold a million. Their stack traces are most of the cost. */
+function withoutStackTraces<Result>(work: () => Result): Result {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+/** For these common slips the library speaks of "implicit keys", which helps nobody. */
+function plainCause(text: string, offset: number): string | undefined {
+  const line =
+    text
+      .slice(text.lastIndexOf("\n", offset) + 1)
+      .split("\n", 1)[0]
+      ?.trimStart() ?? "";
+  if (/^\/[/*]/.test(line)) return "only comments that start with # are allowed";
+  if (line.startsWith("```")) return "a Markdown code fence does not belong in this file";
+  return line.includes(":\u00a0") ? "a no-break space follows the colon; type an ordinary space" : undefined;
 }
 
 /** Stops at the first alias, stray token or level too many, before the rest costs time or stack. */

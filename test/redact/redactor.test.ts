@@ -20,6 +20,7 @@ test.for([
   '{"user":"ann","password":"«{weak}\\"{a4}»","port":1}',
   '{\\"token\\":\\"«{l24}»\\",\\"n\\":1}',
   "https://a.test/?a=1&token=«{h32}»&b=2",
+  "[![badge](https://a.test/b.svg?token=«{l10}»)](https://a.test)",
   "Server=db;Password=«{weak}»;User Id=sa",
   "My token is «ghp_{a36}». Use it.",
   "curl -u ci:«{weak}» -H 'Authorization: Bearer «{jwt}»' -o out",

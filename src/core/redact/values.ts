@@ -12,7 +12,7 @@ const JUDGED_LENGTH = 256;
 /** JSON inside JSON doubles the backslashes. Python and C# put a letter or a sign before a string. */
 const OPENING_QUOTE = /(?:[bruf@](?=["']))?(\\{0,7}(?:"""|["'`“‘]))/y;
 /** Punctuation can be part of a password, so it ends a bare value only where the next field seems to start. */
-const BARE_END = /[\s"'`]|\\+["'nr]|<\/|&&|&amp;|[&;,](?=[\w.%[\]-]{1,40}(?: \w{1,20})?[=:])|\p{Cc}|$/u;
+const BARE_END = /[\s"'`]|\\+["'nr]|<\/|\)\]|\]\(|&&|&amp;|[&;,](?=[\w.%[\]-]{1,40}(?: \w{1,20})?[=:])|\p{Cc}|$/u;
 
 export function readValue(text: string, from: number): Value | undefined {
   const index = from + (text[from] === "\x1b" ? (matchAt(/.\[[\d;]{0,9}m/y, text, from)?.[0].length ?? 0) : 0);

@@ -45,7 +45,7 @@ function certaintyOf({ text, quoted }: Value, kind: NameKind, syntax: Syntax): C
 }
 
 function certaintyOfToken(value: string, syntax: Syntax): Certainty {
-  if (syntax === "literal" && /^[\w+/=.!@#-]{6,}$/.test(value)) return value.length >= 10 ? "sure" : "doubtful";
+  if (syntax === "literal" && /^[\w+/=.!@#-]{6,}$/.test(value)) return value.length >= 12 ? "sure" : "doubtful";
   if (syntax === "code" || value.length < 8 || !looksChosen(value)) return undefined;
   return value.length >= 12 ? "sure" : "doubtful";
 }
