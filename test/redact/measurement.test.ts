@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { performance } from "node:perf_hooks";
+import { expect, test, vi } from "vitest";
 import { createRedactor } from "../../src/core/redact/redactor.ts";
 import { AWKWARD_LOOK_ALIKES, AWKWARD_SECRETS } from "./corpus/awkward.ts";
 import { LOOK_ALIKES } from "./corpus/look-alikes.ts";
@@ -12,6 +13,8 @@ test("98% of secrets are caught with at most 2% false alarms, which secretlint's
   const redactor = await createRedactor({ patterns: [], allow: [], roots: [], home: "/home/dev" });
   const corpus = { secrets, lookAlikes, rounds: 5 };
   const ours = await score((text) => redactor.redact(text).text, corpus);
+  // secretlint's profiler is always on, and takes time quadratic in the number of calls.
+  vi.spyOn(performance, "mark").mockReturnValue(undefined);
   const theirs = await score(maskWithSecretlint, corpus);
 
   const figures = ({ caughtRate, falseAlarmRate }) =>

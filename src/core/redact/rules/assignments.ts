@@ -72,7 +72,8 @@ function isPasswordLine(text: string, name: string, value: Value): boolean {
 /** Keyword arguments are written without spaces too, and so is minified code. */
 function syntaxOfTight(text: string, lead: string, value: Value, isVariable: boolean): Syntax {
   const isArgument = /[,)]/.test(text.charAt(value.end)) || /(?:[(,{]\s*|(?:\bthis|\bself|\b\w|\))\.)$/.test(lead);
-  return isArgument && !isVariable ? "code" : "literal";
+  const isInQuery = /[^?&][?&]$/.test(lead);
+  return isArgument && !isVariable && !isInQuery ? "code" : "literal";
 }
 
 function syntaxOfSpaced(text: string, lead: string, value: Value): Syntax {

@@ -35,9 +35,10 @@ function keyAfter(text: string, marker: RegExpExecArray): Finding | undefined {
     if (!line || /^(?:BEGIN|Private-MAC)$/.test(line)) break;
     end = at + line.length;
     if (header) continue;
-    if (line.length >= 16 && /[A-Z]/.test(line) && !/^[a-z]+(?:[A-Z][a-z]+)+$/.test(line))
-      [keyEnd, shortLines] = [end, 0];
-    else if (++shortLines === 1 && (keyEnd > 0 ? line.endsWith("=") : line.startsWith("MI"))) keyEnd = end;
+    const isFull = line.length >= 16 && /[A-Z]/.test(line) && !/^[a-z]+(?:[A-Z][a-z]+)+$/.test(line);
+    // Without a closing marker the key ends at the first short line, since ordinary words may follow.
+    if (shortLines === 0 && (isFull || (keyEnd > 0 ? line.endsWith("=") : line.startsWith("MI")))) keyEnd = end;
+    if (!isFull) shortLines++;
   }
   return keyEnd > 0 ? { start: marker.index, end: keyEnd } : undefined;
 }
