@@ -1,0 +1,76 @@
+import { equal, ok } from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { NOTES_REF, STORE_REF, trackingNotesRef, trackingRef } from "../../src/store/ref-names.ts";
+import { MB, type Truth, writeSession } from "../inputs/session.ts";
+import { writeStoreStream } from "../inputs/store.ts";
+import { compare, type Job } from "../measure.ts";
+import { COMMAND, git, handoff, prepare, run, type Site } from "../site.ts";
+import { type Row, ratio } from "../table.ts";
+import { exportJob, showJob, storedBundle } from "./export.ts";
+
+interface Filled {
+  session: Truth;
+  store: string;
+  notes: string;
+}
+
+const COMMANDS = ["export", "show", "list", "push"] as const;
+
+export const storeRow: Row = {
+  name: "store",
+  rounds: 7,
+  run: (rounds) => {
+    const [few, many] = [jobsWith(10), jobsWith(100_000)];
+    return COMMANDS.map((command) => {
+      const [base, cost] = compare([few[command], many[command]], rounds);
+      return ratio(`\`${command}\`, 100,000 handoffs stored`, cost, ["with 10", base.cpu], { must: 2, aim: 1.3 });
+    });
+  },
+};
+
+function jobsWith(count: number): Record<(typeof COMMANDS)[number], Job> {
+  const { site, facts } = prepare(`store-${count}`, (empty) => fill(empty, count));
+  const reset = (): void => resetStores(site, facts);
+  const checkListed = (stdout: string): void => ok(stdout.includes(storedBundle(site).id.slice(0, 8)), stdout);
+  const exportAnew = (): void => {
+    reset();
+    handoff(site, "export");
+  };
+  const checkPushed = (): void => {
+    const added = git(originOf(site), "diff-tree", "-r", "--name-only", facts.store, STORE_REF, "--", "bundles");
+    ok(added.endsWith(`${storedBundle(site).id}.yaml`) && !added.includes("\n"), `The push added: ${added}`);
+  };
+  return {
+    export: { ...exportJob(site, facts.session), before: reset },
+    show: showJob(site, facts.session),
+    list: { site, argv: [...COMMAND, "list", "--no-fetch"], check: checkListed },
+    push: { site, argv: [...COMMAND, "push", "--yes"], before: exportAnew, check: checkPushed },
+  };
+}
+
+/** The worst case: the handoffs are in the local store, in the fetched one and on the remote. */
+function fill(site: Site, count: number): Filled {
+  const stream = join(site.root, "stream");
+  const oldest = writeStoreStream(stream, count);
+  run(site, ["sh", "-c", 'git fast-import --quiet < "$0"', stream]);
+  rmSync(stream);
+  equal(JSON.parse(handoff(site, "show", oldest, "--json")).id, oldest);
+
+  git(site, "clone", "--mirror", ".", originOf(site).cwd);
+  git(site, "remote", "add", "origin", originOf(site).cwd);
+  git(site, "fetch", "origin");
+  const [store, notes] = [git(site, "rev-parse", STORE_REF), git(site, "rev-parse", NOTES_REF)];
+  return { session: writeSession("claude", site, MB), store, notes };
+}
+
+function originOf(site: Site): Site {
+  return { ...site, cwd: join(site.root, "origin.git") };
+}
+
+function resetStores(site: Site, { store, notes }: Filled): void {
+  const own = `update ${STORE_REF} ${store}\nupdate ${NOTES_REF} ${notes}\n`;
+  const fetched = `update ${trackingRef("origin", STORE_REF)} ${store}\nupdate ${trackingNotesRef("origin")} ${notes}\n`;
+  run(site, ["git", "update-ref", "--stdin"], own + fetched);
+  run(originOf(site), ["git", "update-ref", "--stdin"], own);
+}
