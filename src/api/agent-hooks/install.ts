@@ -1,0 +1,97 @@
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { AGENT_SETUPS, type AgentSetup } from "../../capture/agent-hooks/agents.ts";
+import { exclusionsEdit, hooksEdit, skillEdit, skillPath } from "../../capture/agent-hooks/edits.ts";
+import { shippedSkill } from "../../capture/agent-hooks/program.ts";
+import { applyEdit, type Change, editedFiles, type FileEdit, revertEdit } from "../../capture/install/changes.ts";
+import { HandoffError } from "../../core/errors.ts";
+import { type Repository, withoutGitLocation } from "../../git/repository.ts";
+import { askGit } from "../../git/run.ts";
+import { type Project, requireRepository } from "../project.ts";
+import { agentsNamed, detectAgents } from "./detect.ts";
+import { rememberTestCommands } from "./hook-project.ts";
+import { refuseWayOut, worktreesOf } from "./places.ts";
+import { stepsFor } from "./steps.ts";
+
+export interface InstalledAgentHooks {
+  changes: Change[];
+  /** What is left for the user to do, and what had to be left alone. */
+  steps: string[];
+}
+
+interface Part {
+  edit: FileEdit;
+  /** Never to be committed, even if it is the user's own file. */
+  personal: boolean;
+}
+
+/** Puts the hooks and the skill into every worktree, for the named agents or else those on this machine. */
+export async function installAgentHooks(
+  project: Project,
+  { agents }: { agents?: readonly string[] | undefined } = {},
+): Promise<InstalledAgentHooks> {
+  const repository = requireRepository(project);
+  const setups = agents ? agentsNamed(agents) : await detectAgents(project.context);
+  const installed: InstalledAgentHooks = { changes: [], steps: [] };
+  const untracked: string[] = [];
+  const roots = setups.length > 0 ? await worktreesOf(repository) : [];
+  for (const root of roots) {
+    for (const part of partsOf(repository, root, setups, shippedSkill())) {
+      try {
+        untracked.push(...(await installPart(repository, root, part, installed)));
+      } catch (error) {
+        if (!(error instanceof HandoffError)) throw error;
+        installed.steps.push(`${error.message} ${error.hint}`);
+      }
+    }
+  }
+  const excluded = untracked.length > 0 && applyEdit(repository, exclusionsEdit(repository, untracked));
+  if (excluded) installed.changes.push(excluded);
+  if (roots.length > 0 && repository.root) rememberTestCommands({ ...project, repository });
+  return { ...installed, steps: [...installed.steps, ...stepsFor(setups, repository)] };
+}
+
+/** Takes out all that `installAgentHooks` put in, whichever agents are on this machine now. */
+export async function removeAgentHooks(project: Project): Promise<Change[]> {
+  const repository = requireRepository(project);
+  const edited = new Set(editedFiles(repository).map(({ path }) => path));
+  // Hooks that a teammate committed are not this clone's to remove.
+  const edits = (await worktreesOf(repository))
+    .flatMap((root) => partsOf(repository, root, AGENT_SETUPS, ""))
+    .map(({ edit }) => edit)
+    .filter(({ path }) => edited.has(path));
+  // In reverse, so that the file that made a folder finds it empty.
+  return [...edits.toReversed(), exclusionsEdit(repository, [])].flatMap((edit) => revertEdit(repository, edit) ?? []);
+}
+
+function partsOf(repository: Repository, root: string, setups: readonly AgentSetup[], skill: string): Part[] {
+  const edited = editedFiles(repository).map(({ path }) => path);
+  const skills = [...new Set(setups.map(({ skillsFolder }) => join(root, skillPath(skillsFolder))))];
+  return [
+    ...setups.flatMap(({ provider, hooks }) =>
+      hooks ? { edit: hooksEdit(root, provider, hooks), personal: hooks.personal ?? false } : [],
+    ),
+    ...skills.map((path) => ({ edit: skillEdit(path, skill, edited.includes(path)), personal: false })),
+  ];
+}
+
+/** Resolves to the file's name if git should pass over it. */
+async function installPart(
+  repository: Repository,
+  root: string,
+  { edit, personal }: Part,
+  { changes, steps }: InstalledAgentHooks,
+): Promise<string[]> {
+  refuseWayOut(root, edit.path);
+  const name = relative(root, edit.path).replaceAll("\\", "/");
+  const place = { cwd: root, env: root === repository.root ? repository.env : withoutGitLocation(repository.env) };
+  const isTracked = existsSync(edit.path) && Boolean(await askGit(place, ["ls-files", "--", name]));
+  // Another worktree is another piece of work, whose diff must not grow unasked.
+  if (isTracked && root !== repository.root) return [];
+  const change = applyEdit(repository, edit);
+  if (!change) return [];
+  changes.push(change);
+  if (isTracked)
+    steps.push(`${name} is tracked. It is safe to commit: without \`git handoff init\` the hooks do nothing.`);
+  return !isTracked && (personal || change.action === "created") ? [name] : [];
+}

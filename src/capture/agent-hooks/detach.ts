@@ -1,0 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Context } from "../../core/context.ts";
+import { programPath } from "./program.ts";
+
+/** Starts `git handoff hook ARGS…` with no pipe and no process group in common, so the agent neither waits nor ends it. */
+export async function detachHook({ cwd, env }: Context, args: readonly string[]): Promise<void> {
+  const options = { cwd, env, detached: true, stdio: "ignore", windowsHide: true } as const;
+  const child = spawn(process.execPath, [programPath(), "hook", ...args], options);
+  child.unref();
+  await once(child, "spawn");
+}

@@ -1,0 +1,38 @@
+import fs from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { asArray, asObject, asString, parseJson } from "../../core/json.ts";
+
+// The hook runs for every shell command, and loading the settings would double its cost. So `tests.commands` is
+// kept beside a stamp of each file that it may have come from, and is found here without starting git.
+
+const CACHE = join("handoff", "test-commands.json");
+
+/** Null if there is no cache, or a settings file has changed since it was written. */
+export function cachedTestCommands(cwd: string): string[] | null {
+  try {
+    const { commands, stamps } = asObject(parseJson(fs.readFileSync(join(gitDirAbove(cwd), CACHE), "utf8")));
+    const files = Object.entries(asObject(stamps));
+    const isCurrent = files.length > 0 && files.every(([path, stamp]) => stampOf(path) === stamp);
+    return isCurrent ? asArray(commands).flatMap((command) => asString(command) ?? []) : null;
+  } catch {
+    return null;
+  }
+}
+
+export function cacheTestCommands(gitDir: string, commands: readonly string[], sources: readonly string[]): void {
+  const stamps = Object.fromEntries(sources.map((path) => [path, stampOf(path)]));
+  fs.mkdirSync(dirname(join(gitDir, CACHE)), { recursive: true });
+  fs.writeFileSync(join(gitDir, CACHE), JSON.stringify({ commands, stamps }));
+}
+
+function gitDirAbove(folder: string): string {
+  const path = join(folder, ".git");
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
+  if (!stats) return folder === dirname(folder) ? path : gitDirAbove(dirname(folder));
+  return stats.isFile() ? resolve(folder, fs.readFileSync(path, "utf8").slice("gitdir:".length).trim()) : path;
+}
+
+function stampOf(path: string): string {
+  const stats = fs.existsSync(path) ? fs.statSync(path) : undefined;
+  return stats ? `${stats.size} ${stats.ctimeMs}` : "";
+}
