@@ -8,10 +8,11 @@ import type { Repository } from "../git/repository.ts";
 
 export const HOOK_LOG_BYTES = 32 * 1024;
 
-/** Errors that speak only of git, the disk and remotes. Any other message may quote a session, a bundle or a setting. */
+/** Errors that speak only of git, files and remotes. Any other message may quote a session, a bundle or a setting. */
 const QUOTABLE: readonly ErrorCode[] = [
   "git-failed",
   "write-failed",
+  "unreadable-store",
   "no-remote",
   "remote-refused",
   "remote-unreachable",

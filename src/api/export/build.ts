@@ -1,6 +1,5 @@
 import { heldStill } from "../../capture/fingerprint.ts";
 import { observedRuns } from "../../capture/observed-runs.ts";
-import { captureGitState } from "../../capture/workspace.ts";
 import type { Bundle, GitState } from "../../core/bundle.ts";
 import { type Draft, emptyDraft } from "../../core/draft.ts";
 import { HandoffError } from "../../core/errors.ts";
@@ -21,8 +20,10 @@ import { redactorFor } from "../redactor.ts";
 import { callingSessions, isAmong } from "../sessions/scan.ts";
 import type { Scope } from "../sessions/scope.ts";
 import { carriedWork } from "./carried-work.ts";
+import { captureAt, type NewCommit } from "./commit-state.ts";
+import { keepWords } from "./keep-words.ts";
 import { hasGrown, type ReadSource, readSource } from "./source.ts";
-import { placeInTask, stateOf, type TaskChoice, type TaskPlace } from "./task.ts";
+import { placeInTask, type Stored, stateOf, type TaskChoice, type TaskPlace } from "./task.ts";
 import { findWorkplace, touchedFiles, type Workplace } from "./workplace.ts";
 
 export interface BuildOptions extends TaskChoice {
@@ -32,6 +33,14 @@ export interface BuildOptions extends TaskChoice {
   statements?: HostStatements | undefined;
   withChanges?: boolean | undefined;
   trigger?: Bundle["trigger"] | undefined;
+}
+
+/** What only a hook knows. */
+export interface HookOptions {
+  /** The commit to describe. It was made in this worktree, wherever the session worked last. */
+  commit?: NewCommit | undefined;
+  /** The handoff whose carried work goes on, if that is not the parent. */
+  carrier?: Stored | undefined;
 }
 
 export interface Site {
@@ -56,13 +65,18 @@ interface Capture extends Workplace {
 }
 
 /** Joins a session with what git and the journal observed, and seals the result. It writes nothing. */
-export async function buildHandoff(site: Site, read: ReadSource | null, options: BuildOptions): Promise<Built> {
+export async function buildHandoff(
+  site: Site,
+  read: ReadSource | null,
+  options: BuildOptions & HookOptions,
+): Promise<Built> {
   const { project, scope, store } = site;
-  const workplace = await findWorkplace(project, scope, read);
+  const found = await findWorkplace(project, scope, read);
+  const workplace = options.commit ? { ...(await findWorkplace(project, scope, null)), roots: found.roots } : found;
   const { repository, roots } = workplace;
   const notes: string[] = repository ? [] : ["Git is unavailable: the work is not in a repository."];
   const [git, author, place, redactor] = await Promise.all([
-    repository && captureGitState(repository, (problem) => notes.push(problem)),
+    repository && captureAt(repository, options.commit, (note) => notes.push(note)),
     repository && askGit(repository, ["config", "user.name"]),
     placeInTask(project, store, read, options),
     redactorFor(project, roots),
@@ -85,7 +99,7 @@ async function compose(
   read: ReadSource | null,
   capture: Capture,
   place: TaskPlace,
-  options: BuildOptions,
+  options: BuildOptions & HookOptions,
 ): Promise<Built> {
   const { project } = site;
   const { trigger = "manual", maxBytes = project.settings.maxBytes } = options;
@@ -93,7 +107,7 @@ async function compose(
   const parent = (await buildUnstored(site, place, notes)) ?? place.parent?.handoff.bundle;
   const carried =
     repository && git
-      ? await carriedWork(site, { repository, git, redactor, parent: place.parent }, options)
+      ? await carriedWork(site, { repository, git, redactor, parent: options.carrier ?? place.parent }, options)
       : undefined;
 
   const since =
@@ -122,6 +136,7 @@ async function compose(
     ? withHistory(draft, read.history, { roots, observed, touched })
     : { ...draft, tests: joinRuns([], observed) };
   if (parent) draft = inheritFrom(parent, draft);
+  if (parent && !read && trigger !== "manual") draft = keepWords(parent, draft);
   // Redacted now, so that a statement which is given again is recognised among the inherited ones.
   draft = withHostStatements(
     draft,

@@ -1,0 +1,95 @@
+import { eventsFor, type Outcome } from "../capture/install/events.ts";
+import { refspecsOf } from "../capture/install/fetching.ts";
+import { addSettings, type GitSetting, revertSettings } from "../capture/install/git-settings.ts";
+import { joinHooks } from "../capture/install/join-hooks.ts";
+import { leaveHooks } from "../capture/install/leave-hooks.ts";
+import { type Installation, installShim, removeShim } from "../capture/install/shim.ts";
+import { HandoffError } from "../core/errors.ts";
+import { pickRemote, type Remote, readRemotes, requireRemote } from "../git/remotes.ts";
+import type { Repository } from "../git/repository.ts";
+import { fetchRefspecs } from "../store/ref-names.ts";
+import { installAgentHooks, removeAgentHooks } from "./agent-hooks/install.ts";
+import { type Project, requireRepository } from "./project.ts";
+
+export interface InitOptions {
+  installation: Installation;
+  /** Left out, the agents that are on this machine. */
+  agents?: readonly string[] | undefined;
+  /** Also publish a branch's handoffs when it is pushed. Once given, that stays on. */
+  publish?: boolean | undefined;
+  remote?: string | undefined;
+}
+
+/** Sets up git's hooks, fetching and the agents' hooks for this clone. Running it again changes only what is amiss. */
+export async function installHooks(project: Project, options: InitOptions): Promise<Outcome> {
+  const repository = requireRepository(project);
+  if (repository.root === null) {
+    throw new HandoffError("no-repository", `${repository.gitDir} has no worktree, so nothing is committed there.`, {
+      hint: "Run `git handoff init` in a worktree of this repository.",
+    });
+  }
+  const { settings } = project;
+  const publishes = Boolean(options.publish) || settings.publishOnPush;
+  const choose = options.publish ? requireRemote : pickRemote;
+  const remote = choose(await readRemotes(repository), options.remote ?? settings.remote);
+
+  const shim = installShim(repository, options.installation);
+  const outcomes = [
+    { changes: shim ? [shim] : [], steps: [] },
+    await joinHooks(repository, options.installation, eventsFor(publishes)),
+    await setUpFetching(repository, remote, settings.ref),
+    ...(remote && (options.publish || (publishes && !settings.remote)) ? [await setUpPublishing(project, remote)] : []),
+    await installAgentHooks(project, { agents: options.agents }),
+  ];
+  return joined(outcomes);
+}
+
+/** Restores all that `installHooks` changed. Handoffs stay. */
+export async function removeHooks(project: Project): Promise<Outcome> {
+  const repository = requireRepository(project);
+  const agents = { changes: await removeAgentHooks(project), steps: [] };
+  const hooks = await leaveHooks(repository);
+  const settings = await revertSettings(repository);
+  const shim = removeShim(repository);
+  return joined([agents, hooks, { changes: [...settings, ...(shim ? [shim] : [])], steps: [] }]);
+}
+
+async function setUpFetching(repository: Repository, remote: Remote | null, ref: string): Promise<Outcome> {
+  if (!remote) {
+    return { changes: [], steps: ["No remote is chosen. Once there is one, run `git handoff init --remote NAME`."] };
+  }
+  // A remote without refspecs fetches its HEAD, and a first refspec would end that.
+  if ((await refspecsOf(repository, remote.name)).length === 0) {
+    return {
+      changes: [],
+      steps: [`${remote.name} has no fetch refspec, so use \`git handoff fetch\` for its handoffs.`],
+    };
+  }
+  const what = `\`git fetch\` brings the handoffs of ${remote.name}`;
+  const key = `remote.${remote.name}.fetch`;
+  const refspecs = fetchRefspecs(remote.name, ref).map((value) => ({ key, value, what, isList: true }));
+  return { changes: await addSettings(repository, refspecs), steps: [] };
+}
+
+async function setUpPublishing(project: Project, { name, url }: Remote): Promise<Outcome> {
+  const what = `\`git push\` to ${name} publishes handoffs`;
+  const settings: GitSetting[] = [
+    { key: "handoff.remote", value: name, what },
+    { key: "handoff.publishOnPush", value: "true", what },
+  ];
+  const warning =
+    `Pushing a branch to ${name} (${url}) now publishes its handoffs without asking. They quote your prompts, ` +
+    "which become readable by everyone who can read that repository.";
+  return { changes: await addSettings(requireRepository(project), settings), steps: [warning] };
+}
+
+/** A file that was changed twice for one purpose is listed once. */
+function joined(outcomes: readonly Outcome[]): Outcome {
+  const changes = outcomes.flatMap((outcome) => outcome.changes);
+  return {
+    changes: changes.filter(
+      (change, index) => changes.findIndex(({ path, what }) => path === change.path && what === change.what) === index,
+    ),
+    steps: outcomes.flatMap((outcome) => outcome.steps),
+  };
+}

@@ -1,0 +1,25 @@
+import type { Change } from "./changes.ts";
+
+export const GIT_EVENTS = ["post-commit", "post-rewrite", "pre-push"] as const;
+
+export type GitEvent = (typeof GIT_EVENTS)[number];
+
+export interface Outcome {
+  changes: Change[];
+  /** What is left for the user to do or to know. */
+  steps: string[];
+}
+
+export function eventsFor(publishes: boolean): GitEvent[] {
+  return GIT_EVENTS.filter((event) => publishes || event !== "pre-push");
+}
+
+export function takesInput(event: GitEvent): boolean {
+  return event !== "post-commit";
+}
+
+/** A shell command that passes on the words that follow it, and succeeds where there is no shim. */
+export function shimCall(event: GitEvent): string {
+  const body = 'run="$(git rev-parse --git-common-dir)/handoff/run"; [ -x "$run" ] && "$run" "$@"; return 0;';
+  return `handoff() { ${body} }; handoff ${event}`;
+}

@@ -1,0 +1,50 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { systemCodeOf } from "../core/errors.ts";
+
+interface ProcessFacts {
+  command: string[];
+  parent: number;
+  hasEnded: boolean;
+}
+
+const MOST_ANCESTORS = 12;
+
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return systemCodeOf(error) === "EPERM";
+  }
+  // In a container, nobody may ever collect a process that has ended.
+  return !fromProc(pid)?.hasEnded;
+}
+
+/** The nearest process above this one whose command line matches; null if the system shows none. */
+export function findAncestor(matches: (command: readonly string[]) => boolean): number | null {
+  let pid = process.ppid;
+  for (let depth = 0; depth < MOST_ANCESTORS && pid > 1; depth++) {
+    const facts = fromProc(pid) ?? fromPs(pid);
+    if (!facts) break;
+    if (matches(facts.command)) return pid;
+    pid = facts.parent;
+  }
+  return null;
+}
+
+function fromProc(pid: number): ProcessFacts | null {
+  try {
+    const read = (name: string): string => readFileSync(`/proc/${pid}/${name}`, "utf8");
+    const stat = read("stat");
+    const [state, parent] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return { command: read("cmdline").split("\0"), parent: Number(parent), hasEnded: state === "Z" };
+  } catch {
+    return null;
+  }
+}
+
+function fromPs(pid: number): ProcessFacts | null {
+  const { stdout } = spawnSync("ps", ["-o", "ppid=", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
+  const [parent, ...command] = (stdout ?? "").trim().split(/\s+/);
+  return command.length > 0 ? { command, parent: Number(parent), hasEnded: false } : null;
+}
