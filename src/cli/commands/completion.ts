@@ -10,7 +10,7 @@ export const command: Command<object> = {
   options: [],
   examples: [
     { command: 'eval "$(git handoff completion bash)"', purpose: "In ~/.bashrc; likewise in ~/.zshrc, after compinit" },
-    { command: "git handoff completion fish > ~/.config/fish/completions/git-handoff.fish", purpose: "Once, for fish" },
+    { command: "git handoff completion fish > ~/.config/fish/conf.d/git-handoff.fish", purpose: "Once, for fish" },
   ],
 
   async run(terminal, [shell], _flags, loadCatalog) {

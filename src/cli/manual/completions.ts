@@ -70,7 +70,7 @@ ${commands.join("\n")}
 if [[ $funcstack[1] == _git-handoff ]]; then _git-handoff "$@"; else compdef _git-handoff git-handoff; fi`;
 }
 
-/** fish's completion for git hands `git handoff` to that of `git-handoff`. */
+/** Not every fish passes `git handoff` on to the completion of `git-handoff`, so the last line does. */
 function fish(catalog: Catalog): string {
   const lines = [...catalog].flatMap(([name, command]) => {
     const within = `complete -c git-handoff -n '__fish_seen_subcommand_from ${name}'`;
@@ -90,5 +90,6 @@ function fish(catalog: Catalog): string {
       ...(takesHandoff(command) ? [`${within} -a "(${BRANCHES})"`] : []),
     ];
   });
-  return lines.join("\n");
+  const passOn = `(complete -C (string replace -r '^.*?handoff' git-handoff -- (commandline -cp)))`;
+  return [...lines, `complete -c git -f -n '__fish_seen_subcommand_from handoff' -a "${passOn}"`].join("\n");
 }
