@@ -2,6 +2,7 @@ import { loadSettings } from "../config/load.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Context } from "../core/context.ts";
 import { HandoffError } from "../core/errors.ts";
+import { readGitConfig } from "../git/config.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 
 /** Where a command runs. A front end opens it once and hands it to each use case. */
@@ -16,8 +17,13 @@ export interface Project {
 
 export async function openProject(context: Context): Promise<Project> {
   const lookup = openRepository(context);
-  const [repository, { settings, notices }] = await Promise.all([lookup, loadSettings(context, lookup)]);
-  return { context, repository, settings, notices };
+  const reading = readGitConfig(context);
+  const [found, config, { settings, notices }] = await Promise.all([
+    lookup,
+    reading,
+    loadSettings(context, lookup, reading),
+  ]);
+  return { context, repository: found && { ...found, config }, settings, notices };
 }
 
 export function requireRepository({ repository, context }: Project): Repository {

@@ -1,7 +1,7 @@
 import type { GitState } from "../core/bundle.ts";
+import { readGitConfig } from "../git/config.ts";
 import { mergeBase, patchIdOf, resolveNames } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
-import { askGit } from "../git/run.ts";
 
 /** Where HEAD comes from. */
 export interface Lineage extends Pick<GitState, "repository" | "head" | "base" | "patch_id"> {
@@ -44,10 +44,9 @@ export function repositoryName(url: string): string | null {
 
 /** The remote that the project came from, which need not be the one that holds the handoffs. */
 async function readOrigin(repository: Repository): Promise<{ name: string; url: string } | null> {
-  const listing = await askGit(repository, ["config", "-z", "--get-regexp", "^remote\\..*\\.url$"]);
-  const remotes = (listing ?? "").split("\0").flatMap((record) => {
-    const [key, url] = record.split("\n");
-    return key && url ? [{ name: key.slice("remote.".length, -".url".length), url }] : [];
+  const remotes = (await readGitConfig(repository)).flatMap(({ key, value: url }) => {
+    const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
+    return name && url ? [{ name, url }] : [];
   });
   return remotes.find(({ name }) => name === "origin") ?? remotes[0] ?? null;
 }

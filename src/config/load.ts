@@ -1,4 +1,5 @@
 import type { Context } from "../core/context.ts";
+import { readGitConfig } from "../git/config.ts";
 import type { Repository } from "../git/repository.ts";
 import { loadGitConfig } from "./git-config.ts";
 import { mergeSettings } from "./merge.ts";
@@ -18,11 +19,12 @@ export interface LoadedSettings {
 export async function loadSettings(
   context: Context,
   repository: Repository | null | Promise<Repository | null>,
+  gitConfig = readGitConfig(context),
 ): Promise<LoadedSettings> {
   const [found, user, git] = await Promise.all([
     Promise.resolve(repository).then((opened) => (opened?.root ? loadRepositoryConfig(opened.root) : null)),
     loadUserConfig(context),
-    loadGitConfig(context),
+    gitConfig.then(loadGitConfig),
   ]);
   const settings = mergeSettings({ repository: found?.config ?? {}, user, git }, context.home);
   const notices = [...(found?.notices ?? [])];

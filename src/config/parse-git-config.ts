@@ -1,11 +1,11 @@
+import type { ConfigEntry } from "../git/config.ts";
 import { type Config, SETTING_TYPES } from "./schema.ts";
 import { type Assignment, validateConfig } from "./validate.ts";
 
-/** Reads the output of `git config -z --show-origin`. Every value of a list counts; otherwise the last one wins. */
-export function parseGitConfig(listing: string): Promise<Config> {
+/** Every value of a list counts; otherwise the last one wins. */
+export function parseGitConfig(entries: readonly ConfigEntry[]): Promise<Config> {
   const given = new Map<string, { value: string; origin: string }[]>();
-  // A key without a value is git's way to say true.
-  for (const [, origin = "", key = "", value = "true"] of listing.matchAll(RECORD)) {
+  for (const { key, value, origin } of entries) {
     // git reports keys in lower case.
     const name = [...SETTING_TYPES.keys()].find((known) => known.toLowerCase() === key.toLowerCase()) ?? key;
     const values = name === "omit" ? value.split(",").map((section) => section.trim()) : [value];
@@ -21,5 +21,3 @@ export function parseGitConfig(listing: string): Promise<Config> {
   });
   return validateConfig(assignments);
 }
-
-const RECORD = /([^\0]*)\0handoff\.([^\n\0]*)(?:\n([^\0]*))?\0/gy;

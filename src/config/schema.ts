@@ -74,8 +74,8 @@ export const SETTING_GROUPS = Object.keys(Config.shape).filter((key) => !SETTING
 
 function typesIn(group: z.core.$ZodObject, prefix: string): [string, string][] {
   return Object.entries(group._zod.def.shape).flatMap(([key, optional]): [string, string][] => {
-    const value = optional instanceof z.core.$ZodOptional ? optional._zod.def.innerType : optional;
-    return value instanceof z.core.$ZodObject ? typesIn(value, `${key}.`) : [[prefix + key, value._zod.def.type]];
+    const value = optional instanceof z.ZodMiniOptional ? optional._zod.def.innerType : optional;
+    return value instanceof z.ZodMiniObject ? typesIn(value, `${key}.`) : [[prefix + key, value._zod.def.type]];
   });
 }
 

@@ -1,7 +1,7 @@
 import { HandoffError } from "../core/errors.ts";
+import { readGitConfig } from "./config.ts";
 import { currentBranch } from "./refs.ts";
 import type { Repository } from "./repository.ts";
-import { askGit } from "./run.ts";
 
 export interface Remote {
   readonly name: string;
@@ -15,15 +15,10 @@ export interface Remotes {
   readonly usual: Remote | null;
 }
 
-const KEYS = "^(remote\\.(.*\\.(url|pushurl)|pushdefault)|branch\\..*\\.(remote|pushremote))$";
-
 export async function readRemotes(repository: Repository): Promise<Remotes> {
-  const [text, branch] = await Promise.all([
-    askGit(repository, ["config", "-z", "--get-regexp", KEYS]),
-    currentBranch(repository),
-  ]);
-  const config = new Map((text ?? "").split("\0").map((record) => record.split("\n") as [string, string | undefined]));
-  const all = [...config].flatMap(([key, url = ""]) => {
+  const [entries, branch] = await Promise.all([readGitConfig(repository), currentBranch(repository)]);
+  const config = new Map(entries.map(({ key, value }) => [key, value]));
+  const all = [...config].flatMap(([key, url]) => {
     const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
     return name ? [{ name, url: withoutCredentials(config.get(`remote.${name}.pushurl`) ?? url) }] : [];
   });

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Environment } from "../core/context.ts";
 import { HandoffError, systemCodeOf } from "../core/errors.ts";
+import type { ConfigEntry } from "./config.ts";
 import { type GitPlace, type GitResult, gitFailure, gitText, tryGit } from "./run.ts";
 
 export interface Repository extends GitPlace {
@@ -10,6 +11,8 @@ export interface Repository extends GitPlace {
   /** What all worktrees share. The tool's own files are in its `handoff` folder. */
   readonly commonDir: string;
   readonly objectFormat: "sha1" | "sha256";
+  /** What `readGitConfig` gave when the repository was opened, if it was asked. */
+  readonly config?: readonly ConfigEntry[];
 }
 
 /** Hooks inherit these. They would point later commands at another index or worktree, or backdate the store. */

@@ -1,0 +1,39 @@
+import { HandoffError, systemCodeOf } from "../core/errors.ts";
+import { type GitPlace, gitFailure, tryGit } from "./run.ts";
+
+export interface ConfigEntry {
+  /** As git reports it: section and name in lower case. */
+  key: string;
+  value: string;
+  /** Such as `file:.git/config`. */
+  origin: string;
+}
+
+const KEYS = String.raw`^(handoff\..*|user\.name|remote\.(.*\.(url|pushurl)|pushdefault)|branch\..*\.(remote|pushremote))$`;
+const RECORD = /([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/gy;
+
+/** Every key that most commands need, from every scope, with one process. Later entries win. Empty without git. */
+export async function readGitConfig(
+  place: GitPlace & { config?: readonly ConfigEntry[] },
+): Promise<readonly ConfigEntry[]> {
+  if (place.config) return place.config;
+  const args = ["config", "-z", "--show-origin", "--get-regexp", KEYS];
+  try {
+    const result = await tryGit(place, args);
+    // 1 means that no key matched.
+    if (result.status !== 0 && result.status !== 1) throw gitFailure(args, result);
+    // A key without a value is git's way to say true.
+    return [...result.stdout.toString().matchAll(RECORD)].map(([, origin = "", key = "", value = "true"]) => ({
+      key,
+      value,
+      origin,
+    }));
+  } catch (error) {
+    if (error instanceof HandoffError && systemCodeOf(error.cause) === "ENOENT") return [];
+    throw error;
+  }
+}
+
+export async function userName(place: GitPlace): Promise<string | null> {
+  return (await readGitConfig(place)).findLast(({ key }) => key === "user.name")?.value || null;
+}
