@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
-
-export const FORMAT = 1;
+import { FORMAT } from "./format.ts";
 
 /** Readers accept values that a later release adds, so the known ones guide writers and do not validate. */
 function openEnum<const Known extends string>(...known: Known[]) {

@@ -1,4 +1,5 @@
-import { type Bundle, FORMAT } from "./bundle.ts";
+import type { Bundle } from "./bundle.ts";
+import { FORMAT } from "./format.ts";
 
 /** A bundle before `seal()`: uncut, unredacted and without an id. */
 export type Draft = Omit<Bundle, "id">;

@@ -1,5 +1,5 @@
-import { Bundle, FORMAT } from "./bundle.ts";
 import { HandoffError } from "./errors.ts";
+import { FORMAT } from "./format.ts";
 import type { Handoff } from "./handoff.ts";
 import { contentId } from "./ids.ts";
 import { isObject, type JsonObject } from "./json.ts";
@@ -27,7 +27,8 @@ export async function readHandoffText(text: string, name: string): Promise<Hando
     );
   }
 
-  const parsed = Bundle.safeParse(document);
+  // Building the schema takes time that a first export, which reads no bundle, need not spend.
+  const parsed = (await import("./bundle.ts")).Bundle.safeParse(document);
   if (!parsed.success) {
     const field = oneLine(parsed.error.issues[0]?.path.join(".") ?? "", 80);
     throw invalid(name, `\`${field}\` is missing or malformed`);

@@ -1,12 +1,12 @@
 import { allocate } from "./allocate.ts";
-import { Bundle, type Statement } from "./bundle.ts";
+import type { Statement } from "./bundle.ts";
 import { findConstraints } from "./constraints.ts";
 import type { Draft } from "./draft.ts";
 import { HandoffError } from "./errors.ts";
-import type { SealedHandoff } from "./handoff.ts";
+import type { Handoff, SealedHandoff } from "./handoff.ts";
 import { contentId } from "./ids.ts";
 import type { Redactor } from "./redact/redactor.ts";
-import { costOf, fitEntry } from "./seal/entries.ts";
+import { measureEntry } from "./seal/entries.ts";
 import { type Group, groupsOf } from "./seal/priorities.ts";
 import { type Contents, contentsOf, mapSlots, SLOTS, type Slot, withContents } from "./seal/slots.ts";
 import { mapStrings } from "./seal/strings.ts";
@@ -91,17 +91,16 @@ function roomBeside(empty: Draft, maxBytes: number): number {
 }
 
 function fit(candidates: { group: Group; entries: object[] }[], all: Contents, room: number): Contents {
-  const grants = allocate(
-    candidates.map(({ group, entries }) => ({
-      share: group.share,
-      costs: entries.map((entry) => costOf(group.slot, entry)),
-    })),
-    room,
-  );
-  const kept = new Map<Slot, Map<object | undefined, object>>(SLOTS.map((slot) => [slot, new Map()]));
-  candidates.forEach(({ group, entries }, index) => {
+  const bids = candidates.map(({ group, entries }) => ({
+    group,
+    share: group.share,
+    costs: entries.map((entry) => measureEntry(group.slot, entry)),
+  }));
+  const grants = allocate(bids, room);
+  const kept = new Map<Slot, Map<object | undefined, object | undefined>>(SLOTS.map((slot) => [slot, new Map()]));
+  bids.forEach(({ group, costs }, index) => {
     grants[index]?.forEach((bytes, rank) => {
-      kept.get(group.slot)?.set(group.entries[rank], fitEntry(group.slot, entries[rank] ?? {}, bytes));
+      kept.get(group.slot)?.set(group.entries[rank], costs[rank]?.cutTo(bytes));
     });
   });
   return mapSlots((slot) => all[slot].flatMap((entry) => kept.get(slot)?.get(entry) ?? []));
@@ -110,7 +109,6 @@ function fit(candidates: { group: Group; entries: object[] }[], all: Contents, r
 function finish(content: Draft): SealedHandoff {
   const { format, ...rest } = content;
   const document = { format, id: contentId(content), ...rest };
-  // What cannot be read back must not be stored.
-  const bundle = Bundle.parse(document);
-  return { bundle, document, text: toYaml(document) } as unknown as SealedHandoff;
+  const handoff: Handoff = { bundle: document, document, text: toYaml(document) };
+  return handoff as SealedHandoff;
 }

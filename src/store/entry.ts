@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
-import { type Bundle, FORMAT } from "../core/bundle.ts";
+import type { Bundle } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
+import { FORMAT } from "../core/format.ts";
 import { asInteger, asObject, parseJson } from "../core/json.ts";
 import { oneLine, shortId } from "../core/text.ts";
 import { idOfName, type Key, nameOf } from "./layout.ts";
@@ -9,33 +10,38 @@ export const ENTRY_BYTES = 64 * 1024;
 export const MAX_ANCESTORS = 256;
 const TITLE_LENGTH = 200;
 
-const Id = z.string().check(z.regex(/^[0-9a-f]{16}$/));
-const ObjectId = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
+/** Built on first use: a first export reads no entry. */
+let schema: ReturnType<typeof recordSchema> | undefined;
 
-const EntryRecord = z.object({
-  format: z.literal(FORMAT),
-  id: Id,
-  task: Id,
-  parent: z.nullable(Id),
-  /** Short ids, the parent's first. Most of a chain is never published, and these bridge the gaps. */
-  ancestors: z.array(z.string().check(z.regex(/^[0-9a-f]{8}$/))),
-  state: z.string(),
-  created_at: z.iso.datetime({ offset: true }),
-  trigger: z.string(),
-  branch: z.nullable(z.string()),
-  head: z.nullable(ObjectId),
-  head_tree: z.nullable(ObjectId),
-  fingerprint: z.nullable(ObjectId),
-  patch_id: z.nullable(ObjectId),
-  provider: z.nullable(z.string()),
-  session_id: z.nullable(z.string()),
-  title: z.string(),
-  /** The bundle as it was written, so that a list can notice another one in its place without reading it. */
-  blob: ObjectId,
-});
+function recordSchema() {
+  const Id = z.string().check(z.regex(/^[0-9a-f]{16}$/));
+  const ObjectId = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
+
+  return z.object({
+    format: z.literal(FORMAT),
+    id: Id,
+    task: Id,
+    parent: z.nullable(Id),
+    /** Short ids, the parent's first. Most of a chain is never published, and these bridge the gaps. */
+    ancestors: z.array(z.string().check(z.regex(/^[0-9a-f]{8}$/))),
+    state: z.string(),
+    created_at: z.iso.datetime({ offset: true }),
+    trigger: z.string(),
+    branch: z.nullable(z.string()),
+    head: z.nullable(ObjectId),
+    head_tree: z.nullable(ObjectId),
+    fingerprint: z.nullable(ObjectId),
+    patch_id: z.nullable(ObjectId),
+    provider: z.nullable(z.string()),
+    session_id: z.nullable(z.string()),
+    title: z.string(),
+    /** The bundle as it was written, so that a list can notice another one in its place without reading it. */
+    blob: ObjectId,
+  });
+}
 
 /** What the indexes hold of a handoff: one line of JSON. */
-export type EntryRecord = z.output<typeof EntryRecord>;
+export type EntryRecord = z.output<ReturnType<typeof recordSchema>>;
 
 export interface Entry extends EntryRecord {
   /** The bundle's path in the store. */
@@ -103,7 +109,8 @@ export function parseRecord(bytes: Buffer | null, name: string): EntryRecord | H
       hint: "Upgrade git-handoff to read it.",
     });
   }
-  const { data } = EntryRecord.safeParse(value);
+  schema ??= recordSchema();
+  const { data } = schema.safeParse(value);
   if (data && nameOf(data) === name) return { ...data, title: oneLine(data.title, TITLE_LENGTH) };
   return damaged(idOfName(name), "has an index entry that is not valid");
 }

@@ -1,5 +1,5 @@
-import { FORMAT } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
+import { FORMAT } from "../core/format.ts";
 import type { SealedHandoff } from "../core/handoff.ts";
 import { plural, shortId } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";

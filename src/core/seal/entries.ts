@@ -7,25 +7,29 @@ import type { Slot } from "./slots.ts";
 
 /** Characters at which a cut text still says something. */
 const USEFUL_LENGTH = 200;
+/** Bytes below which cutting an entry saves next to nothing. */
+const WORTH_CUTTING = 360;
 /** Ceilings that hold in any budget: beyond them, a field is a pasted script or a log. */
 const MOST = { command: 500, summary: 1000, in_reply_to: 1200, subject: 200, edited_after: 30 };
 const DEPTH: Partial<Record<Slot, number>> = { dirty: 3, left_out: 3, parts: 2, notes: 2 };
 
-export function costOf(slot: Slot, entry: object): Cost {
-  const full = sizeOf(slot, shorten(slot, entry, Number.POSITIVE_INFINITY));
-  return {
-    full,
-    least: full <= USEFUL_LENGTH ? full : Math.min(full, sizeOf(slot, shorten(slot, entry, USEFUL_LENGTH))),
-  };
+export interface Measured extends Cost {
+  /** The entry in at most `bytes`, which is no less than its least cost. */
+  cutTo(bytes: number): object;
 }
 
-/** The entry, cut so that it takes at most `bytes`, which is no less than its least cost. */
-export function fitEntry(slot: Slot, entry: object, bytes: number): object {
+export function measureEntry(slot: Slot, entry: object): Measured {
   const measure = (candidate: object): number => sizeOf(slot, candidate);
-  const whole = shorten(slot, entry, Number.POSITIVE_INFINITY);
-  if (measure(whole) <= bytes) return whole;
   const cut = (keep: number): object => shorten(slot, entry, Math.max(keep, USEFUL_LENGTH));
-  return shortenToFit(bytes, bytes, cut, measure) ?? cut(USEFUL_LENGTH);
+  const whole = cut(Number.POSITIVE_INFINITY);
+  const full = measure(whole);
+  const short = full <= WORTH_CUTTING ? whole : cut(USEFUL_LENGTH);
+  const least = short === whole ? full : Math.min(full, measure(short));
+  const cutTo = (bytes: number): object => {
+    if (bytes >= full) return whole;
+    return bytes < least + USEFUL_LENGTH / 4 ? short : (shortenToFit(bytes, bytes, cut, measure) ?? short);
+  };
+  return { full, least, cutTo };
 }
 
 function sizeOf(slot: Slot, entry: object): number {
