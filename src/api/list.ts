@@ -11,7 +11,7 @@ import { skippedNotices } from "../store/snapshot.ts";
 import { type FetchOptions, readWithFetch } from "./auto-fetch.ts";
 import { type Project, requireRepository } from "./project.ts";
 
-const DEFAULT_LIMIT = 20;
+export const DEFAULT_LIMIT = 20;
 const RANGE_COMMITS = 20_000;
 
 export interface ListOptions extends FetchOptions {

@@ -5,12 +5,14 @@ import { toYaml } from "../core/yaml/write.ts";
 import { renderBrief } from "../views/brief.ts";
 import { type Choice, type ChooseOptions, chooseHandoff } from "./choose-handoff.ts";
 import type { Project } from "./project.ts";
+import type { RemoteOptions } from "./remote/open.ts";
 
 export const VIEWS = ["continue", "review", "transcript"] as const;
 export const FORMATS = ["md", "yaml", "json", "html"] as const;
 
 export interface ShowOptions extends ChooseOptions {
   view?: (typeof VIEWS)[number] | undefined;
+  /** `html` implies the review. */
   format?: (typeof FORMATS)[number] | undefined;
   /** For a view in Markdown. */
   maxBytes?: number | undefined;
@@ -26,24 +28,53 @@ const LEAST_VIEW_BYTES = 1024;
 
 /** Finds a handoff and renders it. */
 export async function showHandoff(project: Project, options: ShowOptions = {}): Promise<Shown> {
-  if (options.maxBytes !== undefined && options.maxBytes < LEAST_VIEW_BYTES) {
-    throw new HandoffError("usage", `No view fits in ${options.maxBytes} bytes.`, {
-      hint: `Give --max-bytes ${LEAST_VIEW_BYTES} or more.`,
-    });
-  }
+  checkRendering(options);
   const choice = await chooseHandoff(project, options);
   return { handoff: choice.handoff, text: await renderChoice(project, choice, options), notices: choice.notices };
 }
 
-export async function renderChoice(
-  _project: Project,
-  choice: Choice,
-  { view, format, maxBytes }: ShowOptions,
-): Promise<string> {
+/** The same for a repository that has no clone here. */
+export async function showRemoteHandoff(project: Project, options: ShowOptions & RemoteOptions): Promise<Shown> {
+  checkRendering(options);
+  const choice = await (await import("./remote/choose.ts")).chooseRemoteHandoff(project, options);
+  // The repository around the reader may be any other, so the review must not compare with it.
+  const text = await renderChoice({ ...project, repository: null }, choice, options);
+  return { handoff: choice.handoff, text, notices: choice.notices };
+}
+
+export async function renderChoice(project: Project, choice: Choice, options: ShowOptions): Promise<string> {
+  const { view, format = "md", maxBytes, selector } = options;
   const { bundle, document, text } = choice.handoff;
   if (format === "json") return inertJson(document, 2);
   // A stranger's YAML may hold raw control characters. Written again they are escapes, and the data stays the same.
   if (format === "yaml") return (inert(text) === text ? text : toYaml(document)).replace(/\n$/, "");
+  if (view === "review" || format === "html") {
+    return (await import("./review.ts")).renderReview(project, choice, { format, maxBytes, selector });
+  }
   if (view === "transcript") return (await import("../views/transcript.ts")).renderTranscript(bundle, maxBytes);
   return renderBrief(bundle, { maxBytes });
+}
+
+function checkRendering({ view, format = "md", maxBytes }: ShowOptions): void {
+  const refuse = (message: string, hint: string): never => {
+    throw new HandoffError("usage", message, { hint });
+  };
+  if (view && (format === "yaml" || format === "json")) {
+    refuse(
+      `${format.toUpperCase()} is the bundle itself, which has no ${view} view.`,
+      "Leave out --view, or use --format md.",
+    );
+  }
+  if (view && view !== "review" && format === "html") {
+    refuse(`The page is the review, so it cannot show the ${view} view.`, "Leave out --view, or use --format md.");
+  }
+  if (maxBytes !== undefined && format !== "md") {
+    refuse(
+      `Only a Markdown view is cut to a budget, and ${format.toUpperCase()} is always whole.`,
+      "Leave out --max-bytes, or use --format md.",
+    );
+  }
+  if (maxBytes !== undefined && maxBytes < LEAST_VIEW_BYTES) {
+    refuse(`No view fits in ${maxBytes} bytes.`, `Give --max-bytes ${LEAST_VIEW_BYTES} or more.`);
+  }
 }

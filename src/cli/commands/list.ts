@@ -2,8 +2,9 @@ import { type ListOptions, listHandoffs } from "../../api/list.ts";
 import { openProject } from "../../api/project.ts";
 import { LIST_HEADER, listRow } from "../../views/list.ts";
 import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
+import { FROM_OPTION, readingFrom } from "../from-option.ts";
 
-export const command: Command<ListOptions & { json?: boolean }> = {
+export const command: Command<ListOptions & { from?: string; json?: boolean }> = {
   summary: "List each task's newest handoff",
   description:
     "Lists the newest handoff of each task, on any branch, be it made here or fetched. With conditions, it lists each task's newest handoff that meets them all.",
@@ -15,6 +16,7 @@ export const command: Command<ListOptions & { json?: boolean }> = {
     { syntax: "--grep <TEXT>", description: "only handoffs that hold this text, in any letter case" },
     { syntax: "--path <PATH>", description: "only handoffs whose work changed this file or folder" },
     { syntax: "--limit <N>", description: "list at most N (default: 20)", value: "count" },
+    FROM_OPTION,
     REMOTE_OPTION,
     NO_FETCH_OPTION,
     JSON_OPTION,
@@ -22,17 +24,21 @@ export const command: Command<ListOptions & { json?: boolean }> = {
   examples: [
     { command: "git handoff list main..HEAD", purpose: "The handoffs behind this branch's commits" },
     { command: "git handoff list --path src/cart.js", purpose: "Which tasks changed this file?" },
+    { command: "git handoff list --from git@example.com:acme/shop.git", purpose: "Look before you clone" },
   ],
 
-  async run(terminal, [range], flags) {
-    const { handoffs, truncated, notices } = await listHandoffs(await openProject(terminal.context), {
-      ...flags,
-      range,
-    });
+  async run(terminal, [range], { from, ...flags }) {
+    const project = await openProject(terminal.context);
+    const { handoffs, truncated, notices } = await (from === undefined
+      ? listHandoffs(project, { ...flags, range })
+      : readingFrom(flags, async (signal) =>
+          (await import("../../api/remote/list.ts")).listRemoteHandoffs(project, { ...flags, range, from, signal }),
+        ));
     const rows = handoffs.map((handoff) => listRow(handoff, terminal.context.now()));
     if (flags.json) terminal.json({ handoffs, truncated });
     else if (rows.length > 0) await terminal.table(LIST_HEADER, rows);
-    else terminal.note("No handoff was found. `git handoff export` makes one.");
+    else if (from === undefined) terminal.note("No handoff was found. `git handoff export` makes one.");
+    else terminal.note("No handoff was found there. `git handoff push` publishes one.");
     terminal.warn(...notices);
     if (truncated && !flags.json) terminal.note("There are more: raise --limit, or narrow the list.");
     return EXIT.done;

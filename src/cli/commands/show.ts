@@ -1,8 +1,13 @@
 import { openProject } from "../../api/project.ts";
-import { FORMATS, type ShowOptions, showHandoff, VIEWS } from "../../api/show.ts";
+import { FORMATS, type ShowOptions, showHandoff, showRemoteHandoff, VIEWS } from "../../api/show.ts";
+import { HandoffError } from "../../core/errors.ts";
 import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
+import { FROM_OPTION, readingFrom } from "../from-option.ts";
+import type { Terminal } from "../terminal.ts";
 
-export const command: Command<ShowOptions & { expand?: string; json?: boolean }> = {
+type Flags = ShowOptions & { expand?: string; from?: string; json?: boolean };
+
+export const command: Command<Flags> = {
   summary: "Read a handoff",
   description:
     "Renders a handoff. With none named, that is the newest of the current branch, else that of the only open task. It fetches first when nothing matches, or when its knowledge is over five minutes old.",
@@ -20,6 +25,7 @@ export const command: Command<ShowOptions & { expand?: string; json?: boolean }>
     },
     { syntax: "--max-bytes <N>", description: "the budget of a Markdown view (default: 16384)", value: "count" },
     { syntax: "--expand <REF>", description: "give one entry uncut, from its session on this machine" },
+    FROM_OPTION,
     REMOTE_OPTION,
     NO_FETCH_OPTION,
     JSON_OPTION,
@@ -28,26 +34,45 @@ export const command: Command<ShowOptions & { expand?: string; json?: boolean }>
     { command: "git handoff show", purpose: "Read the brief for this branch" },
     { command: "git handoff show discounts --view review", purpose: "Review what was asked and checked on a branch" },
     { command: "git handoff show 3f9c --expand 0:42", purpose: "See a command with its output" },
+    {
+      command: "git handoff show discounts --from https://example.com/acme/shop.git",
+      purpose: "Read one with no clone",
+    },
   ],
 
-  async run(terminal, [selector], { expand, json, ...flags }) {
+  async run(terminal, [selector], { expand, json, from, ...flags }) {
+    if (json && (flags.format ?? "json") !== "json") throw clash("--json", `--format ${flags.format}`);
+    const options = { ...flags, selector, format: json ? "json" : flags.format } as const;
+    if (expand !== undefined) return printExpansion(terminal, expand, { ...options, from });
     const project = await openProject(terminal.context);
-    const format = json ? "json" : flags.format;
-    if (expand !== undefined) {
-      const [{ expandHandoff }, { renderExpansion }] = await Promise.all([
-        import("../../api/expand.ts"),
-        import("../../views/expansion.ts"),
-      ]);
-      const { notices, ...expansion } = await expandHandoff(project, { ...flags, selector, ref: expand });
-      terminal.note(...notices);
-      if (format === "json") terminal.json(expansion);
-      else await terminal.page(renderExpansion(expansion.entries));
-      return EXIT.done;
-    }
-    const { text, notices } = await showHandoff(project, { ...flags, selector, format });
+    const { text, notices } = await (from === undefined
+      ? showHandoff(project, options)
+      : readingFrom(flags, (signal) => showRemoteHandoff(project, { ...options, from, signal })));
     terminal.note(...notices);
-    if (format === "json" || format === "html") terminal.print(text);
+    if (options.format === "json" || options.format === "html") terminal.print(text);
     else await terminal.page(text);
     return EXIT.done;
   },
 };
+
+async function printExpansion(terminal: Terminal, ref: string, options: Flags): Promise<number> {
+  const { from, view, maxBytes, format = "md" } = options;
+  if (from !== undefined) throw clash("--expand", "--from");
+  if (view) throw clash("--expand", "--view");
+  if (maxBytes) throw clash("--expand", "--max-bytes");
+  if (format !== "md" && format !== "json") throw clash("--expand", `--format ${format}`);
+  const [project, { expandHandoff }, { renderExpansion }] = await Promise.all([
+    openProject(terminal.context),
+    import("../../api/expand.ts"),
+    import("../../views/expansion.ts"),
+  ]);
+  const { notices, ...expansion } = await expandHandoff(project, { ...options, ref });
+  terminal.note(...notices);
+  if (format === "json") terminal.json(expansion);
+  else await terminal.page(renderExpansion(expansion.entries));
+  return EXIT.done;
+}
+
+function clash(one: string, other: string): HandoffError {
+  return new HandoffError("usage", `${one} cannot be used with ${other}.`, { hint: "Leave out one of them." });
+}

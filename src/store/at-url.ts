@@ -1,0 +1,35 @@
+import type { Environment } from "../core/context.ts";
+import { HandoffError } from "../core/errors.ts";
+import type { ObjectReader } from "../git/object-format.ts";
+import type { Download } from "../git/url/download.ts";
+import { withDownload } from "../git/url/route.ts";
+import { emptySnapshot, readLayer, type Snapshot } from "./snapshot.ts";
+
+/** Lends out the store of a repository that has no clone here. It has no layer if nothing was published there. */
+export function withStoreAt<Result>(
+  env: Environment,
+  download: Download,
+  use: (snapshot: Snapshot) => Promise<Result>,
+): Promise<Result> {
+  const { location, ref } = download;
+  return withDownload(env, download, async (downloaded) => {
+    const objects: ObjectReader = {
+      async read(id, maxBytes) {
+        download.signal.throwIfAborted();
+        return (await downloaded?.objects.read(id, maxBytes)) ?? null;
+      },
+    };
+    const snapshot = emptySnapshot(objects);
+    if (!downloaded) return use(snapshot);
+    const layer = await readLayer(snapshot, {
+      remote: location.url,
+      tip: downloaded.tip,
+      label: `${ref} at ${location.url}`,
+    });
+    if (!(layer instanceof HandoffError)) return use({ ...snapshot, layers: [layer] });
+    if (layer.code === "newer-format") throw layer;
+    throw new HandoffError(layer.code, layer.message, {
+      hint: "If its handoffs are under another ref, name that in the setting `ref`.",
+    });
+  });
+}
