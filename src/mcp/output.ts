@@ -1,5 +1,5 @@
 import { clipMiddle } from "../core/clip.ts";
-import { type ErrorCode, HandoffError, messageOf } from "../core/errors.ts";
+import { asHandoffError, type ErrorCode } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { KIB } from "../core/limits.ts";
 import { byteLength, inert, inertJson } from "../core/text.ts";
@@ -35,12 +35,7 @@ export function boundAnswer({ text, ...facts }: Answer): Answer {
 }
 
 export function describeError(error: unknown): { code: ErrorCode; message: string; hint: string } {
-  const { code, message, hint } =
-    error instanceof HandoffError
-      ? error
-      : new HandoffError("internal", messageOf(error), {
-          hint: "Run `git handoff doctor`. If it finds nothing, report this as a bug.",
-        });
+  const { code, message, hint } = asHandoffError(error);
   return { code, message: clipMiddle(harmless(message), ERROR_LENGTH), hint: clipMiddle(harmless(hint), ERROR_LENGTH) };
 }
 

@@ -1,0 +1,135 @@
+// The bundle's type for the library's users, who have no zod to infer it with. `contract.ts` keeps the two the same.
+
+/** One of the known values, or one that a later release has added. */
+export type Open<Known extends string> = Known | (string & {});
+
+/** Where an entry comes from. */
+export interface Origin {
+  /** Its place in the session. */
+  seq?: number | undefined;
+  at?: string | undefined;
+  /** What `expandHandoff` takes. */
+  ref?: string | undefined;
+  /** The earlier handoff that it was inherited from. */
+  from?: string | undefined;
+}
+
+export interface Statement extends Origin {
+  text: string;
+  by: Open<"user" | "agent" | "host">;
+  via?: Open<"mid_turn" | "refusal" | "answer" | "approved_plan" | "proposed_plan"> | undefined;
+  in_reply_to?: string | undefined;
+  /** How many characters were cut out of `text`. */
+  cut?: number | undefined;
+}
+
+export interface ChangedFile extends Origin {
+  path: string;
+  change: Open<"added" | "modified" | "deleted">;
+  confirmed?: boolean | undefined;
+}
+
+export interface Command extends Origin {
+  command: string;
+  exit_code: number | null;
+  by?: Open<"user" | "agent"> | undefined;
+  ended?: Open<"refused" | "interrupted"> | undefined;
+}
+
+export interface TestRun extends Origin {
+  command: string;
+  /** The command without its pipes and redirects, where that differs. */
+  check?: string | undefined;
+  cwd: string;
+  outcome: Open<"passed" | "failed" | "unknown">;
+  exit_code: number | null;
+  summary: string;
+  evidence: Open<"history" | "observed">;
+  /** The tree that an observed run checked. */
+  fingerprint: string | null;
+  edited_after: string[];
+  more_edited?: number | undefined;
+  followed_by?: string | undefined;
+  tree_moved?: boolean | undefined;
+}
+
+export interface Source {
+  provider: string;
+  session_id: string;
+  devspace_agent_id: string | null;
+  via: Open<"files" | "app-server">;
+  client_version: string | null;
+  model: string | null;
+  branch?: string | undefined;
+  started_at: string | null;
+  updated_at: string | null;
+  parts: { name: string; extent: number; digest: string }[];
+  stop: {
+    reason: Open<"completed" | "usage_limit" | "rate_limit" | "context_limit" | "error" | "interrupted" | "unknown">;
+    resets_at: string | null;
+  };
+}
+
+export interface GitState {
+  repository: string | null;
+  head: string | null;
+  branch: string | null;
+  base: string | null;
+  patch_id: string | null;
+  /** The git tree id of the working tree. */
+  fingerprint: string | null;
+  dirty: {
+    path: string;
+    status: Open<"added" | "modified" | "deleted" | "untracked">;
+    mode: string | null;
+    blob: string | null;
+  }[];
+}
+
+/** The work that a handoff carries as a patch. */
+export interface Changes {
+  base: string | null;
+  patch_sha256: string;
+  bytes: number;
+  result_tree: string;
+  left_out: { path: string; reason: Open<"secret" | "too-large" | "excluded" | "submodule" | "lfs"> }[];
+  from?: string | undefined;
+}
+
+/** A handoff's data, with every default filled in. Its text is a stranger's: quote it wherever you show it. */
+export interface Bundle {
+  format: 1;
+  id: string;
+  created_at: string;
+  author: string | null;
+  trigger: Open<"manual" | "commit" | "limit" | "compaction" | "session_end">;
+  task: { id: string; parent: string | null; state: Open<"open" | "done"> };
+  source: Source | null;
+  objective: Statement | null;
+  instructions: Statement[];
+  constraints: Statement[];
+  decisions: Statement[];
+  findings: Statement[];
+  completed: Statement[];
+  open_questions: Statement[];
+  blockers: Statement[];
+  next_actions: Statement[];
+  plan: { text: string; status: Open<"pending" | "in_progress" | "completed" | "cancelled"> }[];
+  last_message: Statement | null;
+  conversation: Statement[];
+  files: ChangedFile[];
+  commits: { id: string; subject: string }[];
+  commands: Command[];
+  tests: TestRun[];
+  warnings: { code: string; text: string }[];
+  artifacts: Statement[];
+  workspace: { name: string; git: GitState | null; consistent: boolean; changes: Changes | null };
+  completeness: {
+    compactions: number;
+    unreadable_records: number;
+    redactions: number;
+    omitted: Record<string, number>;
+    withheld: string[];
+    notes: string[];
+  };
+}

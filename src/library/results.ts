@@ -1,0 +1,130 @@
+import type { Bundle, Changes, TestRun } from "./bundle.ts";
+
+export interface Result {
+  /** For a person: what was chosen or skipped, and what may be out of date. */
+  notices: string[];
+}
+
+export interface SessionList extends Result {
+  /** Newest first. */
+  sessions: {
+    provider: string;
+    session_id: string;
+    cwd: string | null;
+    title: string | null;
+    updated_at: string;
+    resume_command: string | null;
+  }[];
+  /** The agents' stores that could not be read. */
+  problems: { provider: string; path: string; message: string }[];
+  truncated: boolean;
+}
+
+export interface Exported extends Result {
+  /** `unchanged`: an earlier handoff says the same, and is returned. `preview`: a dry run, or no repository. */
+  outcome: "stored" | "unchanged" | "written" | "preview";
+  bundle: Bundle;
+  /** The bundle as it is stored. */
+  yaml: string;
+}
+
+export interface HandoffList extends Result {
+  /** Newest first. */
+  handoffs: {
+    id: string;
+    task: string;
+    state: string;
+    created_at: string;
+    branch: string | null;
+    head: string | null;
+    provider: string | null;
+    title: string;
+    published: boolean;
+  }[];
+  truncated: boolean;
+}
+
+export interface Shown extends Result {
+  bundle: Bundle;
+  /** In the view and the format that were asked for. */
+  text: string;
+}
+
+export interface Expansion extends Result {
+  entries: (
+    | { kind: "message"; by: "user" | "agent"; text: string }
+    | { kind: "command"; command: string; exit_code: number | null; output: string | null }
+    | { kind: "edit"; path: string; change: string }
+  )[];
+}
+
+/** How a workspace stands to a handoff. */
+export interface Status {
+  id: string;
+  /** `fresh`: the working tree is the one that was handed off, whatever HEAD is. */
+  state: "fresh" | "stale" | "unavailable";
+  /** Why it is `unavailable`. */
+  reason: string | null;
+  head: {
+    relation: "same" | "ahead" | "behind" | "diverged" | "missing";
+    ahead: number;
+    behind: number;
+    here: { commit: string | null; branch: string | null };
+    handoff: { commit: string | null; branch: string | null };
+  } | null;
+  changed_paths: string[];
+  possibly_changed_paths: string[];
+  /** Why more may differ than `changed_paths` names. */
+  paths_incomplete: "head-missing" | "list-cut" | null;
+  only_untracked: boolean;
+  /** Oldest first. Only a `current` result holds for the tree as it is now. */
+  tests: (TestRun & { validity: "current" | "stale" | "unverified" })[];
+  /** Checks that were recorded here since the handoff, for the tree as it is now. */
+  later_runs: Pick<TestRun, "command" | "cwd" | "outcome" | "summary">[];
+  /** Agents that are at work in this worktree. */
+  writers: { provider: string; session_id: string; evidence: string }[];
+  superseded_by: string[];
+}
+
+export interface Checked extends Result {
+  bundle: Bundle;
+  status: Status;
+}
+
+export interface Resumed extends Checked {
+  /** The prompt for the next agent. A session that reads it continues the handoff's task. */
+  brief: string;
+  /** Null unless work was to be restored. */
+  applied: {
+    state: "applied" | "already-applied" | "nothing-carried";
+    /** The branch that is checked out now. */
+    branch: string | null;
+    /** The files that were written or removed. */
+    paths: string[];
+    left_out: Changes["left_out"];
+    /** Whether the working tree is now the one that was handed off. */
+    identical: boolean;
+  } | null;
+}
+
+export interface Pushed extends Result {
+  remote: string;
+  /** In a dry run, those that would be. */
+  pushed: { id: string; task: string; branch: string | null; title: string }[];
+  already_published: Pushed["pushed"];
+}
+
+export interface Fetched extends Result {
+  remote: string;
+  /** How many handoffs the remote has gained and lost since the last fetch. */
+  received: number;
+  removed: number;
+}
+
+export interface Forgotten extends Result {
+  forgotten: string[];
+  /** Remotes that still hold some of them. */
+  still_on: string[];
+  /** Handoffs that stay, and repeat some of their text. */
+  same_text: string[];
+}

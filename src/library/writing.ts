@@ -1,0 +1,92 @@
+import * as z from "zod/mini";
+import { OMITTABLE_SECTIONS } from "../core/sections.ts";
+import { HOST_SECTIONS } from "../core/summary/statements.ts";
+import type { PushedHandoff } from "../views/push.ts";
+import { Count, call, Flag, Name } from "./call.ts";
+import type { ExportOptions, FetchOptions, ForgetOptions, PushOptions, ResumeOptions } from "./options.ts";
+import type { Exported, Fetched, Forgotten, Pushed, Resumed } from "./results.ts";
+
+const Ids = z.optional(z.array(z.string()).check(z.minLength(1)));
+
+const EXPORT = {
+  provider: Name,
+  session: z.optional(z.union([Name, z.literal(false)])),
+  agent: Name,
+  statements: z.optional(
+    z.strictObject({
+      objective: z.optional(z.string()),
+      ...Object.fromEntries(HOST_SECTIONS.map((section) => [section, z.optional(z.array(z.string()))])),
+    }),
+  ),
+  dryRun: Flag,
+  output: Name,
+  maxBytes: Count,
+  omit: z.optional(z.array(z.enum(OMITTABLE_SECTIONS))),
+  parent: Name,
+  newTask: Flag,
+  close: Flag,
+  withChanges: Flag,
+  remote: Name,
+};
+
+/** Builds a handoff from a session and the workspace, and stores it in this clone. */
+export function exportHandoff(options: ExportOptions = {}): Promise<Exported> {
+  return call(options, EXPORT, async (project, { session, ...checked }) => {
+    const api = await import("../api/export.ts");
+    const source = session === false ? { noSession: true } : { session };
+    const { outcome, handoff, notices } = await api.exportHandoff(project, { ...checked, ...source });
+    return { outcome, bundle: handoff.bundle, yaml: handoff.text, notices };
+  });
+}
+
+/** Checks a handoff, restores its work if asked to, and gives the prompt for the agent that takes over. */
+export function resumeHandoff(options: ResumeOptions = {}): Promise<Resumed> {
+  const fields = { handoff: Name, provider: Name, session: Name, apply: Flag, force: Flag, remote: Name, fetch: Flag };
+  return call(options, fields, async (project, checked) => {
+    const api = await import("../api/resume.ts");
+    const {
+      handoff,
+      status,
+      brief,
+      applied: work,
+      notices,
+    } = await api.resumeHandoff(project, { ...checked, selector: checked.handoff });
+    const applied = work && {
+      state: work.state,
+      branch: work.branch,
+      paths: work.paths,
+      left_out: work.left_out,
+      identical: work.identical,
+    };
+    return { bundle: handoff.bundle, status, brief, applied, notices };
+  });
+}
+
+/** Publishes handoffs, with the prompts that they quote. Unlike the command, it does not ask first. */
+export function pushHandoffs(options: PushOptions = {}): Promise<Pushed> {
+  const brief = ({ id, task, branch, title }: PushedHandoff) => ({ id, task, branch, title });
+  return call(options, { ids: Ids, dryRun: Flag, remote: Name }, async (project, checked) => {
+    const api = await import("../api/push.ts");
+    const { remote, pushed, already_published, notices } = await api.pushHandoffs(project, checked);
+    return { remote, pushed: pushed.map(brief), already_published: already_published.map(brief), notices };
+  });
+}
+
+/** Receives a remote's handoffs. */
+export function fetchHandoffs(options: FetchOptions = {}): Promise<Fetched> {
+  return call(options, { remote: Name }, async (project, checked) => {
+    const api = await import("../api/fetch.ts");
+    const { remote, received, removed, notices } = await api.fetchHandoffs(project, checked);
+    return { remote, received, removed, notices };
+  });
+}
+
+/** Removes handoffs, history included. Unlike the command, it does not ask first. */
+export function forgetHandoffs(options: ForgetOptions): Promise<Forgotten> {
+  const fields = { ids: Ids, task: Name, session: Name, grep: Name, olderThan: Name, push: Flag, remote: Name };
+  return call(options, fields, async (project, checked) => {
+    const api = await import("../api/forget.ts");
+    const { forgotten, still_on, same_text, notices } = await api.forgetHandoffs(project, checked);
+    return { forgotten, still_on, same_text, notices };
+  });
+}
