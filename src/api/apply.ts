@@ -15,6 +15,7 @@ import { pickRemote, readRemotes } from "../git/remotes.ts";
 import type { Repository } from "../git/repository.ts";
 import { withScratch } from "../git/scratch.ts";
 import { readStatus } from "../git/status.ts";
+import { unfinishedCommand } from "../git/unfinished.ts";
 import { type Project, requireRepository } from "./project.ts";
 
 export interface ApplyOptions {
@@ -68,6 +69,7 @@ export async function applyWork(
     const isThere =
       snapshot.fingerprint === git?.fingerprint && (local.length > 0 || (!switching && git.dirty.length > 0));
     if (isThere || !(git?.head || carried)) return staying;
+    await refuseIfUnfinished(repository);
     if (switching && local.length > 0) {
       const reason = `Switching to branch ${oneLine(branch, 100)} takes a clean tree, and these differ from HEAD: ${listPaths(local)}.`;
       throw refusal(reason, SET_ASIDE);
@@ -90,6 +92,16 @@ export async function applyWork(
     identical,
   } as const;
   return { ...applied, notices: [...describe(applied, route, bundle), ...upstreamNotices] };
+}
+
+/** The work would end up in that command's commit, or be wiped by its `--abort`. */
+async function refuseIfUnfinished(repository: Repository): Promise<void> {
+  const command = await unfinishedCommand(repository);
+  if (command === null) return;
+  throw refusal(
+    `A \`git ${command}\` is in progress here.`,
+    `End it with \`git ${command} --continue\` or \`git ${command} --abort\`, then run the command again.`,
+  );
 }
 
 /** The remote that holds the handoffs need not hold the code. */

@@ -1,9 +1,12 @@
 import { spawn } from "node:child_process";
 import { joinRecords, type RawPath } from "./raw-path.ts";
 import type { Repository } from "./repository.ts";
-import { askGit, git, gitText, tryGit } from "./run.ts";
+import { askGit, type GitResult, git, gitText, tryGit } from "./run.ts";
 import { type Scratch, withEmptyIndex } from "./scratch.ts";
 import { readTree } from "./trees.ts";
+
+const NEEDS_TERMINAL =
+  /could not read (?:Username|Password)|Authentication failed|Permission denied|Host key|\/dev\/tty/;
 
 /** Where HEAD is. A null branch is detached, and a null commit is unborn. */
 export interface Position {
@@ -33,10 +36,10 @@ export async function findBranch(
 }
 
 /** Checks out a commit and puts the branch there. It overwrites no local change and no ignored file. Gives git's words. */
-export function switchTo(repository: Repository, { branch, commit }: Position): Promise<string> {
+export async function switchTo(repository: Repository, { branch, commit }: Position): Promise<string> {
   const flags = ["-q", "--no-overwrite-ignore", "--no-recurse-submodules"];
   const target = branch === null ? ["--detach"] : ["--no-track", "-C", branch];
-  return runToCompletion(repository, ["switch", ...flags, ...target, ...(commit ? [commit] : [])]);
+  return (await runToCompletion(repository, ["switch", ...flags, ...target, ...(commit ? [commit] : [])])).stderr;
 }
 
 export async function resetBranch(repository: Repository, name: string, commit: string | null): Promise<void> {
@@ -64,7 +67,10 @@ export async function checkOutInto(scratch: Scratch, tree: string, paths: RawPat
 /** Fetches the project's branches, or one commit. Resolves to git's complaint, if any. */
 export async function fetchProject(repository: Repository, remote: string, commit?: string): Promise<string | null> {
   const flags = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
-  const { status, stderr } = await tryGit(repository, ["fetch", ...flags, "--", remote, ...(commit ? [commit] : [])]);
+  const args = ["fetch", ...flags, "--", remote, ...(commit ? [commit] : [])];
+  // Killed, a fetch leaves locks on the user's own refs. But only in this process group can it ask for a password.
+  const unasked = await runToCompletion(repository, args);
+  const { status, stderr } = NEEDS_TERMINAL.test(unasked.stderr) ? await tryGit(repository, args) : unasked;
   return status === 0 ? null : stderr.trim();
 }
 
@@ -72,14 +78,20 @@ export async function fetchProject(repository: Repository, remote: string, commi
  * In a process group of its own, git finishes even if this command is killed, and so leaves neither a lock nor half a
  * checkout. The caller looks at the repository to see what happened, since a hook's failure sets the exit code too.
  */
-function runToCompletion({ cwd, env }: Repository, args: string[], input?: Buffer): Promise<string> {
+function runToCompletion({ cwd, env }: Repository, args: string[], input?: Buffer): Promise<Omit<GitResult, "stdout">> {
   return new Promise((resolve) => {
     const detached = process.platform !== "win32";
-    const child = spawn("git", args, { cwd, env, stdio: ["pipe", "ignore", "pipe"], detached, windowsHide: true });
+    const child = spawn("git", args, {
+      cwd,
+      env: { ...env, LANGUAGE: "en", LC_MESSAGES: "C" },
+      stdio: ["pipe", "ignore", "pipe"],
+      detached,
+      windowsHide: true,
+    });
     const stderr: Buffer[] = [];
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
     child.stdin.on("error", () => {}).end(input);
-    child.on("error", (error) => resolve(error.message));
-    child.on("close", () => resolve(Buffer.concat(stderr).toString().trim()));
+    child.on("error", (error) => resolve({ status: null, stderr: error.message }));
+    child.on("close", (status) => resolve({ status, stderr: Buffer.concat(stderr).toString().trim() }));
   });
 }

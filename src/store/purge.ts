@@ -27,13 +27,9 @@ export interface Purge {
 const MAX_FOLDERS = 5_000_000;
 const NOTES_AT_ONCE = 500;
 
-export function purgeLocal(store: Store, purge: Purge): Promise<void> {
-  const replace = async (move: RefMove) => {
-    const moved = await moveRefs(store.repository, [move]);
-    if (moved) await clearReflog(store.repository, move.ref);
-    return moved;
-  };
-  return withLocalStore(store, async (base) => {
+export async function purgeLocal(store: Store, purge: Purge): Promise<void> {
+  const replace = (move: RefMove) => moveRefs(store.repository, [move]);
+  await withLocalStore(store, async (base) => {
     const tips = await commitPurge(store, base, purge);
     if (!tips) return true;
     // The notes go first: if this is cut short, the handoff is still there to be forgotten again.
@@ -42,6 +38,8 @@ export function purgeLocal(store: Store, purge: Purge): Promise<void> {
     await adoptTip(store, null, tips.store);
     return true;
   });
+  // Also when nothing moved: an earlier run may have been killed just before this.
+  for (const ref of [NOTES_REF, STORE_REF]) await clearReflog(store.repository, ref);
 }
 
 /** For a remote that was just fetched. Resolves to its reason if it kept the old notes. */
