@@ -16,8 +16,9 @@ export function identifier(random: Random): string {
   return `${random.pick(VERBS)}${capital(noun(random))}${capital(noun(random))}`;
 }
 
+/** One of about 500 files. */
 export function sourcePath(random: Random): string {
-  return `src/${noun(random)}/${noun(random)}-${random.pick(VERBS)}.ts`;
+  return `src/${noun(random)}/${random.pick(VERBS)}.ts`;
 }
 
 export function sentence(random: Random): string {

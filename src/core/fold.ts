@@ -6,7 +6,8 @@ import { Dialogue, type Words } from "./fold/dialogue.ts";
 import { Edits } from "./fold/edits.ts";
 import type { Position } from "./fold/position.ts";
 import { asTime } from "./json.ts";
-import { resolvePath } from "./paths.ts";
+import { normalizePath, resolvePath } from "./paths.ts";
+import { recordTime } from "./record-time.ts";
 import { findMarker, type ResumeMarker } from "./resume-marker.ts";
 
 /** What a session's events add up to. Paths are absolute, and nothing is redacted yet. */
@@ -59,7 +60,7 @@ export class Fold {
   private readonly commands: CommandLog;
 
   constructor({ cwd, maxBytes, testCommands }: FoldOptions) {
-    this.cwd = cwd;
+    this.cwd = normalizePath(cwd);
     this.dialogue = new Dialogue(maxBytes);
     const onResume = (marker: ResumeMarker, at: string | undefined): void => {
       this.resumed = { marker, at };
@@ -91,7 +92,7 @@ export class Fold {
         this.dialogue.addProposal(event, event.approved ? this.step(event) : this.reply(event));
         break;
       case "command": {
-        const cwd = resolvePath(this.cwd, event.cwd ?? ".");
+        const cwd = event.cwd === undefined || event.cwd === this.cwd ? this.cwd : resolvePath(this.cwd, event.cwd);
         this.commands.add(event, cwd, event.byUser ? this.step(event) : this.work(event));
         break;
       }
@@ -187,7 +188,7 @@ export class Fold {
 
   /** Clocks in real sessions step backwards, so the session's times are the least and the greatest. */
   private timeOf(event: SessionEvent): string | undefined {
-    const at = asTime(event.at);
+    const at = recordTime(event.at);
     if (at && at < (this.facts.started_at ?? "9")) this.facts.started_at = at;
     if (at && at > (this.facts.updated_at ?? "")) this.facts.updated_at = at;
     return at;

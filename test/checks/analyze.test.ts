@@ -81,6 +81,10 @@ describe("test runs", () => {
       bash -n run-tests.sh
       cat run-tests.sh
       ./app-test --flag
+      /tmp/shop-test sessions 2>&1; echo "exit: $?"
+      go build -o /tmp/shop-test ./cmd/shop && /tmp/shop-test enable
+      /var/tmp/build/shop_test --flag
+      bin/test-shop list
       python /tmp/test_idea.py
       node scripts/fix-tests.js
       for t in pytest jest; do which $t; done

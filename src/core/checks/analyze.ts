@@ -1,9 +1,10 @@
 import type { FileChange } from "../events.ts";
 import { UNNAMED } from "./file-commands.ts";
+import { onlyLooks } from "./only-looks.ts";
 import { rewritesFiles } from "./rewriters.ts";
 import { hasArgument, splitGitArguments } from "./shell/arguments.ts";
 import { readSteps, type Step } from "./shell/steps.ts";
-import { findTests, type TestStep } from "./test-commands.ts";
+import { configuredSteps, findTests, type TestStep } from "./test-commands.ts";
 import { testKey } from "./test-key.ts";
 import { writesOf } from "./writes.ts";
 
@@ -19,15 +20,24 @@ export interface CommandFacts {
   resumes: boolean;
 }
 
+const NOTHING: CommandFacts = { test: null, writes: [], mayWrite: null, commits: false, resumes: false };
+
 /** What a shell command does, as far as its text shows. */
 export function analyzeCommand(command: string, testCommands: readonly string[]): CommandFacts {
-  const steps = readSteps(command);
+  // A project may name any program as its check.
+  const isPlain = onlyLooks(command) && !configuredSteps(testCommands).some(({ program }) => command.includes(program));
+  return isPlain ? NOTHING : analyzeSteps(readSteps(command), testCommands);
+}
+
+export function analyzeSteps(steps: Step[], testCommands: readonly string[]): CommandFacts {
   const tests = findTests(steps, testCommands);
   const first = tests[0];
   const keys = new Set(tests.map(({ step }) => testKey(step)));
+  const { writes, mayWrite } = findWrites(steps, tests);
   return {
     test: first ? { key: [...keys].join(" && "), directory: first.step.directory ?? "." } : null,
-    ...findWrites(steps, tests),
+    writes,
+    mayWrite,
     commits: steps.some(makesCommit),
     resumes: steps.some(resumesHandoff),
   };

@@ -1,4 +1,4 @@
-import { hasArgument, operandsOf, programName } from "./shell/arguments.ts";
+import { hasArgument, operandsOf, programName, TEXT_TOOLS } from "./shell/arguments.ts";
 import type { Step } from "./shell/steps.ts";
 import { afterInterpreter, afterPackageManager, tasksOf } from "./tasks.ts";
 
@@ -22,14 +22,15 @@ const WRITING_CODE =
 
 /** Whether a command is a formatter, fixer, generator or the like, which changes files of its own choosing. */
 export function rewritesFiles(step: Step): boolean {
+  if (TEXT_TOOLS.has(step.program)) return false;
   const commands = [step.argv, afterInterpreter(step.argv), afterPackageManager(step.argv)];
-  return !hasArgument(step.args, ONLY_CHECKS) && (commands.some(isRewriter) || runsWritingCode(step));
+  return (commands.some(isRewriter) || runsWritingCode(step)) && !hasArgument(step.args, ONLY_CHECKS);
 }
 
 function isRewriter(argv: readonly string[]): boolean {
   const program = programName(argv[0] ?? "");
+  if (program === "" || TEXT_TOOLS.has(program)) return false;
   const args = argv.slice(1);
-  if (program === "" || /^(?:echo|printf|grep|rg|cat)$/.test(program)) return false;
   return (
     ALWAYS_REWRITES.test(program) ||
     hasArgument(args, FIXING_OPTION) ||

@@ -1,4 +1,4 @@
-import { hasArgument, operandsOf, programName, SCRATCH_FILE } from "./shell/arguments.ts";
+import { hasArgument, operandsOf, programName, SCRATCH_FILE, TEXT_TOOLS } from "./shell/arguments.ts";
 import { readSteps, type Step } from "./shell/steps.ts";
 import { afterInterpreter, afterPackageManager, tasksOf } from "./tasks.ts";
 
@@ -39,18 +39,30 @@ const CHORE_WORD =
 const TEST_PROGRAM = /^(?:(?:run|all|unit|integration|e2e)[-_]?){0,2}tests?$/;
 const SCRIPT_EXTENSION = /\.(?:sh|bash|ps1|py|rb|pl|php|[cm]?[jt]s)$/;
 
+/** The settings stay the same for all of a session's commands. */
+const parsedSettings = new WeakMap<readonly string[], Step[]>();
+
+export function configuredSteps(testCommands: readonly string[]): Step[] {
+  const steps =
+    parsedSettings.get(testCommands) ?? testCommands.flatMap((line) => readSteps(line).findLast(isConfigurable) ?? []);
+  parsedSettings.set(testCommands, steps);
+  return steps;
+}
+
 export function findTests(steps: readonly Step[], testCommands: readonly string[]): TestStep[] {
-  const configured = testCommands.flatMap((command) => readSteps(command).findLast(isConfigurable) ?? []);
-  return steps.flatMap((step, index) => {
+  const configured = configuredSteps(testCommands);
+  const tests: TestStep[] = [];
+  steps.forEach((step, index) => {
     const known = configured.find((candidate) => startsLike(step, candidate));
-    if (hasArgument(step.argv.slice(known?.argv.length ?? 1), RUNS_NO_TESTS)) return [];
     const kind = kindOf(step.argv, 0) ?? (known ? "script" : null);
-    return kind ? [{ step, index, kind }] : [];
+    const options = step.argv.slice(known?.argv.length ?? 1);
+    if (kind && !hasArgument(options, RUNS_NO_TESTS)) tests.push({ step, index, kind });
   });
+  return tests;
 }
 
 function kindOf(argv: readonly string[], layer: number): TestKind | null {
-  if (argv.length === 0 || layer > MAX_LAYERS) return null;
+  if (argv.length === 0 || layer > MAX_LAYERS || TEXT_TOOLS.has(argv[0] ?? "")) return null;
   const program = programName(argv[0] ?? "");
   const args = argv.slice(1);
   const idle = RUNS_NO_TESTS_IN.get(program);

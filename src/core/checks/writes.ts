@@ -1,6 +1,6 @@
 import { type Target, targetsOf, UNNAMED } from "./file-commands.ts";
 import { rewritesFiles } from "./rewriters.ts";
-import { MAX_PATH_LENGTH } from "./shell/arguments.ts";
+import { MAX_PATH_LENGTH, TEXT_TOOLS } from "./shell/arguments.ts";
 import { locate, type Step } from "./shell/steps.ts";
 import type { Redirect } from "./shell/tokenize.ts";
 
@@ -9,6 +9,7 @@ const TEMPORARY = /^\$\{?(?:TMPDIR|TMP|TEMP)\b|^\$\(mktemp/;
 
 /** The files that a step changes, with paths as seen from where the line started. */
 export function writesOf(step: Step): Target[] {
+  if (step.redirects.length === 0 && TEXT_TOOLS.has(step.program)) return [];
   const named = targetsOf(step.program, step.args);
   // A path in a container may or may not be one of ours.
   const own = step.container === null ? named : named.map((): Target => UNNAMED);

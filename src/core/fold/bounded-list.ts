@@ -3,7 +3,9 @@ export class BoundedList<Entry> {
   dropped = 0;
   private weight = 0;
   private readonly opening: Entry[] = [];
-  private readonly latest = new Map<Entry, number>();
+  /** A queue, of which the first `start` entries are dropped already. */
+  private latest: { entry: Entry; weight: number }[] = [];
+  private start = 0;
   private readonly capacity: number;
   private readonly openingLength: number;
 
@@ -17,18 +19,17 @@ export class BoundedList<Entry> {
       this.opening.push(entry);
       return;
     }
-    this.latest.set(entry, weight);
+    this.latest.push({ entry, weight });
     this.weight += weight;
-    for (const [oldest, itsWeight] of this.latest) {
-      if (this.weight <= this.capacity || oldest === entry) break;
-      this.latest.delete(oldest);
-      this.weight -= itsWeight;
+    while (this.weight > this.capacity && this.start < this.latest.length - 1) {
+      this.weight -= this.latest[this.start++]?.weight ?? 0;
       this.dropped += 1;
     }
+    if (this.start > this.latest.length / 2) [this.latest, this.start] = [this.latest.slice(this.start), 0];
   }
 
   toArray(): Entry[] {
-    return [...this.opening, ...this.latest.keys()];
+    return [...this.opening, ...this.latest.slice(this.start).map(({ entry }) => entry)];
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Bundle, Command } from "../bundle.ts";
 import { analyzeCommand, type CommandFacts } from "../checks/analyze.ts";
 import { readCommits } from "../checks/commits.ts";
-import { judgeRun } from "../checks/judge.ts";
+import { judgeRun, type Verdict } from "../checks/judge.ts";
 import type { CommandResult, EventOf } from "../events.ts";
 import { KIB } from "../limits.ts";
 import { resolvePath } from "../paths.ts";
@@ -25,9 +25,9 @@ interface Call {
   entry: Command;
   position: Position;
   startedAt: string | undefined;
-  nextCommandAt?: string | undefined;
+  nextCommandAt: string | undefined;
+  answered: boolean;
   run?: HistoryRun;
-  answered?: boolean;
 }
 
 export interface CommandHistory {
@@ -40,6 +40,7 @@ export interface CommandHistory {
 }
 
 const LONGEST_COMMAND = 2 * KIB;
+const LONGEST_HELD_RUN = 16 * KIB;
 const ENTRY_WEIGHT = 200;
 const MOST = { pending: 1000, commits: 1000 };
 
@@ -66,11 +67,14 @@ export class CommandLog {
       exit_code: null,
       by: byUser ? "user" : undefined,
       ended: undefined,
-      ...position,
+      seq: position.seq,
+      at: position.at,
+      ref: position.ref,
     };
     this.commands.add(entry);
     if (this.last) (this.last.run ?? this.last).nextCommandAt = startedAt ?? position.at;
-    this.last = { command, cwd, facts: analyzeCommand(command, this.options.testCommands), entry, position, startedAt };
+    const facts = analyzeCommand(command, this.options.testCommands);
+    this.last = { command, cwd, facts, entry, position, startedAt, nextCommandAt: undefined, answered: false };
 
     if (result || id === undefined) {
       this.settle(this.last, result, position);
@@ -146,14 +150,13 @@ export class CommandLog {
     end: Position,
   ): void {
     const { entry, position, startedAt, nextCommandAt } = call;
-    const { outcome, summary } = judgeRun(call.command, result, this.options.testCommands);
     const test: HistoryRun["test"] = {
       command: entry.command,
       check: key === entry.command ? undefined : boundText(key, LONGEST_COMMAND).text,
       cwd: resolvePath(call.cwd, directory),
-      outcome,
+      outcome: "unknown",
       exit_code: entry.exit_code,
-      summary,
+      summary: "",
       evidence: "history",
       fingerprint: null,
       edited_after: [],
@@ -161,6 +164,23 @@ export class CommandLog {
       ...position,
     };
     call.run = { test, startedAt, endedAt: end.at, nextCommandAt };
-    this.runs.add(call.run);
+    this.runs.add(call.run, judgeLater(call.command, result, this.options.testCommands));
   }
+}
+
+/** A long session drops most of its runs unread. Long outputs are judged at once, as holding them would cost memory. */
+function judgeLater(
+  command: string,
+  result: CommandResult | undefined,
+  testCommands: readonly string[],
+): () => Verdict {
+  if (command.length + (result?.output?.length ?? 0) <= LONGEST_HELD_RUN) {
+    return () => judgeRun(command, result, testCommands);
+  }
+  return constant(judgeRun(command, result, testCommands));
+}
+
+/** A closure made in `judgeLater` would keep the output alive. */
+function constant(verdict: Verdict): () => Verdict {
+  return () => verdict;
 }

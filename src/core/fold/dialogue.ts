@@ -8,6 +8,8 @@ import type { Position } from "./position.ts";
 
 const LONGEST_TEXT = 256 * KIB;
 const ENTRY_WEIGHT = 100;
+/** Bytes of a bundle: of a statement's other fields, and of a text that was cut. */
+const LEAST = { fields: 30, text: 180 };
 const ASSENT_OR_CHOICE =
   /^(?:y(?:es|ep|eah|up)?|no(?:pe)?|ok(?:ay)?|sure|agreed?|go (?:ahead|for it|with)|do (?:it|that|both|them)|sounds good|both|(?:let['’]?s (?:do|go with) )?(?:option )?(?:\d{1,2}|[a-e](?! \w)))\b|\b(?:fix|do|address|option|point|item|number|issue)s? #?\d{1,2}\b|#\d\b/i;
 
@@ -29,7 +31,7 @@ export class Dialogue {
   private readonly conversation: BoundedList<Statement>;
 
   constructor(maxBytes: number) {
-    this.conversation = new BoundedList(8 * maxBytes, 2);
+    this.conversation = new BoundedList(maxBytes, 2);
   }
 
   /** False if nothing in the prompt was the user's own. */
@@ -59,7 +61,7 @@ export class Dialogue {
 
   addMessage(text: string, position: Position): void {
     if (!text.trim()) return;
-    if (this.lastMessage) keep(this.conversation, this.lastMessage);
+    if (this.lastMessage) this.conversation.add(this.lastMessage, leastRoomFor(this.lastMessage));
     this.lastMessage = said(text, "agent", position);
     this.awaitingReply = this.lastMessage.text;
   }
@@ -98,13 +100,18 @@ export class Dialogue {
   }
 }
 
-function said(text: string, by: Statement["by"], position: Position): Statement {
+function said(text: string, by: Statement["by"], { seq, at, ref }: Position): Statement {
   const bounded = boundText(text.trim(), LONGEST_TEXT);
-  return { text: bounded.text, by, via: undefined, in_reply_to: undefined, cut: bounded.cut, ...position };
+  return { text: bounded.text, by, via: undefined, in_reply_to: undefined, cut: bounded.cut, seq, at, ref };
 }
 
 function keep(list: BoundedList<Statement>, statement: Statement): void {
   list.add(statement, ENTRY_WEIGHT + statement.text.length + (statement.in_reply_to?.length ?? 0));
+}
+
+/** A message that would not fit even when cut need not be kept and redacted. Its length also counts, to bound memory. */
+function leastRoomFor({ text }: Statement): number {
+  return Math.max(LEAST.fields + Math.min(text.length, LEAST.text), text.length / 8);
 }
 
 /** A reply such as "yes", "B" or "fix 1 and 3" means nothing without the message before it. */

@@ -1,4 +1,5 @@
 import type { TestRun } from "../bundle.ts";
+import type { Verdict } from "../checks/judge.ts";
 import { checkOf } from "../validity.ts";
 import { BoundedList } from "./bounded-list.ts";
 
@@ -19,12 +20,15 @@ export class TestRuns {
   private count = 0;
   private readonly recent: BoundedList<HistoryRun>;
   private readonly latest = new Map<string, HistoryRun>();
+  private readonly judges = new WeakMap<HistoryRun, () => Verdict>();
 
   constructor(capacity: number) {
     this.recent = new BoundedList(capacity);
   }
 
-  add(run: HistoryRun): void {
+  /** `judge` is called only if the run is still kept at the end. */
+  add(run: HistoryRun, judge: () => Verdict): void {
+    this.judges.set(run, judge);
     this.count += 1;
     this.recent.add(run);
     const check = checkOf(run.test);
@@ -38,6 +42,7 @@ export class TestRuns {
 
   finish(): { runs: HistoryRun[]; dropped: number } {
     const runs = [...new Set([...this.latest.values(), ...this.recent.toArray()])];
+    for (const run of runs) Object.assign(run.test, this.judges.get(run)?.());
     return { runs: runs.sort((a, b) => a.test.seq - b.test.seq), dropped: this.count - runs.length };
   }
 }

@@ -1,9 +1,12 @@
 export const MAX_PATH_LENGTH = 1024;
 /** Something put straight into the temporary folder is no part of a project. */
 export const SCRATCH_FILE = /^(?:\/private)?\/tmp\/[^/]*\/?$/;
+/** Whatever their arguments, these run no tests and change no file themselves. Most steps are one of them. */
+export const TEXT_TOOLS: ReadonlySet<string> = new Set("cat cd echo grep head ls printf rg tail wc".split(" "));
 
 /** The name of a program without its folder, version pin or Windows extension. */
 export function programName(word: string): string {
+  if (word !== "py" && /^[a-z]*$/.test(word)) return word;
   const name = word.slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1);
   return name.replace(/\.(?:exe|cmd|bat)$|(?<=.)@[\w.^~-]+$/i, "").replace(/^(python|pypy)[\d.]+$|^py$/, "python");
 }

@@ -52,15 +52,14 @@ export function meaningsInList(list: readonly Pipeline[]): { plain: ExitMeaning;
     };
     const standsAlone = isPlain && before !== "&&" && pipeline.link === ";";
     const errexit = { ...plain, showsSuccess: plain.showsSuccess || standsAlone, gated: failsInList };
-    if (!pipeline.commands.every((command) => HARMLESS.test(wordsOf(command)[0] ?? ""))) {
-      [failsInChain, failsInList] = [true, true];
-    }
+    failsInChain ||= !pipeline.commands.every((command) => HARMLESS.test(wordOf(command, 0)));
+    failsInList ||= failsInChain;
     return { plain, errexit };
   });
 }
 
 export function meaningsInPipeline({ commands }: Pipeline, { pipefail }: ShellOptions): ExitMeaning[] {
-  const lastActive = commands.findLastIndex((command) => !PASSIVE_FILTER.test(wordsOf(command)[0] ?? ""));
+  const lastActive = commands.findLastIndex((command) => !PASSIVE_FILTER.test(wordOf(command, 0)));
   return commands.map((_, index) => {
     if (index === commands.length - 1) return WHOLE_LINE;
     return pipefail ? { ...WHOLE_LINE, showsFailure: index >= lastActive } : HIDDEN;
@@ -80,10 +79,10 @@ export function applyShellOptions(options: ShellOptions, args: readonly string[]
 }
 
 function exitsWithFailure(pipeline: Pipeline | undefined): boolean {
-  const [name, code] = wordsOf(pipeline?.commands[0]);
-  return name === "exit" && code !== "0";
+  const command = pipeline?.commands[0];
+  return wordOf(command, 0) === "exit" && wordOf(command, 1) !== "0";
 }
 
-function wordsOf(command: ShellCommand | undefined): string[] {
-  return command?.kind === "simple" ? command.words.slice(0, 2).map((word) => word.text) : [];
+function wordOf(command: ShellCommand | undefined, index: number): string {
+  return command?.kind === "simple" ? (command.words[index]?.text ?? "") : "";
 }

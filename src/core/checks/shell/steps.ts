@@ -42,6 +42,7 @@ interface Scope {
 
 const MAX_DEPTH = 8;
 const MAX_GROUP_REDIRECTS = 4;
+const NO_WORDS: ReadonlySet<string> = new Set();
 const SHELLS = /^(?:(?:ba|z|da|k)?sh|pwsh|powershell|cmd)$/;
 const SCRIPT_OPTION = /^(?:-[a-z]{0,4}c[a-z]{0,4}|-Command|\/c)$/;
 
@@ -51,25 +52,29 @@ export function readSteps(commandLine: string): Step[] {
   return walkList(parse(tokenize(commandLine)), { shell, exit: WHOLE_LINE, depth: 0 });
 }
 
-function walkList(list: Pipeline[], scope: Scope): Step[] {
+function walkList(list: Pipeline[], { shell, exit, depth }: Scope): Step[] {
   const meanings = meaningsInList(list);
-  return list.flatMap((pipeline, index) => {
-    const meaning = meanings[index]?.[scope.shell.errexit ? "errexit" : "plain"] ?? HIDDEN;
-    return walkPipeline(pipeline, { ...scope, exit: within(scope.exit, meaning) });
-  });
+  const steps: Step[] = [];
+  for (const [index, pipeline] of list.entries()) {
+    const meaning = meanings[index]?.[shell.errexit ? "errexit" : "plain"] ?? HIDDEN;
+    for (const step of walkPipeline(pipeline, { shell, exit: within(exit, meaning), depth })) steps.push(step);
+  }
+  return steps;
 }
 
-function walkPipeline(pipeline: Pipeline, scope: Scope): Step[] {
-  const meanings = meaningsInPipeline(pipeline, scope.shell);
+function walkPipeline(pipeline: Pipeline, { shell, exit, depth }: Scope): Step[] {
+  const meanings = meaningsInPipeline(pipeline, shell);
   const forks = pipeline.commands.length > 1 || pipeline.link === "&";
-  const stages = pipeline.commands.map((command, index) => {
-    const exit = within(scope.exit, meanings[index] ?? HIDDEN);
-    return walkCommand(command, { ...scope, exit, shell: forks ? { ...scope.shell } : scope.shell });
-  });
-  stages.forEach((stage, index) => {
-    for (const step of stage) step.pipedTo ??= stages[index + 1]?.at(-1) ?? null;
-  });
-  return stages.flat();
+  const steps: Step[] = [];
+  let feeding: Step[] = [];
+  for (const [index, command] of pipeline.commands.entries()) {
+    const scope = { shell: forks ? { ...shell } : shell, exit: within(exit, meanings[index] ?? HIDDEN), depth };
+    const stage = walkCommand(command, scope);
+    for (const step of feeding) step.pipedTo ??= stage.at(-1) ?? null;
+    for (const step of stage) steps.push(step);
+    feeding = stage;
+  }
+  return steps;
 }
 
 function walkCommand(command: ShellCommand, scope: Scope): Step[] {
@@ -84,6 +89,7 @@ function walkSimple({ words, redirects }: ShellCommand & { kind: "simple" }, sco
   const { shell, exit, depth } = scope;
   const texts = words.map((word) => word.text);
   const { argv, assignments, container } = unwrap(texts);
+  const expanded = words.filter((word) => !word.literal);
   const step: Step = {
     argv,
     assignments,
@@ -91,13 +97,13 @@ function walkSimple({ words, redirects }: ShellCommand & { kind: "simple" }, sco
     program: programName(argv[0] ?? ""),
     args: argv.slice(1),
     words: texts,
-    expanded: new Set(words.filter((word) => !word.literal).map((word) => word.text)),
+    expanded: expanded.length > 0 ? new Set(expanded.map((word) => word.text)) : NO_WORDS,
     directory: shell.directory,
     redirects,
     pipedTo: null,
     exit,
   };
-  const substituted = words
+  const substituted = expanded
     .flatMap((word) => word.substitutions)
     .flatMap((tokens) => walkList(parse(tokens), { shell: { ...shell }, exit: within(exit, HIDDEN), depth }));
   if (step.program === "set") Object.assign(shell, applyShellOptions(shell, step.args));

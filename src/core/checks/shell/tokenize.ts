@@ -30,6 +30,8 @@ export const MAX_NESTING = 16;
 const MAX_TOKENS = 10_000;
 
 const BLANK = /(?:[ \t\r]+|\\\r?\n|#[^\n]*)/y;
+/** Most words need no closer look. */
+const BARE_WORD = /[\w./=:,@+-]+(?= |$)/y;
 const OPERATOR = /&&|\|\||\|&|;;|[;&|()\n]/y;
 const REDIRECT = /\d?(?:<<<|<<-?|>>|>\||[<>]&|[<>](?!\())|&>>?/y;
 const ARITHMETIC = /\$?\(\([^()]*(?:\([^()]*\)[^()]*){0,8}\)\)/y;
@@ -53,8 +55,14 @@ function readTokens(scanner: Scanner, depth: number): Token[] {
   const heredocs: Redirect[] = [];
   let openParentheses = 0;
   while (scanner.at < scanner.source.length) {
-    if (take(scanner, BLANK) || take(scanner, ARITHMETIC)) continue;
+    const bare = take(scanner, BARE_WORD);
+    if (!bare && (take(scanner, BLANK) || take(scanner, ARITHMETIC))) continue;
     if (--scanner.budget.tokens < 0) break;
+    if (bare) {
+      tokens.push({ kind: "word", text: bare, literal: true, substitutions: [] });
+      if (scanner.source[scanner.at] === " ") scanner.at++;
+      continue;
+    }
     const operator = take(scanner, REDIRECT);
     if (operator) {
       take(scanner, BLANK);
