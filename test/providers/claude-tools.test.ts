@@ -161,6 +161,17 @@ describe("subagents", () => {
     expect(start().call("a", "Task", {}).result("a", "", { agentId: "a1" }).gist(sandbox, "edit")).toHaveLength(1);
   });
 
+  test("a session's folder that links out of the store tells nothing of what is there", ({ sandbox }) => {
+    const outside = join(sandbox.root, "outside");
+    fs.mkdirSync(outside);
+    start().plant(sandbox);
+    fs.symlinkSync(outside, sideFolder(sandbox));
+    const whileEmpty = start().gist(sandbox, "edit", "note");
+    subagent(1).save(join(outside, "subagents/agent-a1.jsonl"));
+    expect(start().gist(sandbox, "edit", "note")).toEqual(whileEmpty);
+    expect(whileEmpty).toEqual([expect.stringContaining("could not be read")]);
+  });
+
   test("a link out of the session's folder is not followed, and the gap is named", ({ sandbox }) => {
     const outside = subagent(1).save(join(sandbox.root, "outside.jsonl"));
     fs.symlinkSync(outside, saveBeside(sandbox, new Transcript()).replace("a1", "a2"));

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { AGENT_LABELS } from "../../src/core/agents.ts";
 import { isWithin } from "../../src/core/paths.ts";
-import { loadProviders } from "../../src/providers/registry.ts";
+import { PROVIDERS } from "../../src/providers/registry.ts";
 import {
   checkedFile,
   checkedRead,
@@ -62,7 +62,7 @@ const NOT_A_SESSION = {
   "JSON of another shape": 'null\n[1]\n"text"\n{"type":"hologram"}\n',
 };
 
-const providers = await loadProviders();
+const providers = PROVIDERS;
 
 test("every agent has a scenario here", () => {
   expect(new Set(SCENARIOS.map((scenario) => scenario.split("/")[0]))).toEqual(new Set(Object.keys(AGENT_LABELS)));
@@ -149,8 +149,7 @@ describe.each(SCENARIOS)("%s", (scenario) => {
     await fc.assert(property, RUNS);
   });
 
-  // Known fault: a Cursor message whose id is "" gets the ref "0:", which names no record.
-  (scenario === "cursor/ide-limit" ? test.fails : test)(
+  test(
     "with JSON values of other types, it gives well-typed events or a HandoffError",
     PATIENCE,
     async ({ sandbox }) => {

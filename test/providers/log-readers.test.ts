@@ -4,12 +4,12 @@ import { describe, expect } from "vitest";
 import { failedRequest } from "../../src/providers/records/failed-request.ts";
 import { readShellReport } from "../../src/providers/records/shell-report.ts";
 import { withoutBlocks } from "../../src/providers/records/visible-text.ts";
-import { loadProviders } from "../../src/providers/registry.ts";
+import { PROVIDERS } from "../../src/providers/registry.ts";
 import { FIXTURES, test } from "../support/sandbox.ts";
 import { eventsIn, listed, SHOP } from "../support/session-logs.ts";
 
 const NAMES = ["gemini", "qwen", "grok", "pi", "droid", "antigravity"];
-const providers = await loadProviders();
+const providers = PROVIDERS;
 const scenarios = NAMES.flatMap((name) => fs.readdirSync(join(FIXTURES, name)).map((each) => `${name}/${each}`));
 
 describe.each(scenarios)("%s", (scenario) => {

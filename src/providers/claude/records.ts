@@ -1,4 +1,5 @@
-import { asArray, asObject, asString, asTime, isObject, type JsonObject } from "../../core/json.ts";
+import { asArray, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import { recordTime } from "../../core/record-time.ts";
 
 /** Where an event comes from. */
 export interface Origin {
@@ -14,7 +15,6 @@ const BOOKKEEPING = new Set(
   tools-used worktree-state`.split(/\s+/),
 );
 const READ = new Set(["system", "attachment", "progress", "queue-operation", "pr-link"]);
-const ISO_TIME = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
 export function isBookkeeping(record: JsonObject): boolean {
   return typeof record.type === "string" && BOOKKEEPING.has(record.type);
@@ -31,10 +31,8 @@ export function isKnown(record: JsonObject): boolean {
   return isMessage(record) || isBookkeeping(record) || (typeof record.type === "string" && READ.has(record.type));
 }
 
-/** The client's own form is taken as it is: going through a `Date` costs a twentieth of a whole read. */
 export function timeOf({ timestamp }: JsonObject): string | undefined {
-  if (typeof timestamp !== "string") return undefined;
-  return ISO_TIME.test(timestamp) ? timestamp : asTime(timestamp);
+  return typeof timestamp === "string" ? recordTime(timestamp) : undefined;
 }
 
 export function blocksOf(record: JsonObject): JsonObject[] {

@@ -21,6 +21,8 @@ export function findSubagentFiles(transcript: string): { files: SubagentFile[]; 
   const scanner = createScanner();
   const folder = sideFolder(transcript);
   const top = join(folder, "subagents");
+  // Even whether a name exists behind a link that leads out of the store is none of this session's business.
+  if (existsSync(folder) && !staysBesideSession(transcript, folder)) return { files: [], hasGaps: true };
   if (!existsSync(top)) return { files: [], hasGaps: false };
   if (!staysBesideSession(transcript, top)) return { files: [], hasGaps: true };
 

@@ -1,5 +1,7 @@
 import type { Emit } from "../../core/events.ts";
-import { asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { recordTime } from "../../core/record-time.ts";
+import { pathFrom } from "../records/recorded-path.ts";
 import { createScripts } from "./code-mode/scripts.ts";
 import type { WholePayload } from "./rollouts/abridge.ts";
 import { type Call, createCalls } from "./tools/calls.ts";
@@ -7,7 +9,6 @@ import { createCommands } from "./tools/commands.ts";
 import type { Origin } from "./tools/origin.ts";
 import { type Progress, readLazily, readOutput, resultOfRecord, textParts } from "./tools/outputs.ts";
 import { editsInChanges } from "./tools/patches.ts";
-import { pathFrom } from "./tools/paths.ts";
 import { commandText } from "./tools/shell.ts";
 import { readUserShell } from "./tools/user-shell.ts";
 
@@ -52,7 +53,7 @@ export function createWork(emit: Emit, onSubagent: (threadId: unknown) => void) 
     const ran = {
       command,
       cwd: folder ? pathFrom(sessionCwd, folder) : sessionCwd,
-      startedAt: asTime(payload.started_at_ms || null),
+      startedAt: recordTime(payload.started_at_ms || null),
     };
     const result = readLazily((from) => resultOfRecord(fieldsOf(from)), payload, whole);
     calls.forget(id);

@@ -1,6 +1,6 @@
 import type { CommandResult, FileChange, PlanStep, SessionEvent } from "../../core/events.ts";
 import { asArray, asInteger, asObject, asString, type JsonObject } from "../../core/json.ts";
-import { editsInPatch } from "../codex/tools/patches.ts";
+import { editsInPatch } from "../records/patch-edits.ts";
 
 export interface ToolCall {
   id: string;

@@ -107,7 +107,7 @@ function addBubble(chat: Chat, bubble: JsonObject | undefined): void {
     return;
   }
   chat.records += 1;
-  const origin = { at: asTime(bubble.createdAt), ref: rowRef(asString(bubble.bubbleId) ?? String(chat.records)) };
+  const origin = { at: asTime(bubble.createdAt), ref: rowRef(asString(bubble.bubbleId) || String(chat.records)) };
   for (const event of textEvents(bubble)) chat.events.push({ ...event, ...origin });
   if (isObject(bubble.toolFormerData)) addToolCall(chat, editorCall(bubble.toolFormerData), origin);
 }

@@ -1,7 +1,7 @@
 import type { CommandResult, FileChange, SessionEvent } from "../../core/events.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../core/json.ts";
-import { editsInPatch } from "../codex/tools/patches.ts";
 import { todoSteps } from "../records/intents.ts";
+import { editsInPatch } from "../records/patch-edits.ts";
 import { heldOutput } from "../sqlite/rows.ts";
 import type { Chat } from "./chat.ts";
 

@@ -1,8 +1,8 @@
 import type { CommandResult, PlanStep } from "../../core/events.ts";
 import { asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
-import { editsInPatch } from "../codex/tools/patches.ts";
 import type { Intent, Outcome } from "../records/call-ledger.ts";
 import { commandIntent, editIntent, questionsIntent, todoSteps } from "../records/intents.ts";
+import { editsInPatch } from "../records/patch-edits.ts";
 import { visibleText, withoutBlocks } from "../records/visible-text.ts";
 
 export function intentOf(call: JsonObject): Intent | undefined {

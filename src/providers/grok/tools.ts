@@ -1,8 +1,8 @@
 import type { CommandResult, SessionEvent } from "../../core/events.ts";
 import { asArray, asInteger, asObject, asString, type JsonObject } from "../../core/json.ts";
-import { editsInPatch } from "../codex/tools/patches.ts";
 import type { CallLedger, Intent, Outcome } from "../records/call-ledger.ts";
 import { commandIntent, editIntent, questionsIntent } from "../records/intents.ts";
+import { editsInPatch } from "../records/patch-edits.ts";
 import type { Origin } from "../records/session-log.ts";
 import { visibleText } from "../records/visible-text.ts";
 

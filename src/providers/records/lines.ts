@@ -91,5 +91,6 @@ export function* splitLines(chunks: Iterable<Buffer>): Generator<Line> {
 }
 
 function isBlank(bytes: Buffer | undefined): boolean {
-  return bytes?.every((byte) => byte === 0x20 || byte === 0x09 || byte === 0x0d) ?? false;
+  if (!bytes || (bytes[0] ?? 0) > 0x20) return false;
+  return bytes.every((byte) => byte === 0x20 || byte === 0x09 || byte === 0x0d);
 }

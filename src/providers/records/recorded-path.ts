@@ -1,8 +1,14 @@
-import { normalizePath, resolvePath } from "../../../core/paths.ts";
+import { normalizePath, resolvePath } from "../../core/paths.ts";
+
+/** Nearly every command of a session names the same folder. */
+let latest = { url: "", path: "" };
 
 /** A recorded path, made absolute where `cwd` is known: a subagent's starts from another directory than its parent's. */
 export function pathFrom(cwd: string | undefined, path: string): string {
-  if (path.startsWith("file://")) return pathOfUrl(path);
+  if (path.startsWith("file://")) {
+    if (latest.url !== path) latest = { url: path, path: pathOfUrl(path) };
+    return latest.path;
+  }
   return cwd === undefined ? path : resolvePath(cwd, path);
 }
 

@@ -16,7 +16,7 @@ export function rowsPart(name: string, rows: number, events: readonly SessionEve
 
 /** A ref to a row of the first part. The end of an id is its random half. */
 export function rowRef(id: string): string {
-  return `0:${id.replace(/[^A-Za-z0-9]/g, "").slice(-8)}`;
+  return `0:${id.replace(/[^A-Za-z0-9]/g, "").slice(-8) || "0"}`;
 }
 
 /** Events are held until their read is known to be good, so a long output keeps only its two ends. */

@@ -50,9 +50,8 @@ export function createScripts(emit: Emit, commands: Commands) {
 
   function record(recorded: Recorded): void {
     recordedKinds.add(recorded.command === undefined ? "patch" : "command");
-    const candidates = [...open].filter(([, script]) => script.mentions > script.recorded.length);
-    const quoted = recorded.command === undefined ? "apply_patch" : JSON.stringify(recorded.command).slice(1, -1);
-    const [id, script] = candidates.find(([, { source }]) => source.includes(quoted)) ?? candidates.at(-1) ?? [];
+    const candidates = [...open].filter((entry) => entry[1].mentions > entry[1].recorded.length);
+    const [id, script] = (candidates.length > 1 ? naming(recorded, candidates) : undefined) ?? candidates.at(-1) ?? [];
     script?.recorded.push(recorded);
     if (id !== undefined && script && !hidesSomething(script)) open.delete(id);
   }
@@ -111,4 +110,9 @@ export function createScripts(emit: Emit, commands: Commands) {
   }
 
   return { start, wait, record, takeOutput, endTurn, dropPlans, finish, awaits: (id: string): boolean => open.has(id) };
+}
+
+function naming({ command }: Recorded, scripts: [id: string, Script][]): [id: string, Script] | undefined {
+  const quoted = command === undefined ? "apply_patch" : JSON.stringify(command).slice(1, -1);
+  return scripts.find(([, { source }]) => source.includes(quoted));
 }

@@ -1,4 +1,5 @@
-import { asInteger, asObject, asTime, type JsonObject } from "../../../core/json.ts";
+import { asInteger, asObject, type JsonObject } from "../../../core/json.ts";
+import { recordTime } from "../../../core/record-time.ts";
 import { parseLine } from "../../records/json-lines.ts";
 import { type ChunkOptions, splitLines } from "../../records/lines.ts";
 import { abridge, type WholePayload } from "./abridge.ts";
@@ -24,8 +25,6 @@ export interface RecordOptions extends ChunkOptions {
   endOrdinal?: number | undefined;
 }
 
-const ISO_TIME = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
-
 export function* readRecords(rollout: Rollout, options: RecordOptions): Generator<RolloutRecord> {
   const { wants, endOrdinal = Number.POSITIVE_INFINITY } = options;
   for (const { number: line, bytes } of splitLines(rolloutChunks(rollout, options))) {
@@ -44,13 +43,8 @@ export function* readRecords(rollout: Rollout, options: RecordOptions): Generato
         whole: abridged?.whole,
         line,
         ordinal,
-        at: timeOf(record?.timestamp),
+        at: recordTime(record?.timestamp),
       };
     }
   }
-}
-
-/** Going through a `Date` costs as much as decoding a short record. */
-function timeOf(timestamp: unknown): string | undefined {
-  return typeof timestamp === "string" && ISO_TIME.test(timestamp) ? timestamp : asTime(timestamp);
 }

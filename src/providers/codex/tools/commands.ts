@@ -1,8 +1,9 @@
 import type { CommandResult, Emit } from "../../../core/events.ts";
 import { MIB } from "../../../core/limits.ts";
+import { editsInPatch } from "../../records/patch-edits.ts";
 import type { Origin } from "./origin.ts";
 import type { Progress } from "./outputs.ts";
-import { editsInPatch, PATCH_APPLIED, PATCH_START } from "./patches.ts";
+import { PATCH_APPLIED, PATCH_START } from "./patches.ts";
 
 export interface Command {
   command: string;
@@ -58,7 +59,8 @@ export function createCommands(emit: Emit) {
   /** Takes a command's own record. False if no call had shown the command. */
   function complete(key: string, command: Command, result: CommandResult, origin: Origin): boolean {
     const startedAt = command.startedAt ?? origin.at ?? "";
-    const match = started.has(key) ? key : [...started].findLast(([, entry]) => isScripted(entry))?.[0];
+    const match =
+      started.size === 0 || started.has(key) ? key : [...started].findLast(([, entry]) => isScripted(entry))?.[0];
     function isScripted({ scripted, command: text }: Started): boolean {
       if (!scripted || text !== command.command) return false;
       return scripted.startedBefore === undefined || startedAt < scripted.startedBefore;
@@ -68,7 +70,16 @@ export function createCommands(emit: Emit) {
     started.delete(match ?? key);
     if (entry) settle(entry, result, origin);
     else {
-      emit({ kind: "command", ...command, result, ...origin });
+      const { at, ref } = origin;
+      emit({
+        kind: "command",
+        command: command.command,
+        cwd: command.cwd,
+        startedAt: command.startedAt,
+        result,
+        at,
+        ref,
+      });
       emitPatch(command, result, origin);
     }
     return entry !== undefined;

@@ -1,7 +1,8 @@
 import type { PlanStep } from "../../../core/events.ts";
 import { asArray, asObject, asString } from "../../../core/json.ts";
-import { type Edit, editsInPatch, editsInPatchCommand } from "./patches.ts";
-import { pathFrom } from "./paths.ts";
+import { type Edit, editsInPatch } from "../../records/patch-edits.ts";
+import { pathFrom } from "../../records/recorded-path.ts";
+import { editsInPatchCommand } from "./patches.ts";
 import { commandText } from "./shell.ts";
 
 /** What a tool call asks for, be it made directly or from a script. */
