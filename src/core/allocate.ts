@@ -5,7 +5,7 @@ export interface Cost {
 }
 
 export interface Bid {
-  /** The part of the room that this group gets before any later group is served. */
+  /** The part of the room, above zero, that this group gets before any later group is served. */
   share: number;
   /** Most important first. */
   costs: readonly Cost[];

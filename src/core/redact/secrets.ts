@@ -6,6 +6,7 @@ import { findOraclePasswords, findPasswordHashes, findPhrasePasswords } from "./
 import { findPrivateKeys } from "./rules/private-keys.ts";
 import { findSpokenLogins } from "./rules/prose.ts";
 import { findRandomStrings } from "./rules/random-strings.ts";
+import { findRecordPasswords } from "./rules/records.ts";
 import { findBareLogins, findCapabilityUrls, findUrlCredentials } from "./rules/urls.ts";
 import { findVendorTokens } from "./rules/vendor-tokens.ts";
 import type { Finding, Rule } from "./spans.ts";
@@ -28,6 +29,7 @@ const RULES: [cue: RegExp, rule: Rule][] = [
     /-stdin|-token|sudo -S|passwd|secret |identified|auth ?[=(]|credential\(|\.login|jwt\.|SecureString/i,
     findPhrasePasswords,
   ],
+  [/; ?p(?:assword|wd)=|:(?:[56]\d{3}|\*):[a-z*]|passphrase/i, findRecordPasswords],
   [/\$[1256ay]/, findPasswordHashes],
 ];
 

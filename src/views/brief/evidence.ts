@@ -76,7 +76,7 @@ export function testBlocks(bundle: Bundle, live: LiveFindings | undefined): Bloc
     );
   const isKnownEmpty = bundle.source !== null && bundle.tests.length === 0 && !bundle.completeness.omitted.tests;
   return [
-    { heading: "## Tests", items: isKnownEmpty ? [() => "No test run was recorded."] : [], priority: 4, share: 0 },
+    { heading: "## Tests", items: isKnownEmpty ? [() => "No test run was recorded."] : [], priority: 4, share: 0.01 },
     {
       heading: `## Tests\n${scope}| command | result | valid now? |\n|---|---|---|`,
       items: rows,

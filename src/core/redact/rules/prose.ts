@@ -11,7 +11,7 @@ import { isOrdinaryWord } from "../vocabulary.ts";
 const QUALIFIER = /(?: (?:for|of|to|on|in|I|we|you|that)(?: [\w@.'/-]{1,40}){1,6}?| \([^()\n]{1,40}\))?/;
 /** "is", "has been changed to", a colon, or the bar between two cells of a table. */
 const VERB =
-  /(?: (?:(?:ist?|was|are|should be|will be|has been)(?: now| still| just)?(?: (?:set|changed|reset) to)?|to|as|[-–—]| {0,20}\|):?|:|'s)/;
+  /(?: (?:(?:ist?|was|are|should be|will be|has been)(?: now| still| just)?(?: (?:set|changed|reset) to)?|to|as|->|[-–—→]| {0,20}\|):?|:|'s)/;
 const SPACE = /(?: {1,2}|\n{1,2}(?:```\w{0,10}\n)?)\*{0,2}/;
 const LINK = new RegExp(QUALIFIER.source + VERB.source + SPACE.source, "y");
 
@@ -40,6 +40,9 @@ function judgeSpoken(text: string, mention: Mention, value: Value | undefined, l
   if (/^cred/i.test(name)) return passwordOfPair(value);
   // "secret", "token" and "pass" are everyday words, and are often followed by a name.
   const states = /\b(?:ist?|was)\b/.test(link);
+  if (kind === "key" && states && /\bmy $/i.test(before(text, mention.start, 4)) && looksChosen(word)) {
+    return word.length >= 12 ? doubtful : undefined;
+  }
   if (kind === "key" || (!isPassword && (!link || (/^pass$/i.test(name) && !states)))) return undefined;
   if (looksChosen(word) && (value.quoted || !isExpression(word))) {
     return isPassword || word.length >= (kind === "password" && states ? 6 : 10) ? doubtful : undefined;
