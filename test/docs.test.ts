@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "vitest";
+import { loadCatalog } from "../src/cli/catalog.ts";
+import { commandReference } from "../src/cli/manual/reference.ts";
+import { readHandoffText } from "../src/core/read-handoff.ts";
+import { PROJECT, test } from "./support/sandbox.ts";
+
+const read = (path: string) => fs.readFileSync(join(PROJECT, path), "utf8");
+const blocks = (page: string, language: string) =>
+  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)\\n\`\`\`$`, "gms"))].map(([, text]) => text);
+const pages = [
+  "README.md",
+  ...fs
+    .readdirSync(join(PROJECT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+
+test("every git handoff line of the README works, in its order", async ({ sandbox }) => {
+  const here = await sandbox.shop();
+  const remote = await sandbox.remote(here);
+  const there = await sandbox.clone(remote, "there");
+  await here.git("switch", "-qc", "discounts");
+  here.write("src/discount.js", "export const CODES = {};\n");
+  sandbox.plant("codex/limit", here);
+  fs.writeFileSync(join(sandbox.bin, "claude"), '#!/bin/sh\necho "started on: $1"\n', { mode: 0o755 });
+
+  const examples = blocks("README.md", "sh").filter((block) => block.startsWith("git handoff"));
+  const outputs = [];
+  for (const [index, block] of examples.entries()) {
+    const { status, stdout, stderr } = await (index < 2 ? here : there).run("sh", ["-ec", block]);
+    expect(status, `${block}\n${stderr}`).toBe(0);
+    outputs.push(stdout);
+  }
+
+  expect(outputs).toHaveLength(5);
+  expect(outputs[0]).toContain("started on: [git-handoff resume: codex session");
+  expect(outputs[2]).toMatch(/current +passed +npm test/);
+  expect(there.read("src/discount.js")).toBe(here.read("src/discount.js"));
+  expect(there.read("review.html")).toContain("Add percentage discount codes");
+});
+
+test("the README's brief is what the demo prints", async ({ sandbox }) => {
+  const steady = (text: string) =>
+    text
+      .replace(/Handoff \w{8}/g, "Handoff ID")
+      .replace(/resets [\d: -]+/g, "resets ")
+      .split("\n");
+  const printed = steady((await sandbox.folder(".").handoff("demo")).stdout);
+  expect(printed).toEqual(expect.arrayContaining(steady(blocks("README.md", "text")[0])));
+});
+
+test("the command reference is up to date; `npm run docs` writes it", async () => {
+  expect(read("docs/commands.md")).toBe(commandReference(await loadCatalog()));
+});
+
+test("the format's test vectors hold", async () => {
+  const [bundles, canonical] = [blocks("docs/format.md", "yaml"), blocks("docs/format.md", "text")];
+  expect(bundles).toHaveLength(2);
+  for (const [index, text] of bundles.entries()) {
+    const { bundle } = await readHandoffText(text, "vector");
+    expect(createHash("sha256").update(canonical[index]).digest("hex").slice(0, 16)).toBe(bundle.id);
+  }
+});
+
+test("the format's page names every field of the schema", () => {
+  const fields = new Set<string>();
+  JSON.parse(read("schemas/bundle.schema.json"), (key, value) => {
+    if (key === "properties") for (const field of Object.keys(value)) fields.add(field);
+    return value;
+  });
+  expect([...fields].filter((field) => !new RegExp(`[\`.]${field}[\`:]`).test(read("docs/format.md")))).toEqual([]);
+});
+
+test("every link leads somewhere, and the README lists every page", () => {
+  for (const page of pages) {
+    const targets = [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, target]) =>
+      join(dirname(page), target),
+    );
+    expect(
+      targets.filter((target) => !fs.existsSync(join(PROJECT, target))),
+      page,
+    ).toEqual([]);
+  }
+  expect(pages.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+});
