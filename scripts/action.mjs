@@ -1,0 +1,96 @@
+// The GitHub Action's step: runs `git handoff pr` in a bare clone, so that no file of the pull request reaches the disk.
+import { spawnSync } from "node:child_process";
+import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const COMMAND = fileURLToPath(new URL("../dist/git-handoff.js", import.meta.url));
+/** A pull request without a handoff, and a push without a pull request, are no reason to fail a job. */
+const HARMLESS = new Set(["no-handoff", "no-pull-request"]);
+
+const {
+  GITHUB_SERVER_URL: server,
+  GITHUB_REPOSITORY: repository,
+  GITHUB_TOKEN: token,
+  HANDOFF_NUMBER: number,
+} = process.env;
+const requireCurrent = process.env.HANDOFF_REQUIRE_CURRENT?.toLowerCase();
+const clone = mkdtempSync(join(process.cwd(), "git-handoff-"));
+const credentials = Buffer.from(`x-access-token:${token}`).toString("base64");
+const env = {
+  ...process.env,
+  // The job's own GH_TOKEN would win over the action's input.
+  GH_TOKEN: token,
+  // For this server only, and in no file and no argument.
+  GIT_CONFIG_COUNT: "1",
+  GIT_CONFIG_KEY_0: `http.${server}/.extraHeader`,
+  GIT_CONFIG_VALUE_0: `Authorization: Basic ${credentials}`,
+  GIT_TERMINAL_PROMPT: "0",
+};
+
+try {
+  process.exitCode = main();
+} finally {
+  rmSync(clone, { recursive: true, force: true });
+}
+
+function main() {
+  // A misspelt value must not turn the check off.
+  if (requireCurrent !== "true" && requireCurrent !== "false")
+    return annotate("error", "require-current must be true or false.");
+  const cloneArgs = [
+    "clone",
+    "--quiet",
+    "--bare",
+    "--single-branch",
+    "--filter=blob:none",
+    `${server}/${repository}.git`,
+    ".",
+  ];
+  if (run("git", cloneArgs).status !== 0)
+    return annotate("error", `Cannot clone ${repository}. The token needs contents: read.`);
+
+  const { status, result } = review();
+  if (result.error?.code === "not-authorized") {
+    annotate("warning", `${result.error.message} The review is in this job's summary instead. ${result.error.hint}`);
+    const preview = review("--dry-run");
+    return report(preview.status, preview.result);
+  }
+  return report(status, result);
+}
+
+function review(...flags) {
+  const gate = requireCurrent === "true" ? ["--require-current"] : [];
+  const { status, stdout } = run(process.execPath, [
+    COMMAND,
+    "pr",
+    "--json",
+    ...gate,
+    ...flags,
+    ...(number ? ["--", number] : []),
+  ]);
+  return { status, result: JSON.parse(stdout) };
+}
+
+function report(status, { error, body, comment }) {
+  if (error) {
+    // Under require-current, a check that could not be made has not passed.
+    const isHarmless = HARMLESS.has(error.code) && (error.code === "no-handoff" || requireCurrent === "false");
+    return annotate(isHarmless ? "notice" : "error", `${error.message} ${error.hint}`);
+  }
+  if (body) appendFileSync(process.env.GITHUB_STEP_SUMMARY, `${body}\n`);
+  if (comment) appendFileSync(process.env.GITHUB_OUTPUT, `comment-url=${comment.url.replace(/\s/g, "")}\n`);
+  if (status !== 0)
+    annotate("error", "A required check has not passed on the head's tree, by the author's own records.");
+  return status;
+}
+
+function run(program, args) {
+  return spawnSync(program, args, { cwd: clone, env, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+}
+
+/** Gives the exit status that goes with the level. */
+function annotate(level, text) {
+  console.log(`::${level}::${text.replace(/[%\r\n]/g, encodeURIComponent)}`);
+  return level === "error" ? 1 : 0;
+}

@@ -1,0 +1,63 @@
+/** A remote's URL, taken apart. */
+export interface Address {
+  /** The host's front page. For SSH that is a guess, without a port. */
+  origin: URL;
+  isSsh: boolean;
+  /** Without `.git`, and without a slash at either end. */
+  path: string;
+}
+
+const WITH_SCHEME = /^(https?|ssh|git|git\+ssh|ssh\+git):\/\/(?:[^/]{0,2000}@)?([^/@]+)\/([^?#]+)$/i;
+const LIKE_SCP = /^(?:[^/@]{0,200}@)?(\[[^\]]+\]|[^/\\:@]{2,}):(?!\/\/|:)(.+)$/;
+const SEGMENT = /^(?!\.{1,2}$)[\w.~+-]{1,255}$/;
+/** Hosts that offer SSH on the port of HTTPS. */
+const SSH_HOSTS = new Map([
+  ["ssh.github.com", "github.com"],
+  ["altssh.gitlab.com", "gitlab.com"],
+]);
+
+/** Null for a folder, and for anything else that cannot be a repository on a forge. */
+export function parseAddress(url: string): Address | null {
+  const [, scheme = "ssh", host, rawPath] = WITH_SCHEME.exec(url) ?? withoutScheme(url);
+  const isSsh = !/^http/i.test(scheme);
+  const path = rawPath
+    ?.split("/")
+    .filter(Boolean)
+    .join("/")
+    .replace(/\.git$/, "");
+  const name = isSsh ? host?.replace(/:\d*$/, "") : host;
+  const origin = name && parseUrl(`${isSsh ? "https" : scheme}://${SSH_HOSTS.get(name) ?? name}`);
+  return origin && path && isRepositoryPath(path) ? { origin, isSsh, path } : null;
+}
+
+/** These paths come from servers too, and end up in URLs and in a command that people copy. */
+export function isRepositoryPath(path: string): boolean {
+  const segments = path.split("/");
+  return segments.length >= 2 && segments.every((segment) => SEGMENT.test(segment));
+}
+
+/** The URL of another repository on the same host, reached in the same way. */
+export function siblingUrl(url: string, repository: string, sibling: string): string {
+  if (sibling === repository) return url;
+  const start = url.lastIndexOf(repository);
+  return url.slice(0, start) + sibling + url.slice(start + repository.length);
+}
+
+/** A URL, or a bare host, which stands for HTTPS. It gets a closing slash. */
+export function parseUrl(text: string | undefined | null): URL | null {
+  const url = text && `${/^https?:\/\//i.test(text) ? "" : "https://"}${text}${text.endsWith("/") ? "" : "/"}`;
+  return url && URL.canParse(url) ? new URL(url) : null;
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])$/.test(hostname);
+}
+
+export function sameRepository(one: string | null, other: string | null): boolean {
+  return one !== null && one.toLowerCase() === other?.toLowerCase();
+}
+
+function withoutScheme(url: string): (string | undefined)[] {
+  const [, host, path] = LIKE_SCP.exec(url) ?? [];
+  return [url, undefined, host, path];
+}

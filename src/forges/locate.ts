@@ -1,0 +1,77 @@
+import type { Settings } from "../config/settings.ts";
+import type { Environment } from "../core/context.ts";
+import { type Address, isLoopback, parseUrl } from "./address.ts";
+import type { ForgeKind, Site } from "./forge.ts";
+
+const API_PATHS: Record<ForgeKind, string> = { github: "api/v3/", gitlab: "api/v4/", gitea: "api/v1/" };
+const API_VARIABLES = { github: "GITHUB_API_URL", gitlab: "CI_API_V4_URL", gitea: "GITHUB_API_URL" } as const;
+const PUBLIC_HOSTS = new Map<string, ForgeKind>([
+  ["github.com", "github"],
+  ["gitlab.com", "gitlab"],
+  ["codeberg.org", "gitea"],
+  ["gitea.com", "gitea"],
+]);
+
+/** The variables in which CI systems and the forges' own tools name a server. */
+export const SERVER_VARIABLES = {
+  actions: ["GITHUB_SERVER_URL"],
+  github: ["GH_HOST"],
+  gitlab: ["GITLAB_HOST", "GITLAB_URI", "GL_HOST", "CI_SERVER_URL"],
+  gitea: ["GITEA_SERVER_URL", "FORGEJO_SERVER_URL"],
+} as const;
+
+/** The forge behind an address, as far as that is known without asking the host. */
+export function recogniseSite(address: Address, setting: Settings["forge"], env: Environment): Site | null {
+  const { hostname } = address.origin;
+  const kind = PUBLIC_HOSTS.get(hostname) ?? (hostname.endsWith(".ghe.com") ? "github" : undefined);
+  if (kind) {
+    // A setting for the company's server must not draw a public host's requests there. A proxy on this machine may.
+    const named = [setting?.kind === kind ? setting.url : null, env[API_VARIABLES[kind]]].map(parseUrl);
+    const site = siteAt(kind, new URL(`https://${hostname}`));
+    return { ...site, api: named.find((url) => url && isLoopback(url)) ?? site.api };
+  }
+  if (!setting) return namedInEnvironment(address, env);
+  const url = parseUrl(setting.url);
+  const site = url ? siteOfUrl(setting.kind, url) : siteAt(setting.kind, guessFrontPage(address, setting.kind));
+  return { ...site, isConfigured: true };
+}
+
+export function siteAt(kind: ForgeKind, web: URL): Site {
+  const hasApiHost = kind === "github" && (web.host === "github.com" || web.host.endsWith(".ghe.com"));
+  const api = hasApiHost ? new URL(`https://api.${web.host}`) : new URL(API_PATHS[kind], web);
+  return { kind, web, api, isConfigured: false };
+}
+
+/** Only GitLab nests groups. Elsewhere, what stands before the owner is the folder that the forge is served from. */
+export function guessFrontPage({ origin, path, isSsh }: Address, kind: ForgeKind): URL {
+  const folders = kind === "gitlab" || isSsh ? [] : path.split("/").slice(0, -2);
+  return new URL(folders.map((folder) => `${folder}/`).join(""), origin);
+}
+
+export function repositoryOn({ web }: Site, { path, isSsh }: Address): string {
+  const folder = web.pathname.slice(1);
+  return !isSsh && path.startsWith(folder) ? path.slice(folder.length) : path;
+}
+
+export function serves(web: URL, { origin, isSsh }: Address): boolean {
+  return isSsh ? web.hostname === origin.hostname : web.host === origin.host;
+}
+
+function namedInEnvironment(address: Address, env: Environment): Site | null {
+  for (const [group, variables] of Object.entries(SERVER_VARIABLES)) {
+    const web = variables.map((name) => parseUrl(env[name])).find((url) => url && serves(url, address));
+    if (!web) continue;
+    // The Actions of Gitea and Forgejo set GitHub's variables.
+    const isGitea = group === "gitea" || (group === "actions" && Boolean(env.GITEA_ACTIONS || env.FORGEJO_ACTIONS));
+    const site = siteAt(isGitea ? "gitea" : group === "gitlab" ? "gitlab" : "github", web);
+    const api = parseUrl(env[API_VARIABLES[site.kind]]);
+    return api?.origin === web.origin ? { ...site, api } : site;
+  }
+  return null;
+}
+
+/** The setting may name the API or the front page. */
+function siteOfUrl(kind: ForgeKind, url: URL): Site {
+  const web = new URL(url.href.replace(/api\/v\d\/$/, "").replace(/^https:\/\/api\./, "https://"));
+  return web.href === url.href ? siteAt(kind, web) : { kind, web, api: url, isConfigured: false };
+}

@@ -1,0 +1,102 @@
+import type { Environment } from "../core/context.ts";
+import { HandoffError } from "../core/errors.ts";
+import { asArray, asObject, asString } from "../core/json.ts";
+import { oneLine } from "../core/text.ts";
+import { FORGE_NAMES, type ForgeKind, type Site } from "./forge.ts";
+import { type Reply, TransientFailure } from "./http.ts";
+import { isJobToken, missingToken, type Token } from "./token.ts";
+
+/** Who is asking whom. */
+export interface Connection {
+  site: Site;
+  token: Token | null;
+  env: Environment;
+  now(): Date;
+}
+
+/** GitHub asks for at least this long where it names no time. */
+const DEFAULT_WAIT_SECONDS = 60;
+
+const RIGHTS: Record<ForgeKind, string> = {
+  github:
+    "Use a token with write access to pull requests. In Actions that is `pull-requests: write`, which a fork's pull request gets only under `pull_request_target`.",
+  gitlab: "Set GITLAB_TOKEN to a token with the `api` scope and at least the Reporter role.",
+  gitea: "Use a token with the scopes write:issue, read:repository and read:user.",
+};
+
+/** How many seconds a rate limit lasts; null if the reply is no rate limit. GitHub reports one as 403 too. */
+export function rateLimitWait({ status, headers, body }: Reply, now: Date): number | null {
+  if (status !== 403 && status !== 429) return null;
+  const header = (name: string) => headers.get(`x-${name}`) ?? headers.get(name);
+  // The server's own clock, since a reset time means little on ours.
+  const serverNow = Date.parse(headers.get("date") ?? "") || now.getTime();
+  const until = (time: number) =>
+    Number.isNaN(time) ? DEFAULT_WAIT_SECONDS : Math.max(0, Math.ceil((time - serverNow) / 1000));
+  const retryAfter = headers.get("retry-after");
+  if (retryAfter) return /^\d+$/.test(retryAfter) ? Number(retryAfter) : until(Date.parse(retryAfter));
+  if (header("ratelimit-remaining") === "0") return until(Number(header("ratelimit-reset") ?? Number.NaN) * 1000);
+  return status === 429 || /rate limit/i.test(asString(asObject(body).message) ?? "") ? DEFAULT_WAIT_SECONDS : null;
+}
+
+export function rateLimited({ site, token }: Connection, seconds: number): HandoffError {
+  const wait = seconds > 90 ? `${Math.ceil(seconds / 60)} minutes` : `${Math.max(seconds, 1)} s`;
+  return new HandoffError("rate-limited", `${nameOf(site)} is limiting the rate of requests.`, {
+    hint: `Run the command again in ${wait}${token ? "" : ", or with a token, which has a higher limit"}.`,
+  });
+}
+
+/** The error for a reply that is neither a success nor a rate limit. */
+export function refusalOf(connection: Connection, reply: Reply, { isWrite }: { isWrite: boolean }): HandoffError {
+  const { site, token, env } = connection;
+  const { status } = reply;
+  const answer = `HTTP ${status}${wordsOf(reply, token)}`;
+  if (status >= 500) return new TransientFailure(`${nameOf(site)} failed (${answer}).`, { timedOut: status === 504 });
+  const isDenied = status === 401 || status === 403 || status === 404;
+  if (isDenied && !token) return missingToken(site, env);
+  if (status === 401 && !isJobToken(token)) {
+    return new HandoffError("no-token", `${nameOf(site)} rejected the token from ${token?.source} (${answer}).`, {
+      hint: "It may have expired, or be for another server. Make a new one.",
+    });
+  }
+  if (isDenied && isWrite) return cannotComment(connection, answer);
+  if (status === 413 || (status === 422 && /too long|maximum is/.test(answer))) {
+    return new HandoffError("too-large", `${nameOf(site)} refused the comment for its size (${answer}).`, {
+      hint: "Export a smaller handoff, with --max-bytes or --omit, and push it.",
+    });
+  }
+  return new HandoffError("remote-refused", `${nameOf(site)} refused a request (${answer}).`, {
+    hint: isDenied ? RIGHTS[site.kind] : "Check the remote's URL and the `forge` setting.",
+  });
+}
+
+export function cannotComment({ site, token }: Connection, reason: string): HandoffError {
+  return new HandoffError(
+    "not-authorized",
+    `The token from ${token?.source} cannot comment on this pull request (${reason}).`,
+    {
+      hint: `${RIGHTS[site.kind]} A locked conversation takes no comments either. --dry-run prints the review and posts nothing.`,
+    },
+  );
+}
+
+export function unexpectedReply({ site }: Pick<Connection, "site">): HandoffError {
+  return new HandoffError(
+    "remote-refused",
+    `${site.api.href} did not answer as the API of ${FORGE_NAMES[site.kind]} does.`,
+    {
+      hint: "Check the remote's URL and the `forge` setting, and that no login page stands before the API.",
+    },
+  );
+}
+
+function nameOf({ kind, web }: Site): string {
+  return `${FORGE_NAMES[kind]} at ${web.host}`;
+}
+
+/** The forge's own explanation, which may repeat the token. */
+function wordsOf({ body }: Reply, token: Token | null): string {
+  const { message, error_description, error, errors } = asObject(body);
+  const parts = [message ?? error_description ?? error, ...asArray(errors).map((item) => asObject(item).message)];
+  const text = parts.flatMap((part) => (part ? (asString(part) ?? JSON.stringify(part)) : [])).join("; ");
+  return text && `: ${oneLine(token ? text.replaceAll(token.value, "[token]") : text, 300)}`;
+}
