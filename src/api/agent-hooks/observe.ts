@@ -15,13 +15,13 @@ import { openRepository, type Repository } from "../../git/repository.ts";
 import { redactorFor } from "../redactor.ts";
 import { type HookProject, openHookProject, rememberTestCommands } from "./hook-project.ts";
 import type { SessionName } from "./hook-session.ts";
+import { recordedResult } from "./recorded-result.ts";
 
 /** What the hook before a command leaves for the hook after it. */
 interface Started {
   started_at: string;
   /** Where the command line began. Claude Code's later payload names where it ended. */
   cwd: string;
-  root: string;
   before: WorktreeState;
 }
 
@@ -53,7 +53,7 @@ async function start(project: HookProject, call: TestCall): Promise<void> {
   const place = await placeOfTests(project, cwd, call.facts);
   if (!place) return;
   const before = await readWorktree(place.repository);
-  const started: Started = { started_at: now().toISOString(), cwd, root: place.repository.cwd, before };
+  const started: Started = { started_at: now().toISOString(), cwd, before };
   leaveMark(startedRuns(project), nameOf(call), JSON.stringify(started));
 }
 
@@ -62,18 +62,20 @@ async function finish(project: HookProject, call: TestCall, reported: CommandRes
   const at = project.context.now().toISOString();
   const started = parseJson(takeMark(startedRuns(project), nameOf(call)) ?? "") as Started | undefined;
   if (!started) return;
-  const recorded =
-    session.provider === "codex"
-      ? await (await import("./recorded-command.ts")).recordedCommand(project, session, moment.callId)
-      : undefined;
-  const place = await placeOfTests(project, recorded?.cwd ?? started.cwd, facts);
-  if (place?.repository.cwd !== started.root) return;
+  const place = await placeOfTests(project, started.cwd, facts);
+  if (!place) return;
 
-  const [after, redactor] = await Promise.all([readWorktree(place.repository), redactorFor(project, [started.root])]);
   const { before, started_at } = started;
+  const [after, redactor, recorded] = await Promise.all([
+    readWorktree(place.repository),
+    redactorFor(project, [place.repository.cwd]),
+    session.provider === "codex"
+      ? recordedResult(project, session, { command: moment.command, started_at })
+      : undefined,
+  ]);
   // The history knows that such an edit came first; the two fingerprints would only say that the tree moved.
   const editedFirst = (facts.mayWrite !== null || facts.writes.length > 0) && after.fingerprint !== before.fingerprint;
-  const result = recorded?.result ?? reported;
+  const result = recorded ?? reported;
   // Redacted before lines are picked from it: one line of a private key looks harmless.
   const output = redactor.redact(result.output ?? "").text;
   const verdict = judgeRun(moment.command, { ...result, output }, project.settings.tests.commands);

@@ -1,0 +1,28 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { tmpdir, userInfo } from "node:os";
+import { join } from "node:path";
+
+const PACKAGES = [
+  process.env.HANDOFF_TEST_CLAUDE_PACKAGE ?? "@anthropic-ai/claude-code@2.1.358",
+  process.env.HANDOFF_TEST_CODEX_PACKAGE ?? "@openai/codex@0.177.3",
+];
+
+/** The clients' programs, from npm. They are large, so they stay in a cache folder between runs. */
+export function installClients() {
+  const cache = process.env.HANDOFF_TEST_CLIENTS ?? join(tmpdir(), `git-handoff-clients-${userInfo().uid}`);
+  const receipt = join(cache, "installed");
+  if (!fs.existsSync(receipt) || fs.readFileSync(receipt, "utf8") !== PACKAGES.join()) {
+    const registry = process.env.HANDOFF_TEST_REGISTRY ? ["--registry", process.env.HANDOFF_TEST_REGISTRY] : [];
+    const flags = ["--prefix", cache, "--ignore-scripts", "--no-audit", "--no-fund", ...registry];
+    fs.mkdirSync(cache, { recursive: true });
+    // Tests have no npm settings, so a mirror's certificate can only be known to the system's own store.
+    const env = { ...process.env, NODE_OPTIONS: "--use-openssl-ca" };
+    execFileSync("npm", ["install", "--fetch-retries=0", ...flags, ...PACKAGES], { cwd: cache, env });
+    fs.writeFileSync(receipt, PACKAGES.join());
+  }
+  return {
+    claude: join(cache, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`),
+    codex: join(cache, "node_modules/@openai/codex/bin/codex.js"),
+  };
+}
