@@ -75,8 +75,8 @@ test("committed hooks do nothing for a teammate, even in a folder that poses as 
   await repo.commit("Add hooks", { [CODEX]: "{}\n" });
   expect(said(await repo.handoff("init", "--agents", "codex"))).toContain(`${CODEX} is tracked`);
   expect(repo.read(CODEX)).not.toContain(sandbox.root);
-  repo.write("bare/handoff/run", "#!/bin/sh\necho ran\n");
-  fs.chmodSync(join(repo.dir, "bare/handoff/run"), 0o755);
+  repo.write("bare/handoff/agent", "#!/bin/sh\necho ran\n");
+  fs.chmodSync(join(repo.dir, "bare/handoff/agent"), 0o755);
   await repo.commit("Share", { "bare/HEAD": "ref: refs/heads/main\n", "bare/objects/x": "", "bare/refs/x": "" });
 
   const clone = await sandbox.clone(repo, "clone");
@@ -85,7 +85,7 @@ test("committed hooks do nothing for a teammate, even in a folder that poses as 
   }
 });
 
-test("the installed command line stores a handoff and offers it, but reads no path from a payload", async ({
+test("the installed command line stores, offers and observes, but reads no path from a payload", async ({
   sandbox,
 }) => {
   const repo = await sandbox.repo("my 'shop'");
@@ -100,6 +100,12 @@ test("the installed command line stores a handoff and offers it, but reads no pa
 
   const { stdout } = await runInstalledHook(repo, CODEX, "SessionStart", { session_id: "s2", source: "startup" });
   expect(JSON.parse(stdout).hookSpecificOutput.additionalContext).toContain("Add discounts.");
+  const call = { session_id: "s2", tool_name: "Bash", tool_use_id: "t1", tool_input: { command: "npm test" } };
+  expect(await runInstalledHook(repo, CODEX, "PreToolUse", call)).toEqual(SILENT);
+  expect(await runInstalledHook(repo, CODEX, "PostToolUse", { ...call, tool_response: "# pass 3\n# fail 0" })).toEqual(
+    SILENT,
+  );
+  expect(fs.readdirSync(join(repo.dir, ".git/handoff/runs"))).toHaveLength(1);
   for (const input of ["", "{", "null", "[]"]) {
     expect(await repo.run("git", ["handoff", "hook", "agent", "claude", "SessionEnd"], { input })).toEqual(SILENT);
   }

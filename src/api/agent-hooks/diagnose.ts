@@ -4,12 +4,14 @@ import { AGENT_SETUPS, type AgentSetup, type HookSetup } from "../../capture/age
 import { untrustedEvents } from "../../capture/agent-hooks/codex-trust.ts";
 import { skillPath } from "../../capture/agent-hooks/edits.ts";
 import { faultIn, missingEvents, ourPaths, settingsIn } from "../../capture/agent-hooks/settings-text.ts";
-import { readBytes } from "../../capture/install/files.ts";
+import { agentShimPath } from "../../capture/agent-hooks/shim.ts";
+import { isExecutable, readBytes } from "../../capture/install/files.ts";
 import { agentLabel } from "../../core/agents.ts";
 import type { Context } from "../../core/context.ts";
 import type { Finding } from "../../core/diagnosis.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { asObject } from "../../core/json.ts";
+import type { Repository } from "../../git/repository.ts";
 import type { Project } from "../project.ts";
 import { detectAgents } from "./detect.ts";
 import { settingsRootOf } from "./places.ts";
@@ -25,7 +27,7 @@ export async function diagnoseAgentHooks({ context, repository }: Project): Prom
     const { provider, hooks } = setup;
     if (!hooks) return [];
     const path = join(settingsRootOf(provider, root, repository), hooks.file);
-    const found = inspect(context, path, provider, hooks);
+    const found = inspect(context, repository, path, provider, hooks);
     const observations = found
       ? [found, ...missingSkill(root, setup, found)]
       : detected.includes(setup)
@@ -40,7 +42,13 @@ export async function diagnoseAgentHooks({ context, repository }: Project): Prom
 }
 
 /** Undefined for a file that is sound, and has nothing of ours. */
-function inspect(context: Context, path: string, provider: string, hooks: HookSetup): Observation | undefined {
+function inspect(
+  context: Context,
+  repository: Repository,
+  path: string,
+  provider: string,
+  hooks: HookSetup,
+): Observation | undefined {
   try {
     const text = readBytes(path)?.toString() ?? "";
     const fault = faultIn(text, hooks);
@@ -53,6 +61,9 @@ function inspect(context: Context, path: string, provider: string, hooks: HookSe
         text: `In ${path}, the hook is missing or altered for ${missing}.`,
         fix: runInit(provider),
       };
+    }
+    if (!isExecutable(agentShimPath(repository))) {
+      return { state: "note", text: `The hooks in ${path} do nothing in this clone.`, fix: runInit(provider) };
     }
     const settings = settingsIn(text, hooks);
     if (settings.disableAllHooks === true || asObject(settings.hooksConfig).enabled === false) {

@@ -1,15 +1,16 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { AGENT_SETUPS, type AgentSetup } from "../../capture/agent-hooks/agents.ts";
 import { exclusionsEdit, hooksEdit, skillEdit, skillPath } from "../../capture/agent-hooks/edits.ts";
 import { shippedSkill } from "../../capture/agent-hooks/program.ts";
+import { agentShimEdit, agentShimPath } from "../../capture/agent-hooks/shim.ts";
 import { applyEdit, type Change, editedFiles, type FileEdit, revertEdit } from "../../capture/install/changes.ts";
+import { EXECUTABLE } from "../../capture/install/files.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { type Repository, withoutGitLocation } from "../../git/repository.ts";
 import { askGit } from "../../git/run.ts";
 import { type Project, requireRepository } from "../project.ts";
 import { agentsNamed, detectAgents } from "./detect.ts";
-import { rememberTestCommands } from "./hook-project.ts";
 import { refuseWayOut, worktreesOf } from "./places.ts";
 import { stepsFor } from "./steps.ts";
 
@@ -45,9 +46,12 @@ export async function installAgentHooks(
       }
     }
   }
-  const excluded = untracked.length > 0 && applyEdit(repository, exclusionsEdit(repository, untracked));
-  if (excluded) installed.changes.push(excluded);
-  if (roots.length > 0 && repository.root) rememberTestCommands({ ...project, repository });
+  const shared = [
+    ...(setups.some(({ hooks }) => hooks) ? [agentShimEdit(repository)] : []),
+    ...(untracked.length > 0 ? [exclusionsEdit(repository, untracked)] : []),
+  ];
+  installed.changes.push(...shared.flatMap((edit) => applyEdit(repository, edit) ?? []));
+  if (existsSync(agentShimPath(repository))) chmodSync(agentShimPath(repository), EXECUTABLE);
   return { ...installed, steps: [...installed.steps, ...stepsFor(setups, repository)] };
 }
 
@@ -61,7 +65,9 @@ export async function removeAgentHooks(project: Project): Promise<Change[]> {
     .map(({ edit }) => edit)
     .filter(({ path }) => edited.has(path));
   // In reverse, so that the file that made a folder finds it empty.
-  return [...edits.toReversed(), exclusionsEdit(repository, [])].flatMap((edit) => revertEdit(repository, edit) ?? []);
+  return [...edits.toReversed(), exclusionsEdit(repository, []), agentShimEdit(repository)].flatMap(
+    (edit) => revertEdit(repository, edit) ?? [],
+  );
 }
 
 function partsOf(repository: Repository, root: string, setups: readonly AgentSetup[], skill: string): Part[] {

@@ -7,7 +7,7 @@ import { emptyReply } from "./reply.ts";
 const SECONDS = 30;
 /** The most that Codex allows. */
 const SESSION_END_SECONDS = 3;
-const OURS = '/handoff/run" agent ';
+const OURS = '/handoff/agent" ';
 
 /** What is listed under an event in the agent's settings. */
 export function hookEntry(provider: string, setup: HookSetup, event: string): object {

@@ -10,7 +10,9 @@ const CACHE = join("handoff", "test-commands.json");
 /** Null if there is no cache, or a settings file has changed since it was written. */
 export function cachedTestCommands(cwd: string): string[] | null {
   try {
-    const { commands, stamps } = asObject(parseJson(fs.readFileSync(join(gitDirAbove(cwd), CACHE), "utf8")));
+    const gitDir = gitDirAbove(cwd);
+    if (gitDir === null) return [];
+    const { commands, stamps } = asObject(parseJson(fs.readFileSync(join(gitDir, CACHE), "utf8")));
     const files = Object.entries(asObject(stamps));
     const isCurrent = files.length > 0 && files.every(([path, stamp]) => stampOf(path) === stamp);
     return isCurrent ? asArray(commands).flatMap((command) => asString(command) ?? []) : null;
@@ -25,10 +27,10 @@ export function cacheTestCommands(gitDir: string, commands: readonly string[], s
   fs.writeFileSync(join(gitDir, CACHE), JSON.stringify({ commands, stamps }));
 }
 
-function gitDirAbove(folder: string): string {
+function gitDirAbove(folder: string): string | null {
   const path = join(folder, ".git");
   const stats = fs.statSync(path, { throwIfNoEntry: false });
-  if (!stats) return folder === dirname(folder) ? path : gitDirAbove(dirname(folder));
+  if (!stats) return folder === dirname(folder) ? null : gitDirAbove(dirname(folder));
   return stats.isFile() ? resolve(folder, fs.readFileSync(path, "utf8").slice("gitdir:".length).trim()) : path;
 }
 
