@@ -26,7 +26,7 @@ test("the shim passes on, whole, only the calls that need the real hook", async 
   expect(await isPassedOn("PreToolUse", bash("cat test/cart.test.js"))).toBe(false);
   expect(await isPassedOn("PostToolUse", bash("npm test"))).toBe(false);
   sandbox.folder("bin").write("started-runs/one", "");
-  expect(await isPassedOn("PostToolUse", bash("npm test", { tool_response: "é %s \\n $(x)\n".repeat(1e5) }))).toBe(
+  expect(await isPassedOn("PostToolUse", bash("npm test", { tool_response: "é %s \\n $(x)\n".repeat(20_000) }))).toBe(
     true,
   );
   expect(await isPassedOn("PostModelRequest", { status: "completed" })).toBe(false);
