@@ -76,7 +76,9 @@ function withConstraints(draft: Draft, omit: readonly Section[], redact: (text: 
   const supplied = draft.constraints.filter(({ by }) => by === "host");
   const seen = new Set<string>();
   const constraints = [...inherited, ...found, ...supplied].filter(({ text }) => !seen.has(text) && seen.add(text));
-  return { ...draft, constraints };
+  // The user's answers stand among the instructions too, and leave with them.
+  const decisions = draft.decisions.filter(({ via }) => via !== "answer" || !omit.includes("instructions"));
+  return { ...draft, constraints, decisions };
 }
 
 /** Measured with the longest parent and trigger, so that these never decide what is kept. */

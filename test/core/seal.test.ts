@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { readHandoffText } from "../../src/core/read-handoff.ts";
 import { runs, sessionEvents } from "../support/arbitraries.ts";
 import { edit, message, prompt, ran, sealEvents } from "../support/fold.ts";
+import { makeHandoff } from "../support/handoffs.ts";
 
 const budgets = fc.integer({ min: 4096, max: 20_000 });
 const times = (count: number, make) => Array.from({ length: count }, (_, index) => make(index)).flat();
@@ -78,3 +79,15 @@ test.for([4096, 32_768])(
     expect(bundle.conversation.length + bundle.completeness.omitted.conversation).toBe(399);
   },
 );
+
+test("withheld instructions take the user's answers with them", () => {
+  const answer = { text: "The Contoso deal", by: "user", via: "answer", in_reply_to: "Which one?" };
+  const { text } = makeHandoff({ instructions: [answer], decisions: [{ ...answer }] }, { omit: ["instructions"] });
+  expect(text).not.toContain("Contoso");
+});
+
+test("a session's id is kept though it looks like a token", async () => {
+  const { source } = (await sealEvents([])).bundle;
+  const session_id = "Zq7Xw2Lk9Vb4Nm6Rt1Yp8Hs3Jd5Fg0Ca";
+  expect(makeHandoff({ source: { ...source, session_id } }).bundle.source.session_id).toBe(session_id);
+});

@@ -40,7 +40,13 @@ export function mapStrings<Value>(value: Value, change: (text: string) => string
   if (!isObject(value)) return value;
   const copy: Record<string, unknown> = {};
   for (const [field, item] of Object.entries(value)) {
-    if (item !== undefined) copy[field] = OWN_FIELDS.has(field) ? item : mapStrings(item, change);
+    if (item !== undefined)
+      copy[field] = OWN_FIELDS.has(field) || isSessionId(field, item) ? item : mapStrings(item, change);
   }
   return copy as Value;
+}
+
+/** Some agents' ids look like tokens, and a masked one would part a session from its task. */
+function isSessionId(field: string, value: unknown): boolean {
+  return field === "session_id" && typeof value === "string" && /^[\w.-]{1,128}$/.test(value);
 }
