@@ -99,7 +99,5 @@ function whyNot({ validity, tree_moved, edited_after, more_edited = 0 }: Checked
 
 function carriedHint({ id, state }: Status, { workspace }: Bundle): string[] {
   if (state !== "stale" || !workspace.changes) return [];
-  return [
-    `Handoff ${shortId(id)} carries its work. If that is not here yet, \`git handoff resume --apply\` restores it.`,
-  ];
+  return [`It carries its work. If that is not here yet, \`git handoff resume ${shortId(id)} --apply\` restores it.`];
 }

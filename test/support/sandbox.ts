@@ -31,6 +31,7 @@ export class Sandbox {
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_CEILING_DIRECTORIES: this.root,
     TZ: "UTC",
+    npm_config_update_notifier: "false",
   };
 
   constructor() {

@@ -93,7 +93,7 @@ export function describeCarriedWork({ id, workspace: { git, changes } }: Bundle)
     : "the unpushed and uncommitted work";
   const left = changes.left_out.map(({ path }) => path);
   const except = left.length > 0 ? `, except ${plural(left.length, "file")} (${namePaths(left)})` : "";
-  return `This handoff carries ${what}${except}: \`git handoff resume ${shortId(id)} --apply\` restores it.`;
+  return `This handoff carries ${what}${except}. If you lack it, run \`git handoff resume ${shortId(id)} --apply\`.`;
 }
 
 function line(path: string, facts: string[]): string {
