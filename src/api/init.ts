@@ -4,10 +4,13 @@ import { addSettings, type GitSetting, revertSettings } from "../capture/install
 import { joinHooks } from "../capture/install/join-hooks.ts";
 import { leaveHooks } from "../capture/install/leave-hooks.ts";
 import { type Installation, installShim, removeShim } from "../capture/install/shim.ts";
+import type { Settings } from "../config/settings.ts";
 import { HandoffError } from "../core/errors.ts";
 import { pickRemote, type Remote, readRemotes, requireRemote } from "../git/remotes.ts";
 import type { Repository } from "../git/repository.ts";
-import { fetchRefspecs } from "../store/ref-names.ts";
+import { mendNotes } from "../store/mend-notes.ts";
+import { fetchRefspecs, NOTES_REF } from "../store/ref-names.ts";
+import { openStore } from "../store/store.ts";
 import { installAgentHooks, removeAgentHooks } from "./agent-hooks/install.ts";
 import { type Project, requireRepository } from "./project.ts";
 
@@ -39,6 +42,7 @@ export async function installHooks(project: Project, options: InitOptions): Prom
     await joinHooks(repository, options.installation, eventsFor(publishes)),
     await setUpFetching(repository, remote, settings.ref),
     ...(remote && (options.publish || (publishes && !settings.remote)) ? [await setUpPublishing(project, remote)] : []),
+    await restoreNotes(repository, settings),
     await installAgentHooks(project, { agents: options.agents }),
   ];
   return joined(outcomes);
@@ -81,6 +85,19 @@ async function setUpPublishing(project: Project, { name, url }: Remote): Promise
     `Pushing a branch to ${name} (${url}) now publishes its handoffs without asking. They quote your prompts, ` +
     "which become readable by everyone who can read that repository.";
   return { changes: await addSettings(requireRepository(project), settings), steps: [warning] };
+}
+
+async function restoreNotes(repository: Repository, settings: Settings): Promise<Outcome> {
+  try {
+    const isMended = await mendNotes(await openStore(repository, settings));
+    return {
+      changes: isMended ? [{ path: NOTES_REF, action: "updated", what: "notes that were missing" }] : [],
+      steps: [],
+    };
+  } catch (error) {
+    if (!(error instanceof HandoffError)) throw error;
+    return { changes: [], steps: [`${error.message} ${error.hint}`] };
+  }
 }
 
 /** A file that was changed twice for one purpose is listed once. */

@@ -5,3 +5,6 @@ export interface Finding {
   text: string;
   fix?: string;
 }
+
+/** A finding before it is filed under an area. */
+export type Observation = Omit<Finding, "area">;

@@ -18,21 +18,22 @@ export async function continuationFor(
 ): Promise<(BuildOptions & HookOptions) | null> {
   const displaced = await displacedBy(store, commit);
   if (!displaced) return {};
-  const { entry } = displaced;
+  const { entry, sawWork } = displaced;
   const { bundle } = displaced.handoff;
+  const asChild = { parent: entry.id, close: entry.state === "done" };
   if (!read) {
-    if (entry.local) return { parent: entry.id };
+    if (entry.local) return asChild;
     // Continuing it would turn a stranger's text into this clone's own, which only `resume` may do.
     return isDeliberate(bundle) ? null : {};
   }
   const own = await findEntries(store, { session: read.session });
   if (!entry.local || !isDeliberate(bundle) || own.some(({ task }) => task === entry.task)) return {};
-  // Another session's handoff, or one from before this session began, is about a task of its own.
-  const isAboutThisWork =
+  const isWrittenMeanwhile =
     bundle.source === null && Date.parse(entry.created_at) >= Date.parse(read.source.started_at ?? "");
-  if (!isAboutThisWork) return {};
-  if (own.length === 0 && !read.history.resumed) return { parent: entry.id };
-  // The session stays in the task that it has.
+  // Any other is about a task of its own, which stays listed as that.
+  if (entry.state === "done" || !(sawWork || isWrittenMeanwhile)) return {};
+  if (bundle.source === null && own.length === 0 && !read.history.resumed) return asChild;
+  // Two sessions, or two tasks, are not linked without a recorded reference.
   return { statements: suppliedIn(bundle), carrier: bundle.workspace.changes ? displaced : undefined };
 }
 

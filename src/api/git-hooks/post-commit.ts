@@ -13,7 +13,7 @@ import { type Scope, scopeOf } from "../sessions/scope.ts";
 import { lastEditor } from "./committing-session.ts";
 import { continuationFor } from "./continuation.ts";
 import type { FiredCommit } from "./fired-commit.ts";
-import { lastHandoffTime } from "./recent-handoffs.ts";
+import { lastHandoffTime, ofOriginal } from "./recent-handoffs.ts";
 
 /** Stores a handoff for a new commit, if a session worked on it or a check was recorded for it. */
 export async function recordCommit(project: Project, store: Store, commit: FiredCommit): Promise<void> {
@@ -53,8 +53,8 @@ async function findCause(
   ]);
   const editor = await lastEditor(project, scope, sessions, { paths: commit.paths, since: commit.parentMadeAt });
   if (editor) {
-    // An amended commit keeps its handoff, and needs another only for new work.
-    const kept = commit.replaces ? await findEntries(store, { commit: commit.replaces }) : [];
+    // A copy of a commit is shown with the original's handoff, and needs another only for new work.
+    const kept = await ofOriginal(store, commit);
     const isCovered = kept.some((entry) => isOf(entry, editor.read) && Date.parse(entry.created_at) >= editor.editedAt);
     return isCovered && !check ? null : { read: editor.read };
   }

@@ -1,11 +1,13 @@
 import type { Bundle } from "../../core/bundle.ts";
 import type { Handoff } from "../../core/handoff.ts";
 import { HOST_SECTIONS } from "../../core/summary/statements.ts";
+import { isAncestor } from "../../git/history.ts";
 import type { Entry } from "../../store/entry.ts";
 import { findEntries, walkEntries } from "../../store/find.ts";
 import { newestOf, selectByKey } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import type { Store } from "../../store/store.ts";
+import { matchCommit } from "../choose/revision.ts";
 import type { FiredCommit } from "./fired-commit.ts";
 
 const MOST_SEARCHED = 100;
@@ -21,18 +23,33 @@ export async function lastHandoffTime(store: Store, worktreeName: string): Promi
   return null;
 }
 
-/** The open handoff that readers would no longer be shown once this commit has one of its own. */
-export async function displacedBy(
-  store: Store,
-  commit: FiredCommit,
-): Promise<{ entry: Entry; handoff: Handoff } | null> {
+/** The handoffs of the work that this commit only repeats, as an amend, a cherry-pick or a squash does. */
+export async function ofOriginal(store: Store, commit: FiredCommit): Promise<Entry[]> {
+  if (commit.replaces) return findEntries(store, { commit: commit.replaces });
+  const match = await matchCommit(store, commit.id);
+  if (!match?.entry.head || (match.how !== "tree" && match.how !== "patch-id")) return [];
+  // A handoff that saw this tree before it was committed is no original.
+  return (await isAncestor(store.repository, match.entry.head, commit.id)) ? [] : [match.entry];
+}
+
+export interface Displaced {
+  entry: Entry;
+  handoff: Handoff;
+  /** It saw paths of the commit while they were uncommitted, and so is about the same work. */
+  sawWork: boolean;
+}
+
+/** The handoff that readers would no longer be shown once this commit has one of its own. */
+export async function displacedBy(store: Store, commit: FiredCommit): Promise<Displaced | null> {
   const newest = commit.branch === null ? null : await newestOf(store, selectByKey(store, { branch: commit.branch }));
   const entry = newest?.entry ?? (commit.parent ? (await findEntries(store, { commit: commit.parent })).at(-1) : null);
-  const handoff = entry?.state === "open" ? await readOrSkip(store, entry) : null;
+  const handoff = entry && (await readOrSkip(store, entry));
   if (!entry || !handoff) return null;
-  // On a new branch, the handoff of the commit before belongs to this work only if it saw that work uncommitted.
-  const sawWork = handoff.bundle.workspace.git?.dirty.some(({ path }) => commit.paths.includes(path));
-  return newest || sawWork || (commit.branch === null && entry.branch === null) ? { entry, handoff } : null;
+  const paths = new Set(commit.paths);
+  const sawWork = handoff.bundle.workspace.git?.dirty.some(({ path }) => paths.has(path)) ?? false;
+  // A finished task, and one that a new branch merely starts from, give way to other work.
+  const isCurrent = entry.state === "open" && entry.branch === commit.branch;
+  return isCurrent || sawWork ? { entry, handoff, sawWork } : null;
 }
 
 /** Made on purpose, or still carrying what such a handoff supplied. */

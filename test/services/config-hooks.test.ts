@@ -1,0 +1,90 @@
+import fs from "node:fs";
+import { delimiter, join } from "node:path";
+import { expect } from "vitest";
+import {
+  backgroundEnded,
+  commitEdit,
+  filesUnder,
+  headsIn,
+  init,
+  publishedIn,
+  startSession,
+} from "../git-hooks/support.ts";
+import { PROJECT, type Sandbox, test } from "../support/sandbox.ts";
+
+/** Puts conda-forge's git in front of the system's, and gives a function that takes it away again. */
+function useNewGit(sandbox: Sandbox) {
+  const git = join(process.env.HANDOFF_TEST_TOOLS ?? "", "git");
+  if (!process.env.HANDOFF_TEST_TOOLS || !fs.existsSync(git)) {
+    throw new Error("Set HANDOFF_TEST_TOOLS to a folder with git 2.54 or newer.");
+  }
+  const { PATH } = sandbox.env;
+  const { dir } = sandbox.folder("new-git");
+  fs.symlinkSync(git, join(dir, "git"));
+  sandbox.env.PATH = [dir, PATH].join(delimiter);
+  return () => Object.assign(sandbox.env, { PATH });
+}
+
+test("a new git gets config hooks, which need no hook file and work in a new worktree beside husky", async ({
+  sandbox,
+}) => {
+  useNewGit(sandbox);
+  const repo = await sandbox.repo();
+  const origin = await sandbox.remote(repo);
+  await repo.run(process.execPath, [join(PROJECT, "node_modules/husky/bin.js")]);
+  await repo.commit("Add husky", { ".husky/pre-push": "cat > ../input\n" });
+  const before = filesUnder(repo.dir);
+  await init(repo, "--publish");
+  expect(filesUnder(repo.dir)).toEqual({ ...before, ".git/config": expect.stringContaining("handoff-post-commit") });
+  expect([(await init(repo)).changes, (await repo.json("doctor")).ok]).toEqual([[], true]);
+
+  await repo.git("worktree", "add", "-q", "../side");
+  const side = sandbox.folder("side");
+  const head = await commitEdit(side, startSession(side), "a.js");
+  await side.git("commit", "-q", "--amend", "-m", "Reworded");
+  expect(await headsIn(side)).toEqual([head]);
+  await side.git("-c", "sequence.editor=true", "rebase", "-qi", "--force-rebase", "--reset-author-date", "main");
+  expect(await headsIn(side)).toEqual([head]);
+  expect(await side.git("notes", "--ref=handoff", "show")).toContain("Add a cart");
+
+  await repo.git("push", "-q", "--dry-run", "origin", "side");
+  await backgroundEnded(repo);
+  expect(await publishedIn(origin)).toEqual([]);
+  await repo.git("push", "-q", "origin", "side");
+  await backgroundEnded(repo);
+  expect(await publishedIn(origin)).toHaveLength(1);
+  expect(repo.read("../input")).toContain("refs/heads/side");
+
+  fs.rmSync(join(repo.dir, ".git/handoff/run"));
+  expect(await repo.run("git", ["push", "-q", "origin", "main"])).toEqual({ status: 0, stdout: "", stderr: "" });
+  await init(repo, "--remove");
+  expect(filesUnder(repo.dir)).toEqual(before);
+});
+
+test("with two gits on one clone, doctor tells the older one what it lacks, and a commit gets one handoff", async ({
+  sandbox,
+}) => {
+  const useSystemGit = useNewGit(sandbox);
+  const newPath = sandbox.env.PATH;
+  const repo = await sandbox.repo("repo", "--object-format=sha256");
+  await init(repo);
+  useSystemGit();
+  const knowsConfigHooks = (await repo.run("git", ["hook", "list", "post-commit"])).status === 0;
+  expect((await repo.json("doctor")).ok).toBe(knowsConfigHooks);
+  await init(repo);
+  const session = startSession(repo);
+  const heads = [await commitEdit(repo, session, "a.js")];
+  sandbox.env.PATH = newPath;
+  heads.push(await commitEdit(repo, session, "b.js"));
+  expect(await headsIn(repo)).toEqual(heads);
+});
+
+test("reftable and core.hooksPath=/dev/null do not keep config hooks from working", async ({ sandbox }) => {
+  useNewGit(sandbox);
+  const repo = await sandbox.repo("repo", "--ref-format=reftable");
+  await repo.git("config", "core.hooksPath", "/dev/null");
+  await init(repo);
+  const head = await commitEdit(repo, startSession(repo), "a.js");
+  expect(await headsIn(repo)).toEqual([head]);
+  expect((await repo.json("doctor")).ok).toBe(true);
+});
