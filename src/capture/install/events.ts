@@ -20,6 +20,7 @@ export function takesInput(event: GitEvent): boolean {
 
 /** A shell command that passes on the words that follow it, and succeeds where there is no shim. */
 export function shimCall(event: GitEvent): string {
-  const body = 'run="$(git rev-parse --git-common-dir)/handoff/run"; [ -x "$run" ] && "$run" "$@"; return 0;';
-  return `handoff() { ${body} }; handoff ${event}`;
+  // Asking git costs a process, and is needed only in a linked worktree.
+  const find = `run="\${GIT_DIR:-.git}/handoff/run"; [ -x "$run" ] || run="$(git rev-parse --git-common-dir)/handoff/run"`;
+  return `handoff() { ${find}; [ -x "$run" ] && "$run" "$@"; return 0; }; handoff ${event}`;
 }

@@ -2,8 +2,16 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect } from "vitest";
+import {
+  backgroundEnded,
+  commitEdit,
+  filesUnder,
+  headsIn,
+  init,
+  publishedIn,
+  startSession,
+} from "../git-hooks/support.ts";
 import { PROJECT, test } from "../support/sandbox.ts";
-import { backgroundEnded, commitEdit, filesUnder, headsIn, init, publishedIn, startSession } from "./support.ts";
 
 const HUSKY = join(PROJECT, "node_modules/husky/bin.js");
 const LEFTHOOK = createRequire(import.meta.url)("lefthook/get-exe.js").getExePath();
