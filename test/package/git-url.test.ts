@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { expectDemo, gitUrlOfSources, lendDownloads, newMachine, succeed, useNode24 } from "./npm.ts";
+
+const route = test.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+  world: async ({}, use) => {
+    const machine = newMachine();
+    lendDownloads(machine);
+    await use({ machine, url: await gitUrlOfSources(machine), folder: machine.folder("elsewhere") });
+    machine.remove();
+  },
+});
+
+route.concurrent("as a dependency", async ({ world: { url, folder } }) => {
+  folder.write("package.json", "{}");
+  await succeed(folder, `npm install "${url}"`);
+  await expectDemo(folder, "npm exec --no -- git handoff");
+});
+
+route.concurrent("through npx, on Node 24", async ({ world: { machine, url, folder } }) => {
+  await useNode24(machine);
+  await expectDemo(folder, `npx --yes "${url}"`);
+});
+
+route.concurrent("globally, by the command that a direct attempt names", async ({ world: { url, folder } }) => {
+  const { status, stderr } = await folder.run("npm", ["install", "--global", url]);
+  const command = /npm install --global .*git\+URL.*/.exec(stderr)?.[0];
+  expect([status, command], stderr).toEqual([1, expect.any(String)]);
+  await succeed(folder, command.replace("git+URL", url));
+  await expectDemo(folder);
+});

@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import { userInfo } from "node:os";
+import { delimiter, join, relative } from "node:path";
+import { expect } from "vitest";
+import { type Folder, PROJECT, Sandbox } from "../support/sandbox.ts";
+
+const NOT_SOURCE = ["node_modules", "dist", "man", ".git", "test"];
+
+/** A machine without the tool and without a network. Its global packages go into its own folder. */
+export function newMachine() {
+  const machine = new Sandbox();
+  fs.rmSync(join(machine.bin, "git-handoff"));
+  Object.assign(machine.env, {
+    npm_config_prefix: machine.root,
+    npm_config_offline: "true",
+    npm_config_audit: "false",
+    npm_config_update_notifier: "false",
+  });
+  return machine;
+}
+
+/** An install from a git URL needs the build tools. `npm ci` has left them in npm's cache. */
+export function lendDownloads(machine: Sandbox) {
+  const downloads = join(process.env.HANDOFF_TEST_NPM_CACHE ?? join(userInfo().homedir, ".npm"), "_cacache");
+  if (!fs.existsSync(downloads))
+    throw new Error("Run `npm ci`, and set HANDOFF_TEST_NPM_CACHE to `npm config get cache`.");
+  fs.symlinkSync(downloads, join(machine.folder("home/.npm").dir, "_cacache"));
+}
+
+/** The sources as they are now, committed to a repository of their own. */
+export async function gitUrlOfSources(machine: Sandbox) {
+  const sources = machine.folder("sources");
+  fs.cpSync(PROJECT, sources.dir, { recursive: true, filter: (path) => !NOT_SOURCE.includes(relative(PROJECT, path)) });
+  sources.write("package-lock.json", withAddresses(sources.read("package-lock.json")));
+  await sources.git("init", "-q");
+  await sources.commit("Sources");
+  return `git+file://${sources.dir}`;
+}
+
+/** npm asks the registry about a package whose address the lock lacks, even if its cache has the very bytes. */
+function withAddresses(lockText: string) {
+  const lock = JSON.parse(lockText);
+  for (const [path, entry] of Object.entries(lock.packages)) {
+    const name = entry.name ?? path.split("node_modules/").at(-1);
+    if (path) entry.resolved ??= `https://registry.npmjs.org/${name}/-/${name.split("/").at(-1)}-${entry.version}.tgz`;
+  }
+  return JSON.stringify(lock);
+}
+
+/** Puts Node 24, with its npm, first on the machine's PATH. */
+export async function useNode24(machine: Sandbox) {
+  const tools = process.env.HANDOFF_TEST_TOOLS;
+  if (!tools) throw new Error("Set HANDOFF_TEST_TOOLS to a folder with Node 24's `node` and `npm`.");
+  machine.env.PATH = [machine.bin, tools, machine.env.PATH].join(delimiter);
+  expect(await succeed(machine.folder("."), "node --version")).toMatch(/^v24\./);
+}
+
+export async function succeed(folder: Folder, line: string) {
+  const { status, stdout, stderr } = await folder.run("sh", ["-c", line]);
+  expect(status, `${line}\n${stdout}${stderr}`).toBe(0);
+  return stdout;
+}
+
+export async function expectDemo(folder: Folder, command = "git handoff") {
+  expect(await succeed(folder, `${command} demo`)).toMatch(/Stored handoff.*# Handoff.*its last edit broke one/s);
+}
