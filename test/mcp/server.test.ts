@@ -9,6 +9,12 @@ import { connect } from "./host.ts";
 
 const MARKER = "[git-handoff resume: handoff 0123456789abcdef of task 0123456789abcdef]";
 
+async function childrenOf(folder, pid: number) {
+  const { stdout } = await folder.run("ps", ["-A", "-o", "ppid=", "-o", "args="]);
+  expect(stdout).toContain("node");
+  return stdout.split("\n").filter((line) => Number.parseInt(line, 10) === pid);
+}
+
 function digestOf(folder: string) {
   const files = fs.readdirSync(folder, { recursive: true }).filter((name) => fs.statSync(join(folder, name)).isFile());
   const hash = (name) =>
@@ -71,7 +77,9 @@ test("a host finds a session, previews it, stores it, and reads, checks and expa
   expect(resources.map(({ uri }) => uri)).toEqual([`handoff://${id}`]);
   expect((await host.client.readResource({ uri: resources[0].uri })).contents[0].text).toBe(content[0].text);
   expect((await host.client.readResource({ uri: `handoff://${id}/bundle` })).contents[0].text).toContain("format: 1");
+  expect((await host.answer("read_handoff", { view: "review" })).text).toContain("npm test");
   expect(digestOf(sandbox.root)).toEqual(before);
+  await expect.poll(() => childrenOf(repo, host.pid), { timeout: 20_000 }).toEqual([]);
 });
 
 test("no argument leads out of the repository", async ({ sandbox }) => {

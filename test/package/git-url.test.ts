@@ -14,7 +14,7 @@ const route = test.extend({
 route.concurrent("as a dependency", async ({ world: { url, folder } }) => {
   folder.write("package.json", "{}");
   await succeed(folder, `npm install "${url}"`);
-  await expectDemo(folder, "npm exec --no -- git handoff");
+  await expectDemo(folder, "npx --no git-handoff");
 });
 
 route.concurrent("through npx, on Node 24", async ({ world: { machine, url, folder } }) => {

@@ -23,8 +23,16 @@ test.for([
   ["http://localhost/a", { GIT_HANDOFF_TOKEN: "own" }, "own"],
   ["http://example.com/a", { GIT_HANDOFF_TOKEN: "own" }, undefined],
   ["https://dev:w%40rd@example.com/a", { GIT_HANDOFF_TOKEN: "own" }, "w@rd"],
-])("%s with %j logs in with %s", async ([url, env, password]) => {
-  const project = { context: { env, cwd: ".", home: "." }, repository: null, settings: DEFAULT_SETTINGS };
+  ["https://github.com/a/b", { GITHUB_TOKEN: "hub" }, "hub"],
+  ["https://github.com/a/b", { GITHUB_TOKEN: "hub", GIT_HANDOFF_TOKEN: "own" }, "own"],
+  ["http://github.com/a/b", { GITHUB_TOKEN: "hub" }, undefined],
+  ["https://example.com/a/b", { GITHUB_TOKEN: "hub", GITLAB_TOKEN: "lab", GITEA_TOKEN: "tea" }, undefined],
+  ["https://example.com/a/b", { GITEA_TOKEN: "tea", GITEA_SERVER_URL: "https://example.com" }, "tea"],
+  ["https://example.com/a/b", { GITEA_TOKEN: "tea" }, "tea", { kind: "gitea", url: "https://example.com" }],
+  ["https://example.org/a/b", { GITEA_TOKEN: "tea" }, undefined, { kind: "gitea", url: "https://example.com" }],
+  ["https://example.org/a/b", { GITEA_TOKEN: "tea" }, undefined, { kind: "gitea", url: null }],
+])("%s with %j logs in with %s", async ([url, env, password, forge = null]) => {
+  const project = { context: { env, cwd: ".", home: "." }, repository: null, settings: { ...DEFAULT_SETTINGS, forge } };
   expect((await loginFor(project, parseLocation(url, "/")))?.password).toBe(password);
 });
 
