@@ -5,6 +5,8 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../src/core/errors.ts";
 import { AGENTS } from "./inputs/session.ts";
+import { commitRow } from "./rows/commit.ts";
+import { databaseRow } from "./rows/database.ts";
 import { exportRows } from "./rows/export.ts";
 import { givenFileRows } from "./rows/given-files.ts";
 import { sessionsRows } from "./rows/sessions.ts";
@@ -13,7 +15,14 @@ import { storeRow } from "./rows/store.ts";
 import { CACHE } from "./site.ts";
 import { formatResult, HEADER, type Row } from "./table.ts";
 
-const ROWS = [...AGENTS.flatMap(exportRows), ...AGENTS.flatMap(sessionsRows), storeRow, statusRow];
+const ROWS = [
+  ...AGENTS.flatMap(exportRows),
+  ...AGENTS.flatMap(sessionsRows),
+  storeRow,
+  commitRow,
+  statusRow,
+  databaseRow,
+];
 const SESSION_FILE = /\.jsonl(?:\.gz)?$/;
 const HELP = `Usage: npm run bench -- [NAME…] [FILE.jsonl[.gz]…] [--rounds N] [--clean]
 
@@ -49,12 +58,22 @@ function chooseRows(words: string[]): Row[] {
 function report(rows: readonly Row[], rounds: number): void {
   const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform}`;
   console.log(`${machine}, Node ${process.version}, ${execFileSync("git", ["--version"])}\n${HEADER}`);
-  for (const row of rows) for (const result of row.run(rounds || row.rounds)) console.log(formatResult(result));
+  for (const row of rows) {
+    try {
+      for (const result of row.run(rounds || row.rounds)) console.log(formatResult(result));
+    } catch (error) {
+      fail(`${row.name}: ${messageOf(error)}`);
+    }
+  }
+}
+
+function fail(message: string): void {
+  console.error(message);
+  process.exitCode = 1;
 }
 
 try {
   main();
 } catch (error) {
-  console.error(messageOf(error));
-  process.exitCode = 1;
+  fail(messageOf(error));
 }

@@ -24,6 +24,10 @@ export class ClaudeRecorder implements Recorder {
     this.#time = session.start;
   }
 
+  get now(): Date {
+    return new Date(this.#time);
+  }
+
   turn({ prompt, steps, answer }: Turn): string {
     this.#lines = [];
     this.#snapshot();

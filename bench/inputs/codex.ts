@@ -24,6 +24,10 @@ export class CodexRecorder implements Recorder {
     this.#add("session_meta", { id, timestamp, cwd, ...client, base_instructions, history_mode: "paginated" });
   }
 
+  get now(): Date {
+    return new Date(this.#time);
+  }
+
   turn({ prompt, steps, answer }: Turn): string {
     const turn_id = this.#random.uuid();
     this.#turnId = turn_id;

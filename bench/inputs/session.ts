@@ -42,7 +42,7 @@ export function writeSession(agent: Agent, place: { home: string; cwd: string },
   const steps = [{ action: { kind: "shell", ...lastTest } } as const];
   written += writeSync(file, recorder.turn({ prompt: "Run the tests.", steps, answer: lastMessage }));
   closeSync(file);
-  utimesSync(path, new Date(start), new Date(start));
+  utimesSync(path, recorder.now, recorder.now);
 
   const { command, outcome } = lastTest;
   return { id, path, bytes: written, objective: opening.prompt, lastMessage, lastTest: { command, outcome } };

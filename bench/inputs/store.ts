@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from "node:fs";
-import { Bundle } from "../../src/core/bundle.ts";
-import { emptyDraft } from "../../src/core/draft.ts";
+import type { Bundle } from "../../src/core/bundle.ts";
+import { type Draft, emptyDraft } from "../../src/core/draft.ts";
 import { contentId } from "../../src/core/ids.ts";
 import { titleOf } from "../../src/core/title.ts";
 import { toYaml } from "../../src/core/yaml/write.ts";
@@ -62,16 +62,16 @@ function* handoffs(count: number): Generator<{ record: EntryRecord; text: string
   for (let index = 0; index < count; index++) {
     if (task.ids.length === HANDOFFS_PER_TASK) task = newTask(random);
     const createdAt = new Date(YEAR.start + (index / count) * YEAR.length).toISOString();
-    const [head, base, patch_id, fingerprint] = Array.from({ length: 4 }, () => random.hex(40));
+    const [head, base, patch_id, fingerprint] = [random.hex(40), random.hex(40), random.hex(40), random.hex(40)];
     const git = { repository: null, head, branch: task.branch, base, patch_id, fingerprint, dirty: [] };
-    const draft = {
+    const draft: Draft = {
       ...emptyDraft(createdAt, { id: task.id, parent: task.ids[0] ?? null, state: "open" }),
       source: { ...SOURCE, session_id: task.session, updated_at: createdAt },
       objective: { text: task.objective, by: "user" },
       workspace: { name: "shop", git, consistent: true, changes: null },
     };
-    const document = { ...draft, id: contentId(draft) };
-    const [bundle, text] = [Bundle.parse(document), toYaml(document)];
+    const bundle: Bundle = { ...draft, id: contentId(draft) };
+    const text = toYaml(bundle);
     const ancestors = task.ids.map((id) => id.slice(0, 8));
     const derived = { title: titleOf(bundle), head_tree: random.hex(40), blob: blobIdOf(Buffer.from(text), "sha1") };
     task.ids.unshift(bundle.id);
@@ -79,7 +79,14 @@ function* handoffs(count: number): Generator<{ record: EntryRecord; text: string
   }
 }
 
-const SOURCE = { provider: "claude", via: "files", parts: [], stop: { reason: "completed" } };
+const UNKNOWN = { devspace_agent_id: null, client_version: null, model: null, started_at: null };
+const SOURCE = {
+  provider: "claude",
+  via: "files",
+  parts: [],
+  stop: { reason: "completed", resets_at: null },
+  ...UNKNOWN,
+};
 
 function newTask(random: Random): { id: string; session: string; branch: string; objective: string; ids: string[] } {
   const branch = random.chance(20) ? "main" : `${noun(random)}-${random.hex(5)}`;

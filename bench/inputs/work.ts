@@ -29,6 +29,8 @@ export interface Turn {
 export interface Recorder {
   /** From the home folder. */
   path: string;
+  /** The time of the last record. */
+  now: Date;
   turn(turn: Turn): string;
 }
 
