@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { asInteger, asString, type JsonObject } from "../../core/json.ts";
 import type { Entry, SessionLog } from "../records/session-log.ts";
 
@@ -12,8 +13,8 @@ const SORTING_WINDOW = 64;
 export function* orderedSteps(log: SessionLog): Generator<Step> {
   const indexAt = surveySteps(log);
   const window: Step[] = [];
-  for (const entry of log.entries(({ position }) => indexAt.has(position))) {
-    const index = indexAt.get(entry.position) ?? 0;
+  for (const entry of log.entries(({ position }) => indexAt[position] !== undefined)) {
+    const index = indexAt[entry.position] ?? 0;
     window.splice(window.findLastIndex((step) => step.index < index) + 1, 0, { ...entry, index });
     if (window.length > SORTING_WINDOW) yield* window.splice(0, 1);
   }
@@ -21,24 +22,41 @@ export function* orderedSteps(log: SessionLog): Generator<Step> {
 }
 
 /** The number of each standing step, by its position. Of two lines with one number, the later stands. */
-function surveySteps(log: SessionLog): Map<number, number> {
-  const standing = new Map<number, { position: number; request: string | undefined }>();
+function surveySteps(log: SessionLog): (number | undefined)[] {
+  const indexAt: (number | undefined)[] = [];
+  const positions = new Map<number, number>();
+  const requests = new Map<number, string>();
   let highest = -1;
+
+  function withdraw(index: number): void {
+    const position = positions.get(index);
+    if (position !== undefined) indexAt[position] = undefined;
+    positions.delete(index);
+    requests.delete(index);
+  }
+
   for (const { record, position } of log.survey()) {
     if (typeof record.type !== "string" || typeof record.source !== "string") continue;
     const index = asInteger(record.step_index) ?? highest + 1;
     const request = requestKeyOf(record);
     // A new request under an old number follows a rewind, which also took back the steps that it never gets to reuse.
-    if (request && standing.has(index) && standing.get(index)?.request !== request) {
-      for (const later of standing.keys()) if (later > index) standing.delete(later);
+    if (request && positions.has(index) && requests.get(index) !== request) {
+      for (const later of positions.keys()) if (later > index) withdraw(later);
       highest = index;
     }
     highest = Math.max(highest, index);
-    standing.set(index, { position, request });
+    withdraw(index);
+    indexAt[position] = index;
+    positions.set(index, position);
+    if (request) requests.set(index, request);
   }
-  return new Map([...standing].map(([number, { position }]) => [position, number]));
+  return indexAt;
 }
 
+/** A digest, so that no request's text is held. */
 function requestKeyOf({ type, created_at, content }: JsonObject): string | undefined {
-  return type === "USER_INPUT" ? `${asString(created_at)} ${asString(content)}` : undefined;
+  if (type !== "USER_INPUT") return undefined;
+  return createHash("sha1")
+    .update(`${asString(created_at)} ${asString(content)}`)
+    .digest("base64");
 }

@@ -4,16 +4,22 @@ import { asString, type JsonObject } from "../../core/json.ts";
 import type { Origin, SessionLog } from "../records/session-log.ts";
 import { callsIn, eventOf, isMessage, messagesIn, timeOf } from "./messages.ts";
 
-/** A message as its last copy has it, less its tool calls. */
+/** What all the copies of a message add up to. A session has many, so no text is held that the first copy has. */
 export interface Slot {
-  event: SessionEvent | undefined;
+  kind: SessionEvent["kind"] | undefined;
+  /** What the last copy says, if it is not the first. */
+  rewritten: SessionEvent | undefined;
+  /** How many copies are still to be read. */
+  copies: number;
+  /** Of a prompt. */
+  likeness: string | undefined;
   isReply: boolean;
   hasCalls: boolean;
   live: boolean;
   /** Its place in the conversation, until a rewind takes it out. */
   index: number;
   /** Set on a copy that a compaction made. */
-  original?: Slot | undefined;
+  original: Slot | undefined;
 }
 
 /**
@@ -32,15 +38,22 @@ export function surveyHistory(log: SessionLog): Map<unknown, Slot> {
     const hasCalls = callsIn(message).length > 0;
     const known = slots.get(message.id);
     const slot: Slot = known ?? {
-      event,
+      kind: undefined,
+      rewritten: undefined,
+      copies: 0,
+      likeness: undefined,
       hasCalls,
       isReply: message.type === "gemini",
       live: true,
       index: order.length,
+      original: undefined,
     };
     const likeness = likenessOf(event, message);
+    slot.copies += 1;
+    slot.kind = event?.kind ?? slot.kind;
+    if (event?.kind === "prompt") slot.likeness = likeness;
     if (known) {
-      known.event = event ? { ...event, ref: known.event?.ref ?? event.ref } : known.event;
+      if (event) known.rewritten = { ...event, ref: known.rewritten?.ref ?? event.ref };
       known.hasCalls ||= hasCalls;
     } else {
       slots.set(message.id, slot);
@@ -53,16 +66,16 @@ export function surveyHistory(log: SessionLog): Map<unknown, Slot> {
   function place(slot: Slot, message: JsonObject, likeness: string | undefined): void {
     const original = afterSummary && likeness ? originals.get(likeness) : undefined;
     const isMadeUp = afterSummary === "acknowledgement" && slot.isReply && !message.model && !slot.hasCalls;
-    if (slot.event?.kind === "compaction") afterSummary = "acknowledgement";
+    if (slot.kind === "compaction") afterSummary = "acknowledgement";
     else if (original || isMadeUp) {
       afterSummary = "copies";
       Object.assign(slot, { live: false, original });
       return;
     } else if (likeness) afterSummary = undefined;
 
-    if (slot.event?.kind === "prompt") {
+    if (slot.kind === "prompt") {
       // A request that failed and was sent again was made once.
-      if (rolledBack?.event?.kind === "prompt" && rolledBack.event.text === slot.event.text) rolledBack.live = false;
+      if (rolledBack?.kind === "prompt" && rolledBack.likeness === likeness) rolledBack.live = false;
       rolledBack = undefined;
     }
     order.push(slot);
@@ -71,8 +84,8 @@ export function surveyHistory(log: SessionLog): Map<unknown, Slot> {
   function rewindTo({ index }: Slot): void {
     const later = order.slice(index);
     // The client also rewinds past a prompt whose request failed. That prompt stands, unanswered.
-    if (!later.some(({ isReply }) => isReply)) rolledBack = later.find(({ event }) => event?.kind === "prompt");
-    else for (const slot of order.splice(index)) slot.live = slot.event?.kind === "compaction";
+    if (!later.some(({ isReply }) => isReply)) rolledBack = later.find(({ kind }) => kind === "prompt");
+    else for (const slot of order.splice(index)) slot.live = slot.kind === "compaction";
   }
 
   for (const { record, origin } of log.survey()) {

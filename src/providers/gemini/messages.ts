@@ -1,5 +1,6 @@
 import type { SessionEvent } from "../../core/events.ts";
-import { asArray, asObject, asTime, isObject, type JsonObject } from "../../core/json.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../../core/json.ts";
+import { recordTime } from "../../core/record-time.ts";
 import { failedRequest } from "../records/failed-request.ts";
 import type { Origin } from "../records/session-log.ts";
 import { typedText } from "../records/typed-text.ts";
@@ -18,7 +19,7 @@ export function knows(record: JsonObject): boolean {
 }
 
 export function timeOf(record: JsonObject): string | undefined {
-  return asTime(record.timestamp ?? record.lastUpdated);
+  return recordTime(record.timestamp ?? record.lastUpdated);
 }
 
 export function isMessage(record: JsonObject): boolean {

@@ -3,9 +3,11 @@ import { asObject, asString, asTime, type JsonObject } from "../../core/json.ts"
 import { createLedger } from "../records/call-ledger.ts";
 import type { LogFormat, Origin, SessionLog } from "../records/session-log.ts";
 import { rowsOf } from "./document.ts";
-import { surveyHistory } from "./history.ts";
-import { callsIn, isMessage, knows, messagesIn, promptOf, timeOf } from "./messages.ts";
+import { type Slot, surveyHistory } from "./history.ts";
+import { callsIn, eventOf, isMessage, knows, messagesIn, promptOf, timeOf } from "./messages.ts";
 import { intentOf, isFinished, outcomeOf, planAfter } from "./tools.ts";
+
+type Progress = Map<string, "open" | "finished">;
 
 export const format: LogFormat = {
   provider: "gemini",
@@ -21,11 +23,11 @@ export const format: LogFormat = {
 function* events(log: SessionLog): Generator<SessionEvent> {
   const slots = surveyHistory(log);
   const calls = createLedger();
-  const told = new Set<unknown>();
-  const progress = new Map<string, "open" | "finished">();
+  /** The calls of each message that has been told, until its last copy. */
+  const told = new Map<Slot, Progress>();
   let plan = "";
 
-  function* callEvents(message: JsonObject, origin: Origin): Generator<SessionEvent> {
+  function* callEvents(message: JsonObject, progress: Progress, origin: Origin): Generator<SessionEvent> {
     for (const [index, call] of callsIn(message).entries()) {
       const key = `${message.id}/${asString(call.id) ?? index}`;
       const before = progress.get(key);
@@ -45,14 +47,22 @@ function* events(log: SessionLog): Generator<SessionEvent> {
       if (!slot?.live) continue;
       const origin = { ...entry.origin, at: timeOf(message) ?? entry.origin.at };
       if (slot.isReply) yield { kind: "meta", model: asString(message.model) };
-      if (slot.event && !told.has(message.id)) {
-        told.add(message.id);
-        if (slot.event.kind === "prompt") yield* calls.unanswered();
-        yield slot.event;
+      const event = told.has(slot) ? undefined : lastWording(slot, eventOf(message, origin));
+      if (event) {
+        if (event.kind === "prompt") yield* calls.unanswered();
+        yield event;
         if (slot.isReply && !slot.hasCalls) yield { kind: "stop", reason: "completed", ...origin };
       }
-      yield* callEvents(message, origin);
+      const progress: Progress = told.get(slot) ?? new Map();
+      yield* callEvents(message, progress, origin);
+      slot.copies -= 1;
+      if (slot.copies > 0) told.set(slot, progress);
+      else told.delete(slot);
     }
   }
   yield* calls.unanswered();
+}
+
+function lastWording({ rewritten }: Slot, first: SessionEvent | undefined): SessionEvent | undefined {
+  return rewritten ? { ...rewritten, ref: first?.ref ?? rewritten.ref } : first;
 }
