@@ -1,6 +1,7 @@
 import { after, before, fromTotal, labelledCounts, type ReportFormat } from "./format.ts";
 
 const go: ReportFormat = {
+  signs: ["\nok", "\nPASS\n", "[no test files]", "\nFAIL", "\n--- "],
   totals: [
     [/^ok\s+\S+\s+(?:[\d.]+s|\(cached\)).*\[no tests to run\]$/, () => ({ filtered: 1 })],
     [/^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage: .*)?$/, () => ({ packagesPassed: 1 })],
@@ -20,6 +21,7 @@ const go: ReportFormat = {
 };
 
 const gotestsum: ReportFormat = {
+  signs: ["\nDONE ", "\n=== FAIL: "],
   totals: [
     [
       /^DONE (\d+) tests?\b.* in [\d.hms]+$/,
@@ -35,6 +37,7 @@ const gotestsum: ReportFormat = {
 };
 
 const cargo: ReportFormat = {
+  signs: ["\ntest ", " stdout ----", "\nerror: "],
   totals: [[/^test result: (?:ok|FAILED)\. \d+ passed/, labelledCounts]],
   failure:
     /^test \S.* \.\.\. FAILED$|^---- \S.* stdout ----$|^error: (?:doc)?test failed, to rerun|^error: \d+ targets? failed/,
@@ -43,6 +46,7 @@ const cargo: ReportFormat = {
 };
 
 const nextest: ReportFormat = {
+  signs: ["\nSummary [", "\nFAIL ["],
   totals: [[/^Summary \[ *[\d.]+s\] [\d/]+ tests? run: /, labelledCounts]],
   failure: /^FAIL \[ *[\d.]+s\] /,
   failureSamples: ["Summary [ 0.1s] 3 tests run: 2 passed, 1 failed", "FAIL ["],
@@ -50,6 +54,7 @@ const nextest: ReportFormat = {
 };
 
 const maven: ReportFormat = {
+  signs: ["Tests run: ", "\n[INFO] ", "<<< ", "\n[ERROR] "],
   totals: [
     [
       /^(?:\[\w+\] )?Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$/,
@@ -63,6 +68,7 @@ const maven: ReportFormat = {
 };
 
 const gradle: ReportFormat = {
+  signs: [" completed, ", "\nBUILD ", "\n> ", " FAILED\n"],
   totals: [
     [
       /^(\d+) tests? completed, \d+ failed/,
@@ -80,6 +86,7 @@ const gradle: ReportFormat = {
 };
 
 const dotnet: ReportFormat = {
+  signs: ["- Failed: ", "\nTest ", "\nFailed "],
   totals: [
     [
       /^(?:Passed|Failed|Skipped)! +- Failed: +\d+, Passed: +\d+|^Test summary: total: \d+, failed: \d+/,
@@ -98,6 +105,7 @@ const dotnet: ReportFormat = {
 };
 
 const ctest: ReportFormat = {
+  signs: ["% tests passed", " Test ", " (Failed)", " (SEGFAULT)", " (Timeout)"],
   totals: [
     [
       /^\d+% tests passed(?:, (\d+) tests? failed)? out of (\d+)$/,

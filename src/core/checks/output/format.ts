@@ -13,6 +13,11 @@ export interface Counts {
 
 /** How one runner reports. Patterns see a line without its indentation. */
 export interface ReportFormat {
+  /**
+   * Each line that a pattern below matches holds one of these, where `\n` is its start or end. An output without any
+   * is not tried, since compiling every runner's patterns costs more than reading a small session.
+   */
+  signs: string[];
   /** Lines that close a run, or one package of it, and what each adds to the counts. */
   totals: [pattern: RegExp, count: (match: RegExpExecArray) => Partial<Counts>][];
   /** Lines that count without closing anything. */

@@ -1,6 +1,7 @@
 import { before, labelledCounts, type ReportFormat } from "./format.ts";
 
 const nodeTest: ReportFormat = {
+  signs: ["\n# ", "\nℹ ", "\nnot ok ", "\n✖ "],
   totals: [[/^[#ℹ] fail +(\d+)$/, (match) => ({ failed: Number(match[1]) })]],
   progress: [
     [/^[#ℹ] tests +0$/, () => ({ filtered: 1 })],
@@ -14,6 +15,7 @@ const nodeTest: ReportFormat = {
 };
 
 const vitest: ReportFormat = {
+  signs: ["\nTests  ", " Failed Suites ", "\nTest Files  ", "\nErrors  ", "\nFAIL  ", "\n× "],
   totals: [[/^Tests {2,}(?:\d+ (?:passed|failed|skipped|todo)|no tests)/, labelledCounts]],
   progress: [
     [/^⎯+ Failed Suites (\d+) ⎯/, (match) => ({ unloaded: Number(match[1]) })],
@@ -26,6 +28,7 @@ const vitest: ReportFormat = {
 };
 
 const jest: ReportFormat = {
+  signs: ["\nTests: ", "\n● ", "\nTest Suites: ", "\nFAIL ", "\n✕ "],
   totals: [[/^Tests: +(?:\d+ \w+, )*\d+ total$/, labelledCounts]],
   progress: [
     [/^● Test suite failed to run$/, () => ({ unloaded: 1 })],
@@ -37,6 +40,7 @@ const jest: ReportFormat = {
 };
 
 const mocha: ReportFormat = {
+  signs: [" passing (", " failing\n", " pending\n"],
   totals: [[/^\d+ (?:passing \(\d+\w+\)|failing)$/, labelledCounts]],
   progress: [[/^\d+ pending$/, labelledCounts]],
   failureSamples: ["  1 failing"],
@@ -44,6 +48,7 @@ const mocha: ReportFormat = {
 };
 
 const playwright: ReportFormat = {
+  signs: [" passed (", " failed\n", " skipped\n", " flaky\n", " › ", "\n✘ "],
   totals: [[/^\d+ (?:passed \([\d.]+\w+\)|failed|skipped)$/, labelledCounts]],
   progress: [[/^\d+ flaky$/, labelledCounts]],
   failure: /^\d+\) (?:\[[^\]]+\] › )?\S+:\d+:\d+ › |^✘ +\d+ /,
@@ -52,6 +57,7 @@ const playwright: ReportFormat = {
 };
 
 const bun: ReportFormat = {
+  signs: [" fail\n", " pass\n", " tests across ", "\n# Unhandled ", "\n(fail) "],
   totals: [[/^\d+ fail$/, labelledCounts]],
   progress: [
     [/^\d+ pass$/, labelledCounts],
@@ -64,12 +70,14 @@ const bun: ReportFormat = {
 };
 
 const deno: ReportFormat = {
+  signs: ["\nok | ", "\nFAILED | ", " ... FAILED (", "\nerror: Test failed"],
   totals: [[/^(?:ok|FAILED) \| \d+ passed/, labelledCounts]],
   failure: /^\S.* \.\.\. FAILED \(\d+\w+\)$|^error: Test failed$/,
   failureSamples: ["FAILED | 2 passed | 1 failed"],
 };
 
 const ava: ReportFormat = {
+  signs: [" test passed", " tests passed", " test failed", " tests failed", "\n✘ "],
   totals: [
     [
       /^\d+ tests? (?:passed|failed)$/,

@@ -25,10 +25,10 @@ interface Tally {
   recognised: boolean;
 }
 
-const FORMATS = [...JAVASCRIPT_FORMATS, ...SCRIPTING_FORMATS, ...COMPILED_FORMATS];
+export const FORMATS = [...JAVASCRIPT_FORMATS, ...SCRIPTING_FORMATS, ...COMPILED_FORMATS];
 /** Runners close with these, but any program may log them. */
 const COMMONPLACE = /^(?:OK|PASS|\d+ (?:failed|skipped|pending))$/;
-let anyReportLine: RegExp | undefined;
+const MANY_LINES = 1000;
 
 export function readReport(output: string): Report {
   const lines = runnerLines(output).map((line) => line.trimStart());
@@ -52,11 +52,13 @@ export function reportsFailure({ failed, packagesFailed, unloaded }: Partial<Cou
 function tallyByFormat(lines: string[]): { tallies: Map<ReportFormat, Tally>; failures: number[] } {
   const tallies = new Map<ReportFormat, Tally>();
   const failures: number[] = [];
-  // Most lines are logs; one combined pattern passes over them far quicker than sixty.
-  anyReportLine ??= new RegExp(`^(?:${FORMATS.flatMap(patternsOf).join("|")})`);
+  const text = `\n${lines.join("\n")}\n`;
+  const formats = FORMATS.filter(({ signs }) => signs.some((sign) => text.includes(sign)));
+  // Most lines of a long output are logs; one combined pattern passes over them far quicker than dozens.
+  const anyReportLine = lines.length > MANY_LINES && new RegExp(`^(?:${formats.flatMap(patternsOf).join("|")})`);
   for (const [index, line] of lines.entries()) {
-    if (!anyReportLine.test(line)) continue;
-    for (const format of FORMATS) {
+    if (anyReportLine && !anyReportLine.test(line)) continue;
+    for (const format of formats) {
       const namesFailure = format.failure?.test(line) ?? false;
       const total = countsIn(line, format.totals);
       const counts = total ?? countsIn(line, format.progress ?? []);
@@ -72,7 +74,7 @@ function tallyByFormat(lines: string[]): { tallies: Map<ReportFormat, Tally>; fa
   return { tallies, failures };
 }
 
-function patternsOf({ totals, progress = [], failure }: ReportFormat): string[] {
+export function patternsOf({ totals, progress = [], failure }: ReportFormat): string[] {
   return [...totals, ...progress].map(([pattern]) => pattern.source).concat(failure?.source ?? []);
 }
 

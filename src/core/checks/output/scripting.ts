@@ -1,6 +1,7 @@
 import { after, before, fromTotal, labelledCounts, type ReportFormat } from "./format.ts";
 
 const pytest: ReportFormat = {
+  signs: ["ed in ", "s in ", "warning in ", "error in ", "run in ", "ran in ", ".py"],
   totals: [
     [
       /^(?:=+ )?(?:\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?: [a-z]+)?)*|no tests ran)(?<=passed|failed|skipped|deselected|warnings?|errors?|rerun|ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/,
@@ -18,6 +19,7 @@ const pytest: ReportFormat = {
 
 /** The number of tests and the verdict are on lines of their own, so the verdict takes back what did not pass. */
 const unittest: ReportFormat = {
+  signs: ["\nOK", "\nFAILED (", "\nRan ", "\nERROR: ", "\nFAIL: "],
   totals: [
     [
       /^(?:OK(?: \((?:skipped|expected failures)=.*\))?|FAILED \((?:failures|errors|skipped|unexpected successes)=.*\))$/,
@@ -36,6 +38,7 @@ const unittest: ReportFormat = {
 };
 
 const rspec: ReportFormat = {
+  signs: [" failure", "\nrspec "],
   totals: [
     [
       /^(\d+) (?:examples?|specs?|tests?), (\d+) failures?/,
@@ -50,6 +53,7 @@ const rspec: ReportFormat = {
 };
 
 const minitest: ReportFormat = {
+  signs: [" assertions, "],
   totals: [
     [
       /^(\d+) (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors/,
@@ -60,6 +64,7 @@ const minitest: ReportFormat = {
 };
 
 const phpunit: ReportFormat = {
+  signs: ["\nOK (", "\nTests: ", "\nFAILURES!", "\nERRORS!"],
   totals: [
     [/^OK \((\d+) tests?, \d+ assertions?\)$/, (match) => ({ passed: Number(match[1]) })],
     [
