@@ -1,19 +1,18 @@
-import { HandoffError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { type NewFile, writeCommits } from "../git/fast-import.ts";
-import type { Tree } from "../git/object-format.ts";
 import { clearReflog, moveRefs, type RefMove } from "../git/refs.ts";
 import type { Remote } from "../git/remotes.ts";
 import type { Base, Tips } from "./addition.ts";
-import { BY_COMMIT, idOfName, nameInFile, sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
+import { sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
 import { withLocalStore } from "./local.ts";
 import { noteFile, readRecords } from "./notes.ts";
 import { foundingFiles } from "./readme.ts";
 import { NOTES_REF, STORE_REF, trackingNotesRef, trackingRef } from "./ref-names.ts";
 import { changeRemote } from "./remote.ts";
 import type { Row } from "./rows.ts";
-import { findCopies, type Layer, loadTree, onlyLayer } from "./snapshot.ts";
+import { findCopies, onlyLayer } from "./snapshot.ts";
 import { adoptTip, type Store } from "./store.ts";
+import { survey } from "./survey.ts";
 
 export interface Purge {
   ids: ReadonlySet<string>;
@@ -23,8 +22,6 @@ export interface Purge {
   parents: readonly string[];
 }
 
-/** Far more than a million handoffs need. Trees can repeat each other, so a forged store could go on without end. */
-const MAX_FOLDERS = 5_000_000;
 const NOTES_AT_ONCE = 500;
 
 export async function purgeLocal(store: Store, purge: Purge): Promise<void> {
@@ -76,33 +73,6 @@ async function commitPurge(store: Store, { layer, notes }: Base, purge: Purge): 
     { parent: null, commits: newNotes },
   ]);
   return { store: storeTip, notes: newNotes.length > 0 ? notesTip : null };
-}
-
-/** Goes by names alone, so that it also finds the files of a handoff whose entry is damaged. */
-async function survey(store: Store, layer: Layer | null, ids: ReadonlySet<string>) {
-  const removed: string[] = [];
-  const rowsByCommit = new Map<string, Row[]>();
-  let folders = 0;
-  const visit = async (tree: Tree, folder: string): Promise<void> => {
-    if (++folders > MAX_FOLDERS) {
-      throw new HandoffError("unreadable-store", "The handoff store has more folders than a real one can.", {
-        hint: "Find out who wrote it with `git log` on its ref.",
-      });
-    }
-    for (const [file, item] of tree) {
-      const name = !item.isTree && nameInFile(file);
-      if (!name) continue;
-      const commit = folder.startsWith(`${BY_COMMIT}/`) && /^([0-9a-f]{40}|[0-9a-f]{64})-/.exec(file)?.[1];
-      const row = { id: idOfName(name), name, blobs: [item.id] };
-      if (ids.has(row.id)) removed.push(folder + file);
-      else if (commit) rowsByCommit.set(commit, [...(rowsByCommit.get(commit) ?? []), row]);
-    }
-    const subfolders = [...tree].filter(([, { isTree }]) => isTree);
-    const loading = subfolders.map(async ([name, { id }]) => ({ name, subtree: await loadTree(store.objects, id) }));
-    for (const { name, subtree } of await Promise.all(loading)) await visit(subtree, `${folder}${name}/`);
-  };
-  if (layer) await visit(await loadTree(store.objects, layer.root), "");
-  return { removed, rowsByCommit };
 }
 
 async function allNotes(store: Store, rowsByCommit: ReadonlyMap<string, Row[]>): Promise<NewFile[]> {

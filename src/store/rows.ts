@@ -24,8 +24,10 @@ export async function listRows(snapshot: Snapshot, place: IndexPlace): Promise<R
 
 /** The paths of the `YYYY-MM/DD` folders below a folder, newest first. */
 export async function* walkDays(snapshot: Snapshot, folder: string): AsyncGenerator<string> {
-  for (const month of await subfolders(snapshot, folder, MONTH)) {
-    yield* await subfolders(snapshot, month, DAY);
+  // Names hold their date, so no two real folders are equal. A few forged ones could repeat each other without end.
+  const seen = new Set<string>();
+  for await (const month of subfolders(snapshot, folder, MONTH, seen)) {
+    yield* subfolders(snapshot, month, DAY, seen);
   }
 }
 
@@ -47,13 +49,15 @@ export function newestRowFirst(a: Row, b: Row): number {
   return a.name < b.name ? 1 : -1;
 }
 
-async function subfolders(snapshot: Snapshot, folder: string, shape: RegExp): Promise<string[]> {
-  const names = new Set((await inAllLayers(snapshot, folder)).flatMap((tree) => [...tree.keys()]));
-  return [...names]
-    .filter((name) => shape.test(name))
-    .sort()
-    .reverse()
-    .map((name) => `${folder}/${name}`);
+/** Newest first, less those whose content is in `seen`, to which they are added. */
+async function* subfolders(snapshot: Snapshot, folder: string, shape: RegExp, seen: Set<string>) {
+  const trees = await inAllLayers(snapshot, folder);
+  const names = [...new Set(trees.flatMap((tree) => [...tree.keys()]))].filter((name) => shape.test(name));
+  for (const name of names.sort().reverse()) {
+    const unseen = trees.flatMap((tree) => tree.get(name)?.id ?? []).filter((id) => !seen.has(id));
+    for (const id of unseen) seen.add(id);
+    if (unseen.length > 0) yield `${folder}/${name}`;
+  }
 }
 
 function inAllLayers(snapshot: Snapshot, folder: string) {
