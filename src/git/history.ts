@@ -17,6 +17,12 @@ export async function hasCommit(place: GitPlace, id: string): Promise<boolean> {
   return found === id;
 }
 
+/** A fetch that was cut short can leave a commit without its files or its parents. */
+export async function hasWholeCommit(place: GitPlace, id: string): Promise<boolean> {
+  const args = ["rev-list", "--quiet", "--objects", "--missing=allow-promisor", id, "--not", "--all", "--"];
+  return (await hasCommit(place, id)) && (await askGit(place, args, { env: OFFLINE })) !== null;
+}
+
 export function mergeBase(place: GitPlace, commit: string, ...others: string[]): Promise<string | null> {
   return askGit(place, ["merge-base", commit, ...others]);
 }

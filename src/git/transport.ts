@@ -42,8 +42,7 @@ export async function fetchRefs(repository: Repository, remote: Remote, request:
   for (let attempt = 1; ; attempt++) {
     const { status, stderr } = await (unattended ? runUnattended : tryGit)(repository, args);
     if (status === 0) return;
-    const unreachable = /Could not read from remote|unable to access|unable to connect/.test(stderr);
-    const unwritable = unreachable ? null : writeFailure(repository, stderr);
+    const unwritable = writeFailure(repository, stderr);
     if (unwritable) throw unwritable;
     if (!LOCAL_CONTENTION.test(stderr) || attempt === FETCH_ATTEMPTS) {
       const reason = status === null ? "it did not answer in time" : gist(stderr);

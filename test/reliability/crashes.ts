@@ -43,7 +43,8 @@ export async function crashWorld(sandbox: Sandbox) {
     let run = await runUntil(folder, args, moment, durations.get(args[0]) ?? 0);
     if (run.killed) {
       kills.push(args[0]);
-      for (const [place, expected] of acknowledged) await checkStore(place, expected);
+      const written = args[0] === "push" || args[0] === "forget" ? [folder, origin] : [folder];
+      for (const place of written) await checkStore(place, acknowledged.get(place));
       if (checkOwnWork) await checkOwnWork();
       else expect(await ownWork(folder)).toEqual(before);
       run = await runUntil(folder, args, null, 0);

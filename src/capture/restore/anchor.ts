@@ -2,9 +2,10 @@ import type { Bundle, Changes } from "../../core/bundle.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { fetchProject } from "../../git/checkout.ts";
-import { hasCommit } from "../../git/history.ts";
+import { hasWholeCommit } from "../../git/history.ts";
 import { withoutCredentials } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
+import { writeFailure } from "../../git/write-failure.ts";
 
 /**
  * The commit that a handoff's work builds on, fetched from the first of `remotes` that has it. That is the sender's HEAD
@@ -18,17 +19,19 @@ export async function findAnchor(repository: Repository, bundle: Bundle, remotes
   if (!changes || !head || head === needed) return needed;
   // An inherited patch is older than HEAD, and with a cut list a file that was left out would look reverted.
   const describesHead = !changes.from && !bundle.completeness.omitted.left_out;
-  return describesHead && (await hasCommit(repository, head)) ? head : needed;
+  return describesHead && (await hasWholeCommit(repository, head)) ? head : needed;
 }
 
 async function obtain(repository: Repository, commit: string, remotes: string[], changes: Changes | null) {
-  if (await hasCommit(repository, commit)) return;
+  if (await hasWholeCommit(repository, commit)) return;
   for (const remote of remotes) {
     const complaint = await fetchProject(repository, remote);
-    if (await hasCommit(repository, commit)) return;
+    if (await hasWholeCommit(repository, commit)) return;
     // A shallow or single-branch clone does not fetch it unasked.
     await fetchProject(repository, remote, commit);
-    if (await hasCommit(repository, commit)) return;
+    if (await hasWholeCommit(repository, commit)) return;
+    const unwritable = writeFailure(repository, complaint ?? "");
+    if (unwritable) throw unwritable;
     if (complaint === null || remote !== remotes.at(-1)) continue;
     const reason = oneLine(withoutCredentials(complaint), 300);
     throw new HandoffError("remote-unreachable", `Cannot fetch commit ${shortId(commit)} from ${remote}: ${reason}`, {

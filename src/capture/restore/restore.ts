@@ -10,6 +10,7 @@ import { carriedOnto, carriedTree } from "./carried-tree.ts";
 import { surveyWorktree } from "./collisions.ts";
 import { placeFiles } from "./place-files.ts";
 import { listPaths, refusal } from "./refusal.ts";
+import { requireRoom } from "./room.ts";
 import { followRoute, movesHead, type Route, undoRoute } from "./route.ts";
 
 export interface Work {
@@ -48,6 +49,7 @@ export async function restoreWork(
   };
   const pending = await pendingOf(movesHead(route) ? await changesFrom(route.from.commit) : uncommitted);
 
+  if (movesHead(route)) await requireRoom(scratch, pending);
   await followRoute(repository, route);
   try {
     await placeFiles(scratch, target, movesHead(route) ? await pendingOf(uncommitted) : pending);

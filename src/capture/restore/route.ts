@@ -4,6 +4,7 @@ import { findBranch, isBranchName, type Position, resetBranch, setUpstream, swit
 import { countApart, isAncestor, resolveNames } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { currentBranch } from "../../git/status.ts";
+import { writeFailure } from "../../git/write-failure.ts";
 import { refusal } from "./refusal.ts";
 
 /** How HEAD gets to where the work belongs. */
@@ -37,9 +38,12 @@ export async function followRoute(repository: Repository, route: Route): Promise
   if (!movesHead(route)) return;
   const complaint = await switchTo(repository, route.to);
   if (await isAt(repository, route.to)) return;
-  throw refusal(
-    `git cannot check out branch ${route.to.branch}: ${oneLine(complaint, 1000)}`,
-    "Mend what git reports, then run the command again.",
+  throw (
+    writeFailure(repository, complaint) ??
+    refusal(
+      `git cannot check out branch ${route.to.branch}: ${oneLine(complaint, 1000)}`,
+      "Mend what git reports, then run the command again.",
+    )
   );
 }
 
