@@ -67,7 +67,10 @@ async function push(store: Store, remote: Remote, moves: readonly RefMove[]): Pr
     ref: ref === NOTES_REF ? trackingNotesRef(remote.name) : trackingRef(remote.name, ref),
     to,
   }));
-  await moveRefs(store.repository, tracked);
+  await moveRefs(store.repository, tracked).catch((error: unknown) => {
+    // The push has happened, and the next fetch catches up. But a history that was replaced must not stay here unsaid.
+    if (moves.some(({ from }) => from)) throw error;
+  });
   return null;
 }
 

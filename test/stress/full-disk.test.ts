@@ -35,6 +35,7 @@ test("wherever the disk fills up, a command says so, and nothing is left half do
   for (const name of ["README.md", "a", "b"]) ann.write(name, randomBytes(6000));
   const theirs = await ann.json("export", "--no-session", "--objective", "Carry", "--with-changes", "--push");
   const stateNow = async () => [
+    await origin.git("for-each-ref"),
     await disk.git("for-each-ref", "refs/handoff/", "refs/heads/"),
     await disk.git("--no-optional-locks", "status", "--porcelain", "--branch", "--ignored"),
   ];
