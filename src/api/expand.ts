@@ -44,7 +44,8 @@ export async function expandHandoff(project: Project, options: ExpandOptions): P
   const cited = bundle.completeness.omitted.parts ? undefined : bundle.source.parts[Number(index)];
   const parts: EventOf<"part">[] = [];
   const excerpts = new Excerpts();
-  await (await (await providerNamed(session.provider)).load()).read(project.context, session, (event) => {
+  const adapter = await providerNamed(session.provider).load();
+  await adapter.read(project.context, session, (event) => {
     if (event.kind === "part") parts.push(event);
     // Secrets that the user gave away elsewhere in the session are masked in the excerpt too.
     if (event.kind === "prompt") redactor.redact(event.text);

@@ -27,15 +27,12 @@ export interface Exported {
   notices: string[];
 }
 
-const COMMIT_HANDOFF_MS = 10_000;
-
 /** Builds a handoff from a session and the workspace, and stores it. */
 export async function exportHandoff(project: Project, options: ExportOptions = {}): Promise<Exported> {
   checkOptions(options);
   if (options.withChanges) requireRepository(project);
   const { repository, settings, context } = project;
-  // Right after a commit, its handoff is still being made. This one has to continue that, or the task would fork.
-  if (repository) await queueSettled(repository, COMMIT_HANDOFF_MS);
+  if (repository) await queueSettled(repository);
   const [scope, store] = await Promise.all([scopeOf(project), repository && openStore(repository, settings)]);
   const read = options.noSession
     ? null

@@ -105,5 +105,5 @@ async function nativeResume(
   sessions: readonly Session[],
 ): Promise<string | null> {
   const session = sessions.find(({ provider, id }) => provider === source?.provider && id === source.session_id);
-  return session ? (await describeSession(session, await redactorFor(project, []))).resume_command : null;
+  return session ? describeSession(session, await redactorFor(project, [])).resume_command : null;
 }

@@ -76,11 +76,8 @@ async function record(project: Project, { command, before, started_at, ending }:
   const { context, settings } = project;
   const repository = requireRepository(project);
   const at = context.now().toISOString();
-  const [after, redactor, [session = null]] = await Promise.all([
-    readWorktree(repository),
-    redactorFor(project, [repository.cwd]),
-    callingSessions(context),
-  ]);
+  const [session = null] = callingSessions(context);
+  const [after, redactor] = await Promise.all([readWorktree(repository), redactorFor(project, [repository.cwd])]);
   // A check may print a bare value, which only its variable's name shows to be a secret.
   for (const [name, value] of Object.entries(context.env)) {
     if (SECRET_VARIABLE.test(name)) redactor.redact(`${name}=${value}`);

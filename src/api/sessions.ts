@@ -25,7 +25,7 @@ export async function listSessions(project: Project, options: ListSessionsOption
   const { sessions, problems, truncated } = await scanScope(project.context, scope, provider);
   const redactor = await redactorFor(project, scope.searchRoots);
   return {
-    sessions: await Promise.all(sessions.slice(0, limit).map((session) => describeSession(session, redactor))),
+    sessions: sessions.slice(0, limit).map((session) => describeSession(session, redactor)),
     problems,
     truncated: truncated || sessions.length > limit,
   };

@@ -26,10 +26,8 @@ export async function findWriters(project: Project): Promise<Writer[]> {
 /** This worktree's sessions, newest first, less the caller's own. */
 export async function otherSessionsHere(project: Project): Promise<Session[]> {
   const scope = await scopeOf(project);
-  const [{ sessions }, callers] = await Promise.all([
-    scanScope(project.context, scope),
-    callingSessions(project.context),
-  ]);
+  const { sessions } = await scanScope(project.context, scope);
+  const callers = callingSessions(project.context);
   return sessionsHere(sessions, scope).filter((session) => !isAmong(session, callers));
 }
 
@@ -47,7 +45,8 @@ export async function writersAmong(context: Context, sessions: readonly Session[
 
 async function liveEvidence(context: Context, session: Session): Promise<string | undefined> {
   try {
-    return await (await (await providerNamed(session.provider)).load()).liveEvidence?.(context, session);
+    const adapter = await providerNamed(session.provider).load();
+    return await adapter.liveEvidence?.(context, session);
   } catch (error) {
     if (error instanceof HandoffError) return undefined;
     throw error;

@@ -41,8 +41,11 @@ export async function drainQueue(worktree: Worktree, handle: (event: QueuedEvent
   }
 }
 
-/** Waits, for a limited time, until the events that were just fired have been handled. */
-export async function queueSettled(worktree: Worktree, patienceMs: number): Promise<void> {
+/**
+ * Waits, for a limited time, until the events that were just fired have been handled. Right after a commit its handoff
+ * is still being made: a reader would miss it, and an export would fork the task.
+ */
+export async function queueSettled(worktree: Worktree, patienceMs = WORKER_START_MS): Promise<void> {
   const isBusy = (): boolean =>
     readQueue(worktree).some(({ event }) => Date.now() - event.firedAt.getTime() < WORKER_START_MS) ||
     isHeld(lockPath(worktree));

@@ -8,6 +8,8 @@ export async function runCommandLine(args: string[], terminal: Terminal): Promis
   try {
     return await dispatch(args, terminal);
   } catch (error) {
+    // git and agents read any other status of a hook as a veto.
+    if (args[0] === "hook") return EXIT.done;
     const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
     return report(error, terminal, ownArgs.includes("--json"));
   }

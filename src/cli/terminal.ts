@@ -6,7 +6,7 @@ export interface Terminal {
   readonly context: Context;
   /** True if a person can answer a prompt. */
   readonly interactive: boolean;
-  /** Finds the repository and reads the settings, and shows what there is to say about them. */
+  /** Finds the repository, reads the settings and warns about them, and waits for a commit's handoff that is being made. */
   openProject(): Promise<Project>;
   /** Prints a result and a newline. Control characters are made visible. */
   print(text: string): void;

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { GitPlace, GitResult } from "./run.ts";
 
-const NO_PROMPTS = {
+export const NO_PROMPTS = {
   GIT_TERMINAL_PROMPT: "0",
   // Empty, it also turns off `core.askPass` and `SSH_ASKPASS`.
   GIT_ASKPASS: "",

@@ -25,7 +25,3 @@ export const PROVIDERS: readonly Provider[] = [
   pi,
   droid,
 ];
-
-export async function loadProviders(): Promise<readonly Provider[]> {
-  return PROVIDERS;
-}

@@ -67,6 +67,13 @@ export async function newestOf(snapshot: Snapshot, selection: Selection): Promis
   return null;
 }
 
+export async function newestUnder(
+  snapshot: Snapshot,
+  key: Exclude<Key, { commit: string }>,
+): Promise<Entry | undefined> {
+  return (await newestOf(snapshot, selectByKey(snapshot, key)))?.entry;
+}
+
 async function newestAccepted(found: Entry, tips: Entry[], accepts: Selection["accepts"]): Promise<Entry> {
   for (const tip of tips) if (tip.id === found.id || (await accepts(tip))) return tip;
   return found;

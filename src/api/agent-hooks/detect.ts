@@ -10,7 +10,7 @@ import { providerNamed } from "../sessions/scan.ts";
 export async function detectAgents(context: Context): Promise<AgentSetup[]> {
   const found = await Promise.all(
     AGENT_SETUPS.map(async (setup) => {
-      const provider = await providerNamed(setup.provider);
+      const provider = providerNamed(setup.provider);
       const folders = provider.stores(context).map((store) => (setup.storeIsInOwnFolder ? dirname(store) : store));
       const [program = ""] = provider.startCommand("");
       const path = context.env.PATH ?? context.env.Path;

@@ -4,6 +4,7 @@ import { AGENT_SETUPS, type AgentSetup } from "../../capture/agent-hooks/agents.
 import { exclusionsEdit, hooksEdit, skillEdit, skillPath } from "../../capture/agent-hooks/edits.ts";
 import { shippedSkill } from "../../capture/agent-hooks/program.ts";
 import { agentShimEdit, agentShimPath } from "../../capture/agent-hooks/shim.ts";
+import { forgetTestCommands } from "../../capture/agent-hooks/test-command-cache.ts";
 import { applyEdit, type Change, editedFiles, type FileEdit, revertEdit } from "../../capture/install/changes.ts";
 import { EXECUTABLE } from "../../capture/install/files.ts";
 import { HandoffError } from "../../core/errors.ts";
@@ -58,6 +59,7 @@ export async function installAgentHooks(
 /** Takes out all that `installAgentHooks` put in, whichever agents are on this machine now. */
 export async function removeAgentHooks(project: Project): Promise<Change[]> {
   const repository = requireRepository(project);
+  forgetTestCommands(repository.gitDir);
   const edited = new Set(editedFiles(repository).map(({ path }) => path));
   // Hooks that a teammate committed are not this clone's to remove.
   const edits = (await worktreesOf(repository))

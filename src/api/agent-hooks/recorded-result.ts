@@ -17,7 +17,7 @@ export async function recordedResult(
   if (!session) return undefined;
   const calls = new Set<string | undefined>();
   const results: CommandResult[] = [];
-  const adapter = await (await providerNamed(session.provider)).load();
+  const adapter = await providerNamed(session.provider).load();
   await adapter.read(project.context, session, (event) => {
     if (event.kind === "command" && event.command === command) calls.add(event.id);
     else if (event.kind !== "result" || !calls.has(event.id)) return;

@@ -1,9 +1,10 @@
 import { markName, marksIn, whileMarked } from "../../capture/agent-hooks/marks.ts";
 import type { Occasion } from "../../capture/agent-hooks/payload.ts";
+import { queueSettled } from "../../capture/hook-queue.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import type { Context } from "../../core/context.ts";
-import { tipsOf } from "../../store/chains.ts";
-import { findEntries } from "../../store/find.ts";
+
+import { newestUnder } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { isSessionForgotten } from "../../store/tombstones.ts";
@@ -30,6 +31,7 @@ export async function saveSession(context: Context, name: SessionName, occasion:
 
   // A limit and the end of the session come moments apart. Side by side, their two handoffs would fork the task.
   await whileMarked(marksIn(project.repository, "exporting", LONGEST_EXPORT_MS), markName(name.id), async () => {
+    await queueSettled(project.repository);
     const store = await openStore(project.repository, project.settings);
     if ((await isSessionForgotten(store, name)) || (await isAlreadyTold(store, name, read))) return;
     const built = await buildHandoff({ project, scope, store }, read, { trigger });
@@ -48,7 +50,7 @@ function triggerOf(occasion: Occasion, read: ReadSource): Bundle["trigger"] | nu
  * claim the tree that others have worked on meanwhile, or reopen the task that they finished.
  */
 async function isAlreadyTold(store: Store, session: SessionName, { history, source }: ReadSource): Promise<boolean> {
-  const [entry] = tipsOf(await findEntries(store, { session }));
+  const entry = await newestUnder(store, { session });
   const earlier = entry && (await readOrSkip(store, entry))?.bundle.source;
   if (!earlier?.updated_at) return false;
   const { objective, instructions, last_message, commands, files, runs } = history;

@@ -4,7 +4,7 @@ import type { Observation } from "../../core/diagnosis.ts";
 import { asHandoffError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import type { Provider, Session } from "../../providers/provider.ts";
-import { loadProviders } from "../../providers/registry.ts";
+import { PROVIDERS } from "../../providers/registry.ts";
 import { age } from "../../views/time.ts";
 import { readSession } from "../export/source.ts";
 import type { Project } from "../project.ts";
@@ -16,7 +16,7 @@ const MOST_PROBLEMS = 3;
 export async function checkAgentStores(project: Project): Promise<Observation[]> {
   const scope = await scopeOf(project);
   const observations: Observation[] = [];
-  for (const provider of await loadProviders()) {
+  for (const provider of PROVIDERS) {
     for (const observation of await checkAgentStore(project, scope, provider)) {
       observations.push({ ...observation, text: `${agentLabel(provider.name)}: ${observation.text}` });
     }

@@ -13,7 +13,7 @@ import { seal } from "../../core/seal.ts";
 import { OMITTABLE_SECTIONS, type Section } from "../../core/sections.ts";
 import type { HostStatements } from "../../core/summary/statements.ts";
 import { warningsFor } from "../../core/warnings.ts";
-import { askGit } from "../../git/run.ts";
+import { userName } from "../../git/config.ts";
 import type { Store } from "../../store/store.ts";
 import type { Project } from "../project.ts";
 import { redactorFor } from "../redactor.ts";
@@ -77,11 +77,11 @@ export async function buildHandoff(
   const notes: string[] = repository ? [] : ["Git is unavailable: the work is not in a repository."];
   const [git, author, place, redactor] = await Promise.all([
     repository && captureAt(repository, options.commit, (note) => notes.push(note)),
-    repository && askGit(repository, ["config", "user.name"]),
+    repository && userName(repository),
     placeInTask(project, store, read, options),
     redactorFor(project, roots),
   ]);
-  const capture = { ...workplace, git, author: author || null, redactor, notes };
+  const capture = { ...workplace, git, author, redactor, notes };
 
   // A session that has nothing new to say must not take its task back from the agent that went on with it.
   const own = place.latest.find(
@@ -119,8 +119,7 @@ async function compose(
       ? await Promise.all([observedRuns(repository, { since, git }), heldStill(repository, git)])
       : [[], true];
   // An agent that runs this command, or a hook, logs that very call while it waits.
-  const isWaiting =
-    read !== null && (trigger !== "manual" || isAmong(read.session, await callingSessions(project.context)));
+  const isWaiting = read !== null && (trigger !== "manual" || isAmong(read.session, callingSessions(project.context)));
   const consistent = treeHeld && (read === null || isWaiting || !hasGrown(read));
 
   const task = { id: place.id, parent: place.parentId, state: stateOf(parent, read, options.close) };

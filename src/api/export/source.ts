@@ -53,7 +53,8 @@ export async function readSource(
 /** For a session that has been authorized already. */
 export function readSession(project: Project, session: Session, maxBytes: number): Promise<ReadSource> {
   return foldEvents(project, session.cwd, maxBytes, async (emit) => {
-    await (await (await providerNamed(session.provider)).load()).read(project.context, session, emit);
+    const adapter = await providerNamed(session.provider).load();
+    await adapter.read(project.context, session, emit);
     return session;
   });
 }

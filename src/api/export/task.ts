@@ -4,9 +4,10 @@ import type { Handoff } from "../../core/handoff.ts";
 import { randomTaskId, taskIdOf } from "../../core/ids.ts";
 import type { ResumeMarker } from "../../core/resume-marker.ts";
 import { shortId } from "../../core/text.ts";
-import { tipsOf } from "../../store/chains.ts";
+
 import type { Entry } from "../../store/entry.ts";
-import { findEntries } from "../../store/find.ts";
+
+import { findTips, newestUnder } from "../../store/newest.ts";
 import { readHandoff } from "../../store/read.ts";
 import type { Store } from "../../store/store.ts";
 import type { Project } from "../project.ts";
@@ -46,7 +47,7 @@ export async function placeInTask(
   choice: TaskChoice,
 ): Promise<TaskPlace> {
   const session = read && { provider: read.session.provider, id: read.session.id };
-  const [own] = store && session ? tipsOf(await findEntries(store, { session })) : [];
+  const own = store && session ? await newestUnder(store, { session }) : undefined;
   const start = (previousTask?: string): TaskPlace =>
     newTask(session ? taskIdOf(session.provider, session.id, previousTask) : randomTaskId());
   const resumed = read?.history.resumed;
@@ -55,7 +56,7 @@ export async function placeInTask(
   if (choice.parent !== undefined || (choice.close && !session)) {
     const { chooseHandoff } = await import("../choose-handoff.ts");
     const { entry, handoff } = await chooseHandoff(project, { selector: choice.parent, remote: choice.remote });
-    const [tip] = store ? tipsOf(await findEntries(store, { task: handoff.bundle.task.id })) : [];
+    const [tip] = store ? await findTips(store, handoff.bundle.task.id) : [];
     const latest = store && tip && tip.id !== handoff.bundle.id ? await readable(store, [tip]) : [];
     return {
       id: handoff.bundle.task.id,
@@ -70,7 +71,7 @@ export async function placeInTask(
   if (isNewTakeover) return takeOver(store, resumed.marker, own);
   if (!store || !own) return start();
   // Where another agent has gone on from this session's handoff, the task is now at that agent's.
-  const tips = tipsOf(await findEntries(store, { task: own.task }));
+  const tips = await findTips(store, own.task);
   return after(store, tips.find(({ id }) => id === own.id) ?? tips[0] ?? own, own);
 }
 
@@ -89,7 +90,7 @@ export function stateOf(
 async function takeOver(store: Store | null, marker: ResumeMarker, own: Entry | undefined): Promise<TaskPlace> {
   const key =
     "handoff" in marker ? { idPrefix: marker.handoff } : { session: { provider: marker.provider, id: marker.session } };
-  const [resumed] = store ? tipsOf(await findEntries(store, key)) : [];
+  const resumed = store ? await newestUnder(store, key) : undefined;
   if (store && resumed) {
     const isBehindOwn = own?.task === resumed.task && own.created_at > resumed.created_at;
     const place = await after(store, isBehindOwn ? own : resumed, own);

@@ -4,6 +4,7 @@ import type { Installation } from "../../capture/install/shim.ts";
 import { findAncestor } from "../../capture/processes.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { currentBranch } from "../../git/refs.ts";
+import { NO_PROMPTS } from "../../git/run-unattended.ts";
 import { type Project, requireRepository } from "../project.ts";
 
 /** What git is about to send. Whether it does is known only afterwards. */
@@ -22,14 +23,6 @@ export interface BranchUpdate {
   /** What the remote had before. */
   previous: string;
 }
-
-/** An empty `GIT_ASKPASS` also turns off `core.askPass` and `SSH_ASKPASS`. */
-const NOBODY_TO_ASK = {
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_ASKPASS: "",
-  SSH_ASKPASS_REQUIRE: "never",
-  GCM_INTERACTIVE: "never",
-};
 
 /** pre-push runs for a dry run and for a push that will be rejected too, so it only leaves a process to watch. */
 export async function watchPush(
@@ -52,7 +45,7 @@ export async function watchPush(
   // In a session of its own, ssh has no terminal to prompt on.
   const watcher = spawn(node, [program, "hook", "pushed"], {
     cwd: repository.cwd,
-    env: { ...repository.env, ...NOBODY_TO_ASK },
+    env: { ...repository.env, ...NO_PROMPTS },
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
     windowsHide: true,

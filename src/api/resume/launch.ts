@@ -20,7 +20,7 @@ export interface Agent {
 const KEPT_BRIEFS = 10;
 
 export async function findAgent({ context }: Project, name: string): Promise<Agent> {
-  const provider = await providerNamed(name);
+  const provider = providerNamed(name);
   const [program = name] = provider.startCommand("");
   const executable = await which(program, { nothrow: true, path: context.env.PATH ?? context.env.Path ?? "" });
   if (executable) return { provider, executable };

@@ -71,7 +71,8 @@ export async function findSubject(
 }
 
 async function namedSession(project: Project, { provider, session }: SubjectChoice): Promise<Session> {
-  const [scope, callers] = await Promise.all([scopeOf(project), callingSessions(project.context)]);
+  const scope = await scopeOf(project);
+  const callers = callingSessions(project.context);
   if (session === undefined) {
     const scan = await scanScope(project.context, scope, provider);
     return (

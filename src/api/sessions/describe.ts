@@ -17,12 +17,10 @@ export interface SessionSummary {
 
 const TITLE_SOURCE_LENGTH = 2000;
 
-export async function describeSession(session: Session, redactor: Redactor): Promise<SessionSummary> {
+export function describeSession(session: Session, redactor: Redactor): SessionSummary {
   const opening = session.title && boundText(withoutBriefs(session.title), TITLE_SOURCE_LENGTH).text;
   // An id comes from a file, and one that starts with a dash would be an option of the agent.
-  const resume = session.id.startsWith("-")
-    ? undefined
-    : (await providerNamed(session.provider)).resumeCommand(session);
+  const resume = session.id.startsWith("-") ? undefined : providerNamed(session.provider).resumeCommand(session);
   return {
     provider: session.provider,
     session_id: session.id,

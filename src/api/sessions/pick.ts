@@ -3,7 +3,7 @@ import { agentLabel } from "../../core/agents.ts";
 import { HandoffError } from "../../core/errors.ts";
 import type { Session } from "../../providers/provider.ts";
 import { withStoreFile } from "../../providers/records/store-files.ts";
-import { loadProviders } from "../../providers/registry.ts";
+import { PROVIDERS } from "../../providers/registry.ts";
 import { age } from "../../views/time.ts";
 import type { Project } from "../project.ts";
 import { callingSessions, isAmong, providerNamed, type Scan, scanScope, scanStores } from "./scan.ts";
@@ -35,9 +35,7 @@ export async function pickSession(project: Project, scope: Scope, choice: Sessio
     const session = await findSession(project, scope, choice.session, choice.provider);
     return { session, reason: "as named", rivals: [], notices: [] };
   }
-  const callers = (await callingSessions(project.context)).filter(
-    ({ provider }) => provider === (choice.provider ?? provider),
-  );
+  const callers = callingSessions(project.context).filter(({ provider }) => provider === (choice.provider ?? provider));
   const scans = await Promise.all(callers.map(({ provider, id }) => scanStores(project.context, { id }, provider)));
   const calling = scans.flatMap(({ sessions }) => sessions).filter((session) => isAmong(session, callers));
   const [caller] = calling
@@ -111,7 +109,7 @@ export async function openSessionFile({ context }: Project, file: string, provid
     if (!(cause instanceof HandoffError)) throw cause;
     throw new HandoffError("no-session", cause.message, { hint: cause.hint, cause });
   }
-  for (const provider of providerName ? [await providerNamed(providerName)] : await loadProviders()) {
+  for (const provider of providerName ? [providerNamed(providerName)] : PROVIDERS) {
     const session = await (await provider.load()).openFile(context, path);
     if (session) return session;
   }

@@ -26,7 +26,7 @@ export async function previewSessions(
   return Promise.all(
     sessions.map(async (session) => ({
       session,
-      title: (await describeSession(session, redactor)).title,
+      title: describeSession(session, redactor).title,
       stop: await stopOf(session),
     })),
   );

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Context } from "../../core/context.ts";
 import { HandoffError, messageOf } from "../../core/errors.ts";
 import type { Provider, Session, SessionQuery } from "../../providers/provider.ts";
-import { loadProviders } from "../../providers/registry.ts";
+import { PROVIDERS } from "../../providers/registry.ts";
 import { isAuthorized, type Scope } from "./scope.ts";
 
 export interface StoreProblem {
@@ -18,19 +18,18 @@ export interface Scan {
   truncated: boolean;
 }
 
-export async function providerNamed(name: string): Promise<Provider> {
-  const providers = await loadProviders();
-  const provider = providers.find((candidate) => candidate.name === name);
+export function providerNamed(name: string): Provider {
+  const provider = PROVIDERS.find((candidate) => candidate.name === name);
   if (provider) return provider;
   throw new HandoffError("usage", `There is no provider "${name}".`, {
-    hint: `Choose one of ${providers.map((candidate) => candidate.name).join(", ")}.`,
+    hint: `Choose one of ${PROVIDERS.map((candidate) => candidate.name).join(", ")}.`,
   });
 }
 
 /** Looks through every store that exists. One that cannot be read is a problem, and hides no other. */
 export async function scanStores(context: Context, query: SessionQuery, providerName?: string): Promise<Scan> {
   const scan: Scan = { sessions: [], problems: [], truncated: false };
-  for (const provider of providerName ? [await providerNamed(providerName)] : await loadProviders()) {
+  for (const provider of providerName ? [providerNamed(providerName)] : PROVIDERS) {
     const store = provider.stores(context).find((path) => existsSync(path));
     if (!store) continue;
     try {
@@ -55,8 +54,8 @@ export async function scanScope(context: Context, scope: Scope, providerName?: s
 }
 
 /** The sessions that are running this very command. An agent started by another one inherits its variables. */
-export async function callingSessions({ env }: Context): Promise<{ provider: string; id: string }[]> {
-  return (await loadProviders()).flatMap((provider) => {
+export function callingSessions({ env }: Context): { provider: string; id: string }[] {
+  return PROVIDERS.flatMap((provider) => {
     const id = provider.callerSessionId?.(env);
     return id ? [{ provider: provider.name, id }] : [];
   });

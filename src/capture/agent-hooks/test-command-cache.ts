@@ -27,6 +27,10 @@ export function cacheTestCommands(gitDir: string, commands: readonly string[], s
   fs.writeFileSync(join(gitDir, CACHE), JSON.stringify({ commands, stamps }));
 }
 
+export function forgetTestCommands(gitDir: string): void {
+  fs.rmSync(join(gitDir, CACHE), { force: true });
+}
+
 function gitDirAbove(folder: string): string | null {
   const path = join(folder, ".git");
   const stats = fs.statSync(path, { throwIfNoEntry: false });

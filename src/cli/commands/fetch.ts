@@ -1,5 +1,4 @@
 import { type FetchResult, fetchHandoffs } from "../../api/fetch.ts";
-import { openProject } from "../../api/project.ts";
 import { plural } from "../../core/text.ts";
 import { type Command, EXIT, JSON_OPTION, REMOTE_OPTION } from "../command.ts";
 
@@ -11,7 +10,7 @@ export const command: Command<{ remote?: string; json?: boolean }> = {
   examples: [{ command: "git handoff fetch --remote upstream", purpose: "Read another remote's handoffs too" }],
 
   async run(terminal, _operands, flags) {
-    const result = await fetchHandoffs(await openProject(terminal.context), flags);
+    const result = await fetchHandoffs(await terminal.openProject(), flags);
     if (flags.json) terminal.json(result);
     else terminal.print(describeFetch(result));
     terminal.warn(...result.notices);

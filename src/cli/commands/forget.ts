@@ -1,5 +1,4 @@
 import { type ForgetOptions, forgetHandoffs } from "../../api/forget.ts";
-import { openProject } from "../../api/project.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { describeForget } from "../../views/forget.ts";
 import { type Command, EXIT, JSON_OPTION, REMOTE_OPTION } from "../command.ts";
@@ -28,7 +27,7 @@ export const command: Command<Flags> = {
   ],
 
   async run(terminal, ids, flags) {
-    const project = await openProject(terminal.context);
+    const project = await terminal.openProject();
     const result = await forgetHandoffs(project, { ...flags, ids, confirm: confirmation(terminal, flags) });
     if (flags.json) terminal.json(result);
     (flags.json ? terminal.note : terminal.print)(describeForget(result));

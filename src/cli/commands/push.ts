@@ -1,4 +1,3 @@
-import { openProject } from "../../api/project.ts";
 import { pushHandoffs } from "../../api/push.ts";
 import { describePush } from "../../views/push.ts";
 import { type Command, EXIT, JSON_OPTION, REMOTE_OPTION } from "../command.ts";
@@ -20,7 +19,7 @@ export const command: Command<{ remote?: string; dryRun?: boolean; yes?: boolean
   ],
 
   async run(terminal, ids, { remote, dryRun, yes, json }) {
-    const { notices, ...report } = await pushHandoffs(await openProject(terminal.context), {
+    const { notices, ...report } = await pushHandoffs(await terminal.openProject(), {
       ids,
       remote,
       dryRun,
