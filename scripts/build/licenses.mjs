@@ -5,8 +5,10 @@ const PACKAGE_FOLDER = /^(?:[\w-]{2,}:)?(.*node_modules[\\/](?:@[^\\/]+[\\/])?[^
 const LEGAL_FILE = /^(?:licen[cs]e|copying|notice|copyright)(?:$|[.-])/i;
 
 /** Writes the licence of every package that has code in the bundle. One that states none fails the build. */
-export function writeLicenses(root, metafile, file) {
-  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.entries(output.inputs));
+export function writeLicenses(root, metafiles, file) {
+  const inputs = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap((output) => Object.entries(output.inputs));
   const folders = inputs.flatMap(
     ([path, { bytesInOutput }]) => (bytesInOutput > 0 && PACKAGE_FOLDER.exec(path)?.[1]) || [],
   );

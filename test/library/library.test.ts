@@ -5,8 +5,8 @@ import { ids, team } from "../store/world.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
 import { PROJECT, test } from "../support/sandbox.ts";
 
-const library = await import(join(PROJECT, "dist/index.js"));
-const remote = await import(join(PROJECT, "dist/remote.js"));
+const library = await import(join(PROJECT, "dist/index.mjs"));
+const remote = await import(join(PROJECT, "dist/remote.mjs"));
 
 test("the exports are those of the release", async () => {
   expect({ library: Object.keys(library).sort(), remote: Object.keys(remote).sort() }).toEqual({

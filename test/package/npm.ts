@@ -42,7 +42,7 @@ function withAddresses(lockText: string) {
   const lock = JSON.parse(lockText);
   for (const [path, entry] of Object.entries(lock.packages)) {
     const name = entry.name ?? path.split("node_modules/").at(-1);
-    if (path) entry.resolved ??= `https://registry.npmjs.org/${name}/-/${name.split("/").at(-1)}-${entry.version}.tgz`;
+    if (path) entry.resolved ??= `https://registry.invalid/${name}/-/${name.split("/").at(-1)}-${entry.version}.tgz`;
   }
   return JSON.stringify(lock);
 }

@@ -20,8 +20,12 @@ afterAll(() => packer.remove());
 test("it holds only what runs", () => {
   const tops = new Set(paths.map((path) => path.split("/")[0]).filter((name) => name !== "README.md"));
   expect([...tops].sort()).toEqual(["LICENSE", "demo", "dist", "hooks", "man", "package.json", "schemas", "skill"]);
-  const built = paths.filter((path) => path.startsWith("dist/") && !/\.(?:js|d\.ts)$/.test(path));
-  expect(built.sort()).toEqual(["dist/THIRD-PARTY-LICENSES.txt", "dist/sqlite3.wasm"]);
+  const built = paths.filter((path) => path.startsWith("dist/") && !/\.(?:m?js|d\.ts)$/.test(path));
+  expect(built.sort()).toEqual(
+    ["THIRD-PARTY-LICENSES.txt", "agent-gate.cjs", "package.json", "sqlite3.wasm", "types/package.json"].map(
+      (name) => `dist/${name}`,
+    ),
+  );
 });
 
 test.concurrent.for(["this Node", "Node 24"])(

@@ -123,7 +123,7 @@ export const LOOK_ALIKES = [
   "git@github.com:acme/shop.git",
   "ssh://git@git.corp.test:2222/app.git",
   "http://localhost:3000/@ann/posts",
-  "https://registry.npmjs.org/@types/node",
+  "https://npm.example.com/@types/node",
   "https://shop.test/search?q=token&page=2&key=name",
   "The password is hashed with bcrypt before it is stored.",
   "The token is expired.",

@@ -1,0 +1,71 @@
+// Builds the command: a small launcher, the program, and one chunk for each library that only some runs need.
+// It is CommonJS because Node 20 can keep compiled code only for scripts, and its module loader is slow to start.
+import { createHash } from "node:crypto";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { librariesApart } from "./libraries-apart.mjs";
+import { shakenZod } from "./shaken-zod.mjs";
+
+/** Resolves to esbuild's account of every file that went in. */
+export async function buildCommand(root, outdir) {
+  const options = {
+    absWorkingDir: root,
+    bundle: true,
+    minify: true,
+    format: "cjs",
+    platform: "node",
+    target: "node20",
+    supported: { "dynamic-import": false },
+    external: ["typescript"],
+    metafile: true,
+    logLevel: "warning",
+    logOverride: { "import-is-undefined": "error" },
+  };
+  const chunks = new Map();
+  const program = join(outdir, "program.js");
+  const results = [
+    await build({
+      ...options,
+      entryPoints: ["src/cli/main.ts"],
+      outfile: program,
+      plugins: [await shakenZod(root), librariesApart(chunks)],
+    }),
+  ];
+
+  const libraries = [...chunks].map(([name, specifiers]) => {
+    const contents = [...specifiers]
+      .map((specifier) => `exports["${specifier}"] = () => require("${specifier}");`)
+      .join("\n");
+    const banner = { js: 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' };
+    const define = { "import.meta.url": "importMetaUrl" };
+    return build({
+      ...options,
+      stdin: { contents, resolveDir: root },
+      outfile: join(outdir, `${name}.js`),
+      banner,
+      define,
+    });
+  });
+  results.push(...(await Promise.all(libraries)));
+
+  // V8 reads and keeps text that is all ASCII at half the cost, and esbuild leaves regular expressions as they are.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(program, readFileSync(program, "utf8").replace(/[\u0080-\uffff]/g, escaped));
+
+  // It runs around each of an agent's commands, and loading the program would cost more than its work.
+  await build({ ...options, entryPoints: ["src/cli/agent-gate.ts"], outfile: join(outdir, "agent-gate.cjs") });
+
+  const launcher = join(outdir, "git-handoff.js");
+  const digest = createHash("sha256").update(readFileSync(program)).digest("hex").slice(0, 12);
+  await build({
+    ...options,
+    entryPoints: ["src/cli/launcher.ts"],
+    outfile: launcher,
+    minify: false,
+    define: { PROGRAM_DIGEST: `"${digest}"` },
+  });
+  chmodSync(launcher, 0o755);
+  writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
+  return results.map(({ metafile }) => metafile);
+}
