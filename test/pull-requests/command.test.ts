@@ -1,6 +1,8 @@
+import fs from "node:fs";
 import { describe, expect } from "vitest";
+import { parse } from "yaml";
 import { TOKENS } from "../support/forge-server.ts";
-import { test } from "../support/sandbox.ts";
+import { PROJECT, test } from "../support/sandbox.ts";
 import { CHECK, openWorld } from "./world.ts";
 
 const errorOf = ({ stdout }) => JSON.parse(stdout).error;
@@ -195,4 +197,47 @@ test("each failure has its own code, and none prints the token", async ({ sandbo
   });
   await repo.git("remote", "set-url", "origin", sandbox.root);
   expect(await fails([], login())).toMatchObject({ code: "no-remote" });
+});
+
+test("a branch that tracks the parent finds its pull request from the fork, as does a job for a push", async ({
+  sandbox,
+}) => {
+  const { forge, repo, pr, login, exportHandoff } = await openWorld(sandbox, "github", { fork: true });
+  const { id } = await exportHandoff("--push");
+  await repo.git("remote", "add", "-f", "upstream", `${forge.origin}/acme/shop.git`);
+  await repo.git("branch", "-q", "--set-upstream-to", "upstream/main");
+  const expected = { pull_request: { number: 7 }, handoff: { id, published: true } };
+  expect(JSON.parse((await pr(["--dry-run", "--json"])).stdout)).toMatchObject(expected);
+
+  const from = await sandbox.clone(`${forge.origin}/dev/shop.git`, "job.git", "--bare", "--single-branch");
+  const env = { ...login(), GITHUB_REPOSITORY: "dev/shop", GITHUB_REF: "refs/heads/discounts" };
+  expect(JSON.parse((await pr(["--dry-run", "--json"], { from, env })).stdout)).toMatchObject(expected);
+});
+
+test("the GitLab example comments with a token, and only checks without one", async ({ sandbox }) => {
+  const { forge, repo, exportHandoff } = await openWorld(sandbox, "gitlab");
+  const { script } = parse(fs.readFileSync(`${PROJECT}/examples/gitlab-ci.yml`, "utf8"))["handoff-review"];
+  // This checkout, which is built already, stands in for the lines that fetch and build the tool.
+  const lines = [
+    script[0],
+    'ln -s "$BUILT" "$work/tool"',
+    ...script.filter((line) => /work\/project|preview/.test(line)),
+  ];
+  const job = {
+    BUILT: PROJECT,
+    CI_SERVER_URL: forge.origin,
+    CI_JOB_TOKEN: TOKENS.job,
+    CI_REPOSITORY_URL: `${forge.origin}/acme/shop.git`,
+    CI_PROJECT_PATH: "acme/shop",
+    CI_MERGE_REQUEST_IID: "7",
+  };
+  const runJob = (env) => sandbox.folder(".").run("sh", ["-ec", lines.join("\n")], { env: { ...job, ...env } });
+
+  await exportHandoff("--push");
+  expect(await runJob({})).toMatchObject({ status: 3, stdout: expect.stringContaining("Add discount codes") });
+  expect(forge.writes()).toEqual([]);
+  await repo.handoff("run", "--", ...CHECK);
+  await exportHandoff("--push");
+  expect(await runJob({ GITLAB_TOKEN: TOKENS.dev })).toMatchObject({ status: 0 });
+  expect(forge.comments).toHaveLength(1);
 });

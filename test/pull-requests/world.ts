@@ -10,7 +10,7 @@ export async function openWorld(sandbox, kind: "github" | "gitlab", { fork = fal
   const repo = sandbox.folder("repo");
   await repo.git("init", "-q");
   await repo.commit("Start", {
-    "check.js": 'process.exit(require("fs").existsSync("broken") || process.env.FAIL ? 1 : 0);\n',
+    "check.js": "",
     ".handoffrc": `tests:\n  required: [${CHECK.join(" ")}]\n`,
   });
   const head = fork ? "dev/shop" : "acme/shop";

@@ -4,6 +4,7 @@ import { byteLength, shortId } from "../../core/text.ts";
 import { sameRepository } from "../../forges/address.ts";
 import type { PullRequest, Site } from "../../forges/forge.ts";
 import { MARKER } from "../../forges/keep-comment.ts";
+import { WORD_JOINER } from "../../views/review/prose.ts";
 import type { Review } from "../../views/review/review.ts";
 import { renderReviewMarkdown } from "../../views/review.ts";
 
@@ -12,7 +13,6 @@ const COMMENT_BYTES = 60_000;
 const NOT_PUBLISHED = "This handoff is not published, so nobody can take it over yet.";
 /** Bots search a comment's source for their name, and do not care that it stands in code. */
 const MENTION = /(?<![A-Za-z0-9])@(?=\w)/g;
-const WORD_JOINER = "\u2060";
 
 export function commentFor(review: Review): string {
   const footer = `<sub>${review.takeOver ? "" : `${NOT_PUBLISHED} `}\`git handoff pr\` keeps this comment up to date.</sub>`;

@@ -18,7 +18,9 @@ export interface FoundPull {
 
 /** The pull request with this number, else that of the current branch, of the CI job, or of HEAD. */
 export async function findPull(repository: Repository, host: Host, number: number | undefined): Promise<FoundPull> {
-  const [branch, job] = await Promise.all([currentBranch(repository), readJob(host.env, host.own.repository)]);
+  const job = await readJob(host.env, host.own.repository);
+  // Whatever a job has checked out, it knows best which branch it is for.
+  const branch = job.branch ?? (await currentBranch(repository));
   const pushedAs = branch && (await askGit(repository, ["config", "--get", `branch.${branch}.merge`]));
   // `gh pr checkout` tracks the pull request's own ref where it cannot track the fork.
   const tracked = Number(/^refs\/(?:pull|merge-requests)\/(\d+)\/head$/.exec(pushedAs ?? "")?.[1]) || undefined;
@@ -28,7 +30,7 @@ export async function findPull(repository: Repository, host: Host, number: numbe
 
   const pull = wanted
     ? await byNumber(host, wanted, job.pull?.repository)
-    : await byHead(host, { branch: branch ?? job.branch, upstream, commit: head });
+    : await byHead(host, { branch, upstream, commit: head });
   const isCheckedOut = branch !== null && (!wanted || upstream === pull.head.branch) && branch !== pull.base.branch;
   return { pull, branches: [...new Set([pull.head.branch, ...(isCheckedOut ? [branch] : [])])] };
 }
@@ -54,19 +56,20 @@ async function byHead(
   { branch, upstream, commit }: { branch: string | null; upstream: string | undefined; commit: string | null },
 ): Promise<PullRequest> {
   const own = host.own.repository;
-  // A branch that was cut from `origin/main` tracks it, so the upstream's name counts only with the same commit.
-  const names = branch === null ? [null] : [...new Set([branch, upstream ?? branch])];
+  const names = branch === null ? [] : [...new Set([branch, upstream ?? branch])];
+  const repositories = [...new Set(host.remotes.map(({ repository }) => repository))];
+  const heads = names.flatMap((name) => repositories.map((repository) => ({ repository, branch: name })));
   let isVisible = false;
   for await (const base of possibleBases(host)) {
-    for (const name of names) {
-      const pulls = await host.forge.listOpenPulls(base, name === null ? null : { repository: own, branch: name });
+    for (const head of branch === null ? [null] : heads) {
+      const pulls = await host.forge.listOpenPulls(base, head);
       isVisible ||= pulls !== null;
-      const matches = (pulls ?? []).filter(({ head }) => {
-        const isOurs = name === null || (head.branch === name && sameRepository(head.repository, own));
-        return isOurs && ((name !== null && name === branch) || head.commit === commit);
-      });
-      if (matches.length > 1) throw severalPulls(matches);
-      if (matches[0]) return matches[0];
+      const named = (pulls ?? []).filter((pull) => !head || pull.head.branch === head.branch);
+      const ours = named.filter((pull) => pull.head.branch === branch && sameRepository(pull.head.repository, own));
+      // A branch tracks the one that it was cut from, and others use the same names. For those the commit has to match.
+      const [match, ...rivals] = ours.length > 0 ? ours : named.filter((pull) => pull.head.commit === commit);
+      if (match && rivals.length > 0) throw severalPulls([match, ...rivals]);
+      if (match) return match;
     }
   }
   if (!isVisible && !host.token) throw missingToken(host.site, host.env);

@@ -41,7 +41,8 @@ export function renderReviewPage(review: Review): string {
     </header>
     <main>
       <div>${requestsSection(review)}${changesSection(review)}${checksSection(review)}</div>
-      <div>${timelineSection(review)}${chainSection(review)}${gapsSection(review)}</div>
+      <div>${timelineSection(review)}</div>
+      ${chainSection(review)}${gapsSection(review)}
       ${narrativeSection(review)}
     </main>
     </body>

@@ -3,11 +3,10 @@ import type { Bundle } from "../../core/bundle.ts";
 import { plural, shortId } from "../../core/text.ts";
 import { standingFailures } from "../../core/validity.ts";
 import { describeGaps } from "../left-out.ts";
-import { code } from "../markdown.ts";
 import { describeStop } from "../stop.ts";
 import { clockTime } from "../time.ts";
 import { describeNoChecks, latestChecks, movedSinceHandoff, shortObject, subjectName, type Tone } from "./checks.ts";
-import { prose } from "./prose.ts";
+import { literal, prose } from "./prose.ts";
 import type { ChainLink, DiffFile, Review } from "./review.ts";
 
 /* The sentences that the Markdown and the page share. Each is one line of Markdown. */
@@ -35,9 +34,10 @@ export function overallVerdict(review: Review): { tone: Tone; text: string } {
   if (current === checks.length) return { tone: "good", text: `${plural(current, "check")} passed on ${name}.` };
   if (current > 0) return { tone: "doubt", text: `${current} of ${checks.length} checks passed on ${name}.` };
   const newest = checks.find(({ run }) => run.outcome === "passed");
-  return newest?.validity === "stale"
+  if (!newest) return { tone: "plain", text: `No check is known to have passed on ${name}.` };
+  return newest.validity === "stale"
     ? { tone: "doubt", text: `The last pass is stale: no check is known to have passed on ${name}.` }
-    : { tone: "plain", text: `No check is known to have passed on ${name}.` };
+    : { tone: "plain", text: `The last pass is unverified: nothing ties it to ${name}.` };
 }
 
 /** What a reviewer should know before anything else. */
@@ -58,15 +58,15 @@ export function describeOrigin({ bundle }: Review): string {
   const { id, created_at, author, task } = bundle;
   const by = author ? ` by ${prose(author, 60)}` : "";
   const done = task.state === "done" ? " The task is marked done." : "";
-  return `Handoff ${code(shortId(id))}, exported ${clockTime(created_at)}${by}. ${describeStop(bundle)}${done}`;
+  return `Handoff ${literal(shortId(id))}, exported ${clockTime(created_at)}${by}. ${describeStop(bundle)}${done}`;
 }
 
 export function describeSubject({ subject: { commit, tree, uncommitted }, bundle }: Review): string {
   const git = bundle.workspace.git;
   if (!git && !commit) return "The work was not in a git repository.";
   const head = commit ? `commit ${shortObject(commit)}` : "no commit yet";
-  const extra = uncommitted > 0 ? ` and ${plural(uncommitted, "uncommitted file")}` : "";
-  const branch = git?.branch ? ` The work was done on branch ${code(git.branch, 80)}.` : "";
+  const extra = uncommitted > 0 ? ` and ${plural(uncommitted, "uncommitted file")}, as handed off` : "";
+  const branch = git?.branch ? ` The work was done on branch ${literal(git.branch, 80)}.` : "";
   return `Under review: ${head}${extra}${tree ? ` (tree ${shortObject(tree)})` : ""}.${branch}`;
 }
 
@@ -100,13 +100,13 @@ export function describeLink({ id, created_at, provider, head, state }: ChainLin
     head && `at ${shortObject(head)}`,
     state === "done" && "marked done",
   ];
-  return `${code(shortId(id))} ${facts.filter(Boolean).join(", ")}${id === bundle.id ? " (this one)" : ""}`;
+  return `${literal(shortId(id))} ${facts.filter(Boolean).join(", ")}${id === bundle.id ? " (this one)" : ""}`;
 }
 
 export function describeChainGap({ chain, bundle }: Review): string | null {
   const { parent } = bundle.task;
   if (!parent || chain.some(({ id }) => id === parent)) return null;
-  return `This handoff continues ${code(shortId(parent))}, which is not available here.`;
+  return `This handoff continues ${literal(shortId(parent))}, which is not available here.`;
 }
 
 export function gapsOf({ bundle }: Review): string[] {

@@ -7,8 +7,8 @@ import { requestsOf } from "./statements.ts";
 export type Moment = { at: string | undefined } & (
   | { kind: "prompt"; statement: Statement }
   | { kind: "edits"; files: ChangedFile[] }
-  /** `earlier` are the runs of the same check that came directly before this one. */
-  | { kind: "run"; check: Check; isLatest: boolean; earlier: Check[] }
+  /** The last of `times` runs in a row of one check, with one outcome. */
+  | { kind: "run"; check: Check; isLatest: boolean; times: number }
 );
 
 type Placed = Pick<Statement, "seq" | "at" | "from">;
@@ -24,7 +24,7 @@ export function timelineOf(review: Review): Moment[] {
   const edits = bundle.files.map((file): [Placed, Moment] => [file, { kind: "edits", at: file.at, files: [file] }]);
   const runs = bundle.tests.map((run): [Placed, Moment] => [
     run,
-    { kind: "run", at: run.at, check: judgeCheck(run, review), isLatest: latest.has(run), earlier: [] },
+    { kind: "run", at: run.at, check: judgeCheck(run, review), isLatest: latest.has(run), times: 1 },
   ]);
   const merged = merge(
     merge(
@@ -60,12 +60,15 @@ function joinNeighbours(moments: Moment[]): Moment[] {
     const last = joined.at(-1);
     if (last?.kind === "edits" && moment.kind === "edits") {
       last.files.push(...moment.files);
-    } else if (last?.kind === "run" && moment.kind === "run" && checkOf(last.check.run) === checkOf(moment.check.run)) {
-      last.earlier.push(last.check);
-      Object.assign(last, { ...moment, earlier: last.earlier });
+    } else if (last?.kind === "run" && moment.kind === "run" && isRepeat(last.check.run, moment.check.run)) {
+      Object.assign(last, { ...moment, times: last.times + 1 });
     } else {
       joined.push(moment);
     }
   }
   return joined;
+}
+
+function isRepeat(one: TestRun, other: TestRun): boolean {
+  return checkOf(one) === checkOf(other) && one.outcome === other.outcome;
 }

@@ -8,7 +8,7 @@ import { changedFiles, describeChainGap, describeDiff, describeLink, gapsOf } fr
 import { type Html, html, phrase } from "./html.ts";
 
 /** How much of each list is in sight before a reader opens the rest. */
-const OPEN = { requests: 4, constraints: 6, files: 12, checks: 5, links: 6 };
+const OPEN = { requests: 4, constraints: 6, files: 12, checks: 3, links: 6 };
 const LONG = { characters: 700, lines: 12 };
 const QUESTION_LENGTH = 300;
 const BAR_BLOCKS = 5;

@@ -22,7 +22,7 @@ export const STYLE = `
 * { box-sizing: border-box; margin: 0; min-width: 0; }
 body {
   max-width: 76rem; margin: auto; padding: clamp(1rem, 4vw, 2.75rem); background: var(--page); color: var(--ink);
-  font: 15px/1.55 system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif;
+  font: 15px/1.55 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif;
   overflow-wrap: anywhere; -webkit-text-size-adjust: 100%;
 }
 h1 { margin: .2rem 0 .5rem; font-size: clamp(1.4rem, 3.2vw, 1.9rem); line-height: 1.25; letter-spacing: -.015em; }
@@ -43,10 +43,12 @@ summary { padding: .5rem 0; color: var(--accent); cursor: pointer; }
 .verdict strong { color: var(--tone); font-size: 1.05rem; }
 .verdict ul { margin-top: .3rem; }
 .verdict code { background: var(--card); }
-main, main > div { display: grid; gap: 1rem; align-content: start; }
+main { display: grid; gap: 1rem; }
+main > div { display: flex; flex-direction: column; gap: 1rem; }
+main > div > :last-child { flex: 1; }
 @media (min-width: 60rem) {
   main { grid-template-columns: 1fr 1fr; }
-  #narrative { grid-column: 1 / -1; }
+  #narrative, #chain:not(:has(+ #gaps)) { grid-column: 1 / -1; }
 }
 section, #narrative { padding: clamp(.9rem, 2.5vw, 1.3rem); border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
 #narrative > summary { margin: -.5rem 0; color: inherit; font-weight: 600; }
@@ -66,7 +68,7 @@ blockquote p { white-space: pre-wrap; tab-size: 4; }
 section > :is(.file, .check, .link):last-child { padding-bottom: 0; }
 .file { display: flex; gap: 1rem; justify-content: space-between; padding: .35rem 0; }
 .file code { padding: 0; background: none; }
-.file small { white-space: nowrap; }
+.file small { margin-left: .3rem; font-size: .78rem; white-space: nowrap; }
 .counts { flex: none; font: .8rem/1.9 var(--mono); }
 ins, del { text-decoration: none; color: var(--good); }
 del { color: var(--bad); }

@@ -6,6 +6,13 @@ import type { Review } from "../review.ts";
 import { type Moment, timelineOf } from "../timeline.ts";
 import { type Html, html, phrase } from "./html.ts";
 
+interface Place {
+  /** From the last pass on, if that is stale. */
+  isUntested: boolean;
+  /** Only the runs that decide the verdict get a sentence: the list of checks has the rest. */
+  isExplained: boolean;
+}
+
 const OPEN_MOMENTS = 12;
 const NAMED_FILES = 6;
 const LANES = { prompt: 14, edits: 38, run: 62 };
@@ -14,8 +21,11 @@ export function timelineSection(review: Review): Html | false {
   const moments = timelineOf(review);
   if (moments.length === 0) return false;
   const stalePass = stalePassIn(moments);
-  const rows = moments.map((moment, index) => row(moment, index >= stalePass, review));
   const lastRun = moments.findLastIndex(({ kind }) => kind === "run");
+  const rows = moments.map((moment, index) => {
+    const place = { isUntested: index >= stalePass, isExplained: index === stalePass || index === lastRun };
+    return row(moment, time(moment.at, moments[index - 1]?.at ?? review.bundle.created_at), place);
+  });
   // The last run stays in sight, however much came after it.
   const hidden = Math.min(rows.length - OPEN_MOMENTS, stalePass, lastRun === -1 ? rows.length : lastRun);
   const folded = hidden > 2 ? hidden : 0;
@@ -25,7 +35,7 @@ export function timelineSection(review: Review): Html | false {
     ${overview(moments, stalePass)}
     ${folded > 0 && html`<details><summary>${plural(folded, "earlier step")}</summary><ol class="rail">${rows.slice(0, folded)}</ol></details>`}
     <ol class="rail">${rows.slice(folded)}
-      <li class="end">${time(review.bundle.created_at, review)}<div><b>Handoff</b><p>${describeStop(review.bundle)}${moved}</p></div></li>
+      <li class="end">${time(review.bundle.created_at, moments.at(-1)?.at)}<div><b>Handoff</b><p>${describeStop(review.bundle)}${moved}</p></div></li>
     </ol>
     <p class="aside">Times are UTC. Each file stands at its last edit.</p>
   </section>`;
@@ -55,15 +65,16 @@ function overview(moments: readonly Moment[], stalePass: number): Html {
   </figure>`;
 }
 
-function row(moment: Moment, isUntested: boolean, review: Review): Html {
+function row(moment: Moment, when: Html, place: Place): Html {
+  const { isUntested } = place;
   const classes = `${classOf(moment, isUntested)}${isUntested ? " untested" : ""}`;
-  return html`<li class="${classes}">${time(moment.at, review)}<div>${body(moment, isUntested)}</div></li>`;
+  return html`<li class="${classes}">${when}<div>${body(moment, place)}</div></li>`;
 }
 
-function body(moment: Moment, isUntested: boolean): Html {
+function body(moment: Moment, { isUntested, isExplained }: Place): Html {
   if (moment.kind === "prompt") {
     const { by, text } = moment.statement;
-    return html`<b>${by === "user" ? "Prompt" : "Request"}</b><p dir="auto">${oneLine(text, 150)}</p>`;
+    return html`<b>${by === "user" ? "Prompt" : "Request"}</b><p dir="auto">${oneLine(text, 110)}</p>`;
   }
   if (moment.kind === "edits") {
     const { files } = moment;
@@ -71,19 +82,14 @@ function body(moment: Moment, isUntested: boolean): Html {
     return html`<b>Edited ${plural(files.length, "file")}</b>${isUntested && html` <span class="tag doubt">after the last pass</span>`}
       <p>${files.slice(0, NAMED_FILES).map(({ path }) => html`<code>${oneLine(path, 120)}</code> `)}${more}</p>`;
   }
-  const { check, isLatest, earlier } = moment;
-  const before = earlier.length > 0 && html`<p>After ${describeEarlier(earlier)}.</p>`;
-  if (!isLatest && !isUntested) return html`<b>${outcomeOf(check)}</b> ${phrase(check.command)}${before}`;
-  return html`<span class="tag ${check.tone}">${check.verdict}</span> ${phrase(check.command)}<p>${phrase(check.tree)}</p>${before}`;
-}
-
-function describeEarlier(runs: readonly Check[]): string {
-  const failed = runs.filter(({ run }) => run.outcome === "failed").length;
-  return `${plural(runs.length, "earlier run")}${failed > 0 ? `, of which ${failed} failed` : ""}`;
+  const { check, isLatest, times } = moment;
+  const repeats = times > 1 && html` <small>${times} runs</small>`;
+  if (!isLatest && !isUntested) return html`<b>${outcomeOf(check)}</b> ${phrase(check.command)}${repeats}`;
+  return html`<span class="tag ${check.tone}">${check.verdict}</span> ${phrase(check.command)}${repeats}${isExplained && html`<p>${phrase(check.tree)}</p>`}`;
 }
 
 function outcomeOf({ run: { outcome } }: Check): string {
-  return outcome === "passed" ? "Passed then" : outcome === "failed" ? "Failed then" : "Result unknown";
+  return outcome === "passed" ? "Passed" : outcome === "failed" ? "Failed" : "Result unknown";
 }
 
 function classOf(moment: Moment, isUntested: boolean): string {
@@ -94,8 +100,9 @@ function classOf(moment: Moment, isUntested: boolean): string {
   return `run ${tone}`;
 }
 
-function time(at: string | undefined, { bundle }: Review): Html {
+/** With its date only where the day changes. */
+function time(at: string | undefined, previous: string | undefined): Html {
   if (!at) return html`<span></span>`;
-  const text = clockTime(at, bundle.created_at).replace(/^\d{4}-| UTC$/g, "");
+  const text = clockTime(at, previous ?? at).replace(/^\d{4}-| UTC$/g, "");
   return html`<time datetime="${at}">${text}</time>`;
 }

@@ -1,0 +1,158 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, vi } from "vitest";
+import { parse } from "yaml";
+import { startGitea } from "../support/gitea.ts";
+import { HOSTILE, HOSTILE_LINES } from "../support/hostile-text.ts";
+import { PROJECT, test } from "../support/sandbox.ts";
+
+let gitea: Awaited<ReturnType<typeof startGitea>>;
+beforeAll(async () => {
+  gitea = await startGitea(["owner", "dev"]);
+});
+afterAll(() => gitea?.stop());
+
+const CHECK = ["node", "-e", "0"];
+const eventually = (work) => vi.waitFor(work, { timeout: 60_000, interval: 200 });
+
+/** A repository of `owner`, and `author`'s clone with the pushed branch `discounts` and its pull request. */
+async function openPull(sandbox, name, { author = "owner", isPrivate = false, before = async () => {} } = {}) {
+  const base = `owner/${name}`;
+  await gitea.api("owner", "POST", "user/repos", { name, private: isPrivate });
+  const repo = sandbox.folder("repo");
+  await repo.git("init", "-q");
+  await repo.commit("Start", { ".handoffrc": `tests:\n  required: [${CHECK.join(" ")}]\n` });
+  await repo.git("push", "-q", gitea.url("owner", base), "main");
+  await eventually(async () => expect((await gitea.api("owner", "GET", `repos/${base}`)).empty).toBe(false));
+  await before();
+  if (author !== "owner") await gitea.api(author, "POST", `repos/${base}/forks`, {});
+  await repo.git("remote", "add", "origin", gitea.url(author, `${author}/${name}`));
+  await repo.git("switch", "-qc", "discounts");
+  await repo.commit("Add discounts", { "discount.js": "one\n" });
+  await repo.commit("Round down", { "discount.js": "one\ntwo\n", "@owner #1.txt": "" });
+  await repo.git("push", "-q", "origin", "discounts");
+  const head = author === "owner" ? "discounts" : `${author}:discounts`;
+  const { number } = await eventually(() =>
+    gitea.api(author, "POST", `repos/${base}/pulls`, { title: "Discounts", base: "main", head }),
+  );
+  return {
+    repo,
+    number,
+    comments: () => gitea.api("owner", "GET", `repos/${base}/issues/${number}/comments`),
+    pr: (from, token, ...args) => from.run("git", ["handoff", "pr", ...args], { env: { GITEA_TOKEN: token } }),
+    exportHandoff: (...flags) => repo.json("export", "--no-session", "--push", ...flags),
+  };
+}
+
+test("a comment is created, updated and inert, and the handoff outlives a squash merge", async ({ sandbox }) => {
+  const before = () => gitea.api("owner", "POST", "repos/owner/shop/issues", { title: "A bystander" });
+  const { repo, number, comments, pr, exportHandoff } = await openPull(sandbox, "shop", { before });
+  const first = await exportHandoff("--objective", HOSTILE, "--constraint", HOSTILE, "--finding", HOSTILE);
+  expect(await pr(repo, gitea.tokens.owner)).toMatchObject({ status: 0, stderr: "" });
+  const [posted] = await comments();
+
+  const copy = await gitea.api("dev", "POST", `repos/owner/shop/issues/${number}/comments`, { body: posted.body });
+  await repo.handoff("run", "--", ...CHECK);
+  const second = await exportHandoff("--parent", first.id);
+  const update = await pr(repo, gitea.tokens.owner, "--require-current");
+  expect(update).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Updated/) });
+  const now = await comments();
+  expect(now.map(({ id }) => id)).toEqual([posted.id, copy.id]);
+  expect(now[0].body).toContain(`git handoff resume ${second.id.slice(0, 8)}`);
+  expect(now[1].body).toBe(posted.body);
+  expect((await pr(repo, gitea.tokens.owner, "--require-current")).stdout).toMatch(/^No change/);
+
+  const render = (Text) => gitea.api("owner", "POST", "markdown", { Text, Mode: "comment", Context: "owner/shop" });
+  const references = async () => (await gitea.api("owner", "GET", "repos/owner/shop/issues/1/timeline")) ?? [];
+  expect(await render(now[0].body)).not.toMatch(/<(?:a|img|script|input|table|h1)\b|mermaid"/);
+  expect(await references()).toEqual([]);
+  // The same words, posted as they are, do link and refer.
+  expect(await render(HOSTILE_LINES[0])).toMatch(/<a\b/);
+  await gitea.api("dev", "POST", `repos/owner/shop/issues/${number}/comments`, { body: HOSTILE_LINES[0] });
+  expect(await references()).not.toEqual([]);
+
+  await repo.git("switch", "-q", "main");
+  await repo.commit("Meanwhile", { "other.js": "x\n" });
+  await repo.git("push", "-q", "origin", "main");
+  const merge = { Do: "squash", delete_branch_after_merge: true };
+  await eventually(() => gitea.api("owner", "POST", `repos/owner/shop/pulls/${number}/merge`, merge));
+  const reader = await sandbox.clone(`${gitea.origin}/owner/shop.git`, "reader");
+  const squash = await reader.git("rev-parse", "HEAD");
+  expect((await reader.json("show", squash)).id).toBe(second.id);
+  expect((await reader.handoff("show", squash, "--view", "review")).stdout).toMatch(
+    /2 files changed against the base, `\w+`, \+2 −0/,
+  );
+});
+
+test("a fork's handoff is read from the fork, and the comment's command takes it over", async ({ sandbox }) => {
+  const { repo, number, comments, pr, exportHandoff } = await openPull(sandbox, "forked", { author: "dev" });
+  repo.write("discount.js", "unfinished\n");
+  await exportHandoff("--objective", "Add discount codes", "--with-changes");
+  expect(JSON.parse((await pr(repo, "", "--dry-run", "--json")).stdout).pull_request).toMatchObject({
+    number,
+    base: { repository: "owner/forked" },
+  });
+
+  const maintainer = await sandbox.clone(`${gitea.origin}/owner/forked.git`, "maintainer");
+  const scopes = ["read:repository", "read:issue", "read:user"];
+  const reader = await gitea.api("owner", "POST", "users/owner/tokens", { name: "reader", scopes });
+  expect(await pr(maintainer, reader.sha1, String(number))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("cannot comment"),
+  });
+  expect(await pr(maintainer, gitea.tokens.owner, String(number), "--require-current")).toMatchObject({ status: 3 });
+
+  const [{ body }, ...more] = await comments();
+  expect(more).toEqual([]);
+  const takeOver = await maintainer.run("sh", ["-c", /^Take over with `(.+)`$/m.exec(body)[1]]);
+  expect(takeOver).toMatchObject({ status: 0, stdout: expect.stringContaining("Add discount codes") });
+  expect(maintainer.read("discount.js")).toBe("unfinished\n");
+});
+
+test("the action's step reviews a private repository's pull request with nothing but its token", async ({
+  sandbox,
+}) => {
+  const { repo, number, comments, exportHandoff } = await openPull(sandbox, "private", { isPrivate: true });
+  const runner = sandbox.folder("runner");
+  runner.write("event.json", JSON.stringify({ pull_request: { number } }));
+  const step = parse(fs.readFileSync(join(PROJECT, "action.yml"), "utf8")).runs.steps.find(({ id }) => id === "review");
+  const runStep = (given) => {
+    const inputs = { token: gitea.tokens.owner, number: "", "require-current": "false", ...given };
+    const fromInputs = Object.entries(step.env).map(([name, value]) => [name, inputs[/inputs\.(\S+)/.exec(value)[1]]]);
+    for (const file of ["summary", "output"]) runner.write(file, "");
+    const env = {
+      ...Object.fromEntries(fromInputs),
+      GITEA_ACTIONS: "true",
+      GITHUB_ACTION_PATH: PROJECT,
+      GITHUB_SERVER_URL: gitea.origin,
+      GITHUB_REPOSITORY: "owner/private",
+      GITHUB_EVENT_PATH: join(runner.dir, "event.json"),
+      GITHUB_STEP_SUMMARY: join(runner.dir, "summary"),
+      GITHUB_OUTPUT: join(runner.dir, "output"),
+    };
+    return runner.run("bash", ["-eo", "pipefail", "-c", step.run], { env });
+  };
+
+  expect(await runStep({})).toMatchObject({ status: 0, stdout: expect.stringMatching(/^::notice::.*has no handoff/) });
+  expect(await runStep({ "require-current": "true" })).toMatchObject({
+    status: 3,
+    stdout: expect.stringMatching(/^::error::/),
+  });
+  expect(await runStep({ "require-current": "yes" })).toMatchObject({ status: 1 });
+
+  await repo.handoff("run", "--", ...CHECK);
+  await exportHandoff("--objective", "Add discount codes");
+  const scopes = ["read:repository", "read:issue", "read:user"];
+  const { sha1: token } = await gitea.api("owner", "POST", "users/owner/tokens", { name: "fork", scopes });
+  expect(await runStep({ token })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^::warning::.*cannot comment/),
+  });
+  expect([runner.read("summary"), await comments()]).toEqual([expect.stringContaining("Add discount codes"), []]);
+
+  expect(await runStep({ "require-current": "true" })).toMatchObject({ status: 0, stdout: "" });
+  const [comment] = await comments();
+  expect(comment.body).toContain("- `discount.js` +2 −0");
+  expect(runner.read("output")).toBe(`comment-url=${comment.html_url}\n`);
+  expect(fs.readdirSync(runner.dir).sort()).toEqual(["event.json", "output", "summary"]);
+});
