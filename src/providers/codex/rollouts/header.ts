@@ -19,12 +19,18 @@ export interface Header {
   base: { rolloutId: string; endOrdinal: number | undefined; endByte: number | undefined } | undefined;
 }
 
+/** Every file that a user names is offered to this adapter, so another agent's must be given up early. */
+const MOST_UNKNOWN = 50;
+
 /** Undefined for a file that does not start with known records. */
 export function readHeader(rollout: Rollout): Header | undefined {
-  return findInHead(rollout, (record) => {
+  let unknown = 0;
+  const found = findInHead(rollout, (record) => {
     const kind = kindOf(record);
-    return kind ? toHeader(kind === "session_meta" ? asObject(record.payload) : {}) : undefined;
+    if (kind) return toHeader(kind === "session_meta" ? asObject(record.payload) : {});
+    return ++unknown > MOST_UNKNOWN ? null : undefined;
   });
+  return found ?? undefined;
 }
 
 function toHeader(meta: JsonObject): Header {
