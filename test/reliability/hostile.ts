@@ -52,7 +52,8 @@ function fill(schema, real, text: string) {
   if (properties) {
     return Object.fromEntries(Object.entries(properties).map(([key, field]) => [key, fill(field, real?.[key], text)]));
   }
-  if (type === "object") return { [text]: 1 };
+  // YAML allows a plain key no more than 1,024 characters.
+  if (type === "object") return { [text.slice(0, 500)]: 1 };
   if (type === "array") return [fill(items, real?.[0], text)];
   if (type === "string" && !pattern) return text;
   if (real !== undefined && real !== null) return real;
