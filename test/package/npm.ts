@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { userInfo } from "node:os";
-import { delimiter, join, relative } from "node:path";
+import { delimiter, dirname, join, relative } from "node:path";
 import { expect } from "vitest";
 import { type Folder, PROJECT, Sandbox } from "../support/sandbox.ts";
+import { tool } from "../support/tools.ts";
 
 const NOT_SOURCE = ["node_modules", "dist", "man", ".git", "test"];
 
@@ -49,9 +50,7 @@ function withAddresses(lockText: string) {
 
 /** Puts Node 24, with its npm, first on the machine's PATH. */
 export async function useNode24(machine: Sandbox) {
-  const tools = process.env.HANDOFF_TEST_TOOLS;
-  if (!tools) throw new Error("Set HANDOFF_TEST_TOOLS to a folder with Node 24's `node` and `npm`.");
-  machine.env.PATH = [machine.bin, tools, machine.env.PATH].join(delimiter);
+  machine.env.PATH = [machine.bin, dirname(tool("node")), machine.env.PATH].join(delimiter);
   expect(await succeed(machine.folder("."), "node --version")).toMatch(/^v24\./);
 }
 

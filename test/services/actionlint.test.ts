@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { parse, stringify } from "yaml";
-import { tool } from "../support/gitea.ts";
 import { PROJECT, test } from "../support/sandbox.ts";
+import { tool } from "../support/tools.ts";
 
 const read = (path) => fs.readFileSync(join(PROJECT, path), "utf8");
 

@@ -11,16 +11,13 @@ import {
   startSession,
 } from "../git-hooks/support.ts";
 import { PROJECT, type Sandbox, test } from "../support/sandbox.ts";
+import { tool } from "../support/tools.ts";
 
 /** Puts conda-forge's git in front of the system's, and gives a function that takes it away again. */
 function useNewGit(sandbox: Sandbox) {
-  const git = join(process.env.HANDOFF_TEST_TOOLS ?? "", "git");
-  if (!process.env.HANDOFF_TEST_TOOLS || !fs.existsSync(git)) {
-    throw new Error("Set HANDOFF_TEST_TOOLS to a folder with git 2.54 or newer.");
-  }
   const { PATH } = sandbox.env;
   const { dir } = sandbox.folder("new-git");
-  fs.symlinkSync(git, join(dir, "git"));
+  fs.symlinkSync(tool("git"), join(dir, "git"));
   sandbox.env.PATH = [dir, PATH].join(delimiter);
   return () => Object.assign(sandbox.env, { PATH });
 }

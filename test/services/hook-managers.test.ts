@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect } from "vitest";
 import {
@@ -12,9 +11,10 @@ import {
   startSession,
 } from "../git-hooks/support.ts";
 import { PROJECT, test } from "../support/sandbox.ts";
+import { tool } from "../support/tools.ts";
 
 const HUSKY = join(PROJECT, "node_modules/husky/bin.js");
-const LEFTHOOK = createRequire(import.meta.url)("lefthook/get-exe.js").getExePath();
+const LEFTHOOK = tool("lefthook");
 
 test("husky: its scripts are joined, and a teammate without the tool notices nothing", async ({ sandbox }) => {
   const repo = await sandbox.repo();

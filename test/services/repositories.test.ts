@@ -1,17 +1,13 @@
-import fs from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname } from "node:path";
 import { expect } from "vitest";
 import { shell } from "../capture/support.ts";
 import { hostedProject, receive, send } from "../reliability/journey.ts";
 import { type Sandbox, test } from "../support/sandbox.ts";
+import { tool } from "../support/tools.ts";
 
 /** Puts a git that knows reftable, and Git LFS, first on the sandbox's PATH. */
 function useNewGit(sandbox: Sandbox) {
-  const tools = process.env.HANDOFF_TEST_TOOLS ?? "";
-  for (const program of ["git", "git-lfs"]) {
-    const message = `Set HANDOFF_TEST_TOOLS to a folder with git 2.45 or newer and git-lfs. ${program} is missing`;
-    expect(fs.existsSync(join(tools, program)), message).toBe(true);
-  }
+  const [tools] = ["git", "git-lfs"].map((program) => dirname(tool(program)));
   sandbox.env.PATH = [sandbox.bin, tools, sandbox.env.PATH].join(delimiter);
 }
 

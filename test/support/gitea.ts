@@ -6,16 +6,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { tool } from "./tools.ts";
 
 const NOBODY = 65534;
 const PASSWORD = "for-tests-only";
-
-/** The path of a program that `.ci/run` installs from conda-forge. */
-export function tool(name: string) {
-  const path = join(process.env.HANDOFF_TEST_TOOLS ?? "", name);
-  if (process.env.HANDOFF_TEST_TOOLS && fs.existsSync(path)) return path;
-  throw new Error(`This test needs ${name}. Set HANDOFF_TEST_TOOLS to the folder that holds it, as .ci/run does.`);
-}
 
 /** A real Gitea on loopback with an empty database, and a token for each named user. */
 export async function startGitea(users: string[]) {
