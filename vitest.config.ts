@@ -7,6 +7,8 @@ export default defineConfig({
     exclude: ["test/fixtures/**", "test/{services,clients,stress,package}/**"],
     globalSetup: "test/support/build.ts",
     setupFiles: "test/support/isolate.ts",
+    // Tests mostly wait for child processes, so the core that vitest would leave free is used too.
+    maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -1,15 +1,14 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { buildAgentGate } from "../../scripts/build/agent-gate.mjs";
 import { PROJECT, test } from "../support/sandbox.ts";
 import { callHook } from "./support.ts";
 
 test("the shim passes on, whole, only the calls that need the real hook", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   await callHook(repo, ["codex", "SessionStart"]);
-  await buildAgentGate(PROJECT, sandbox.bin);
   const gate = join(sandbox.bin, "agent-gate.cjs");
+  fs.copyFileSync(join(PROJECT, "dist/agent-gate.cjs"), gate);
   const template = fs.readFileSync(join(PROJECT, "hooks/agent"), "utf8");
   const shim = join(sandbox.bin, "agent");
   fs.writeFileSync(shim, template.replace("@NODE@", `'${process.execPath}'`).replace("@GATE@", `'${gate}'`));

@@ -7,7 +7,7 @@ const route = test.extend({
     const machine = newMachine();
     lendDownloads(machine);
     await use({ machine, url: await gitUrlOfSources(machine), folder: machine.folder("elsewhere") });
-    machine.remove();
+    await machine.remove();
   },
 });
 

@@ -3,7 +3,6 @@ import fs from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
-import { AGENT_LABELS } from "../../src/core/agents.ts";
 import { isWithin } from "../../src/core/paths.ts";
 import { PROVIDERS } from "../../src/providers/registry.ts";
 import {
@@ -62,16 +61,16 @@ const NOT_A_SESSION = {
   "JSON of another shape": 'null\n[1]\n"text"\n{"type":"hologram"}\n',
 };
 
-const providers = PROVIDERS;
-
 test("every agent has a scenario here", () => {
-  expect(new Set(SCENARIOS.map((scenario) => scenario.split("/")[0]))).toEqual(new Set(Object.keys(AGENT_LABELS)));
+  expect(new Set(SCENARIOS.map((scenario) => scenario.split("/")[0]))).toEqual(
+    new Set(PROVIDERS.map(({ name }) => name)),
+  );
 });
 
 describe.each(SCENARIOS)("%s", (scenario) => {
   async function plant(sandbox) {
     const { session_id } = sandbox.plant(scenario);
-    const provider = providers.find(({ name }) => scenario.startsWith(`${name}/`));
+    const provider = PROVIDERS.find(({ name }) => scenario.startsWith(`${name}/`));
     const [adapter, context] = [await provider.load(), sandbox.context()];
     const session = (await adapter.list(context, {})).sessions.find(({ id }) => id === session_id);
     const paths = pathsBelow(sandbox.home).filter((path) => !path.endsWith(".gitconfig"));

@@ -29,7 +29,7 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await browser?.close();
-  world.remove();
+  await world.remove();
 });
 
 /** `incidents` collects every request beyond the file itself, and every complaint of the browser. */

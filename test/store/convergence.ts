@@ -20,7 +20,7 @@ export function checkConvergence({ seed, numRuns, steps }) {
     try {
       await play(sandbox, plan);
     } finally {
-      sandbox.remove();
+      await sandbox.remove();
     }
   });
   return fc.assert(property, { seed, numRuns, endOnFailure: true });

@@ -53,7 +53,7 @@ test("any tree can be carried onto any other", { timeout: 600_000 }, async () =>
       expect(await apply(receiver, await handOff(sender))).toMatchObject({ identical: true });
       expect(contents(receiver.dir, ".git")).toEqual(contents(sender.dir, ".git"));
     } finally {
-      sandbox.remove();
+      await sandbox.remove();
     }
   });
   await fc.assert(property, { seed: 3, numRuns: 60 });

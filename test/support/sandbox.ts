@@ -14,7 +14,7 @@ export const test = base.extend<{ sandbox: Sandbox }>({
   sandbox: async ({}, use) => {
     const sandbox = new Sandbox();
     await use(sandbox);
-    sandbox.remove();
+    await sandbox.remove();
   },
 });
 
@@ -112,8 +112,9 @@ export class Sandbox {
     this.folder("home").write(".config/git-handoff/config.yaml", JSON.stringify(settings));
   }
 
+  /** A hook's background process may still be writing, and `rmSync` would retry without a new look at the folder. */
   remove() {
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    return fs.promises.rm(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 }
 
