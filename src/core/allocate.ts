@@ -7,8 +7,8 @@ export interface Cost {
 export interface Bid {
   /** The part of the room, above zero, that this group gets before any later group is served. */
   share: number;
-  /** Most important first. */
-  costs: readonly Cost[];
+  /** Most important first. They are asked for only as far as they fit, so they may be worked out on demand. */
+  costs: { at(rank: number): Cost | undefined };
 }
 
 /** Shares double while room is left, so that no group starves those after it and yet nothing is wasted. */
@@ -21,7 +21,7 @@ export function allocate(bids: readonly Bid[], room: number): number[][] {
   for (const round of ROUNDS) {
     bids.forEach(({ share, costs }, index) => {
       const held = sum(grants[index] ?? []);
-      const fair = Math.max(Math.floor(room * share * round), costs[0]?.least ?? 0);
+      const fair = Math.max(Math.floor(room * share * round), costs.at(0)?.least ?? 0);
       const granted = fill(costs, Math.min(held + free, fair));
       free -= sum(granted) - held;
       grants[index] = granted;
@@ -31,11 +31,10 @@ export function allocate(bids: readonly Bid[], room: number): number[][] {
 }
 
 /** Keeps as many entries as fit, then lengthens them evenly: short ones stay whole, and the longest are cut. */
-function fill(costs: readonly Cost[], allowance: number): number[] {
+function fill(costs: Bid["costs"], allowance: number): number[] {
   let spare = allowance;
   const kept: { cost: Cost; bytes: number }[] = [];
-  for (const cost of costs) {
-    if (cost.least > spare) break;
+  for (let cost = costs.at(0); cost && cost.least <= spare; cost = costs.at(kept.length)) {
     spare -= cost.least;
     kept.push({ cost, bytes: cost.least });
   }

@@ -3,6 +3,7 @@ import type { Draft } from "./draft.ts";
 import type { HistoryRun } from "./fold/test-runs.ts";
 import type { History } from "./fold.ts";
 import { isWithin, relativeTo } from "./paths.ts";
+import { remembering } from "./remembering.ts";
 import { plural } from "./text.ts";
 import { checkOf } from "./validity.ts";
 
@@ -23,27 +24,29 @@ const SLACK = 5000;
 /** Puts a session's history into a draft, with paths from the root, and joins it with what was observed. */
 export function withHistory(draft: Draft, history: History, evidence: Evidence): Draft {
   const { facts, runs, files, resumed, loose_ends, completeness, ...sections } = history;
-  const relative = (path: string): string | undefined =>
+  // Each run names all the files that changed after it, so the same paths come again and again.
+  const relative = remembering((path) =>
     evidence.roots
       .map((root) => relativeTo(root, path))
-      .find((found) => found !== undefined && !/^\.git(?:\/|$)/.test(found));
-
-  // Tests that ran in another checkout are made stale by edits there.
-  const isOwnFile = (cwd: string, path: string): boolean => relative(cwd) === undefined && isWithin(cwd, path);
+      .find((found) => found !== undefined && !/^\.git(?:\/|$)/.test(found)),
+  );
 
   const byPath = new Map(files.map((file) => [relative(file.path), file]));
   const inside = [...byPath].flatMap(([path, file]) => (path === undefined ? [] : [{ ...file, path }]));
   const outside = files.filter(({ path }) => relative(path) === undefined).length;
   const located = runs.map((run): HistoryRun => {
-    const named = run.test.edited_after.flatMap(
-      (path) => relative(path) ?? (isOwnFile(run.test.cwd, path) ? path : []),
-    );
-    const unnamed = evidence.touched.filter(
-      ({ at }) => run.nextCommandAt && at > run.nextCommandAt && at <= (facts.updated_at ?? ""),
-    );
-    const edited_after = [...new Set([...named, ...unnamed.map(({ path }) => path)])];
-    const followed_by = edited_after.length > 0 ? undefined : run.test.followed_by;
-    return { ...run, test: { ...run.test, cwd: relative(run.test.cwd) ?? run.test.cwd, edited_after, followed_by } };
+    const cwd = relative(run.test.cwd);
+    const edited = new Set<string>();
+    for (const path of run.test.edited_after) {
+      // Tests that ran in another checkout are made stale by edits there.
+      const own = relative(path) ?? (cwd === undefined && isWithin(run.test.cwd, path) ? path : undefined);
+      if (own !== undefined) edited.add(own);
+    }
+    for (const { path, at } of evidence.touched) {
+      if (run.nextCommandAt && at > run.nextCommandAt && at <= (facts.updated_at ?? "")) edited.add(path);
+    }
+    const followed_by = edited.size > 0 ? undefined : run.test.followed_by;
+    return { ...run, test: { ...run.test, cwd: cwd ?? run.test.cwd, edited_after: [...edited], followed_by } };
   });
 
   const notes = outside > 0 ? [`The session also changed ${plural(outside, "file")} outside the repository.`] : [];

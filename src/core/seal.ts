@@ -1,4 +1,4 @@
-import { allocate } from "./allocate.ts";
+import { allocate, type Bid } from "./allocate.ts";
 import type { Statement } from "./bundle.ts";
 import { findConstraints } from "./constraints.ts";
 import type { Draft } from "./draft.ts";
@@ -6,7 +6,8 @@ import { HandoffError } from "./errors.ts";
 import type { Handoff, SealedHandoff } from "./handoff.ts";
 import { contentId } from "./ids.ts";
 import type { Redactor } from "./redact/redactor.ts";
-import { measureEntry } from "./seal/entries.ts";
+import { remembering } from "./remembering.ts";
+import { type Measured, measureEntry, withFewerPaths } from "./seal/entries.ts";
 import { type Group, groupsOf } from "./seal/priorities.ts";
 import { type Contents, contentsOf, mapSlots, SLOTS, type Slot, withContents } from "./seal/slots.ts";
 import { mapStrings } from "./seal/strings.ts";
@@ -20,6 +21,11 @@ export interface SealOptions {
   omit: readonly Section[];
 }
 
+interface GroupBid extends Bid {
+  group: Group;
+  costs: { at(rank: number): Measured | undefined };
+}
+
 const MASK = "[REDACTED]";
 const ANY_ID = "0000000000000000";
 /** For a name outside the lists, such as a branch or a model. It keeps the fixed part within the smallest budget. */
@@ -29,17 +35,16 @@ const LEAST_ENTRY_BYTES = 48;
 
 /** The one gate between a session and anything that is stored or shown: it redacts, then fits the budget. */
 export function seal(draft: Draft, { redactor, maxBytes, omit }: SealOptions): SealedHandoff {
-  const redact = (text: string): string => redactor.redact(text.toWellFormed()).text;
+  const redact = remembering((text) => redactor.redact(text.toWellFormed()).text);
   const whole = withConstraints(draft, omit, redact);
   const all = contentsOf(whole);
   const isWithheld = (slot: Slot): boolean => omit.some((section) => section === slot);
 
   const redacted = groupsOf(whole, all)
     .filter(({ slot }) => !isWithheld(slot))
-    .map((group) => ({ group, entries: mapStrings(group.entries.slice(0, maxBytes / LEAST_ENTRY_BYTES), redact) }));
+    .map((group) => ({ group, entries: mapStrings(whatMayFit(group, maxBytes), redact) }));
   // Only now are all secrets known, and an entry may repeat one with nothing around it that gives it away.
   const maskKnown = (text: string): string => redactor.maskKnown(text).text;
-  const candidates = redacted.map(({ group, entries }) => ({ group, entries: mapStrings(entries, maskKnown) }));
   const frame = mapStrings(
     withContents(
       whole,
@@ -61,7 +66,25 @@ export function seal(draft: Draft, { redactor, maxBytes, omit }: SealOptions): S
       kept,
     );
   };
-  return finish(assemble(fit(candidates, all, roomBeside(assemble(mapSlots(() => [])), maxBytes))));
+  const room = roomBeside(assemble(mapSlots(() => [])), maxBytes);
+  const bids = redacted.map(({ group, entries }) => bidFor(group, entries, maskKnown));
+  return finish(assemble(fit(bids, all, room)));
+}
+
+function whatMayFit({ slot, entries }: Group, maxBytes: number): object[] {
+  const first = entries.slice(0, maxBytes / LEAST_ENTRY_BYTES);
+  return slot === "tests" ? first.map((test) => withFewerPaths(test)) : first;
+}
+
+/** Of a long session's entries few are kept, so each is finished and measured only when its turn comes. */
+function bidFor(group: Group, redacted: readonly object[], maskKnown: (text: string) => string): GroupBid {
+  const measured: Measured[] = [];
+  const at = (rank: number): Measured | undefined => {
+    const entry = redacted[rank];
+    if (entry) measured[rank] ??= measureEntry(group.slot, mapStrings(entry, maskKnown));
+    return measured[rank];
+  };
+  return { group, share: group.share, costs: { at } };
 }
 
 /** Constraints are quoted from redacted text, so that no secret is parted from the words that mark it as one. */
@@ -92,17 +115,12 @@ function roomBeside(empty: Draft, maxBytes: number): number {
   });
 }
 
-function fit(candidates: { group: Group; entries: object[] }[], all: Contents, room: number): Contents {
-  const bids = candidates.map(({ group, entries }) => ({
-    group,
-    share: group.share,
-    costs: entries.map((entry) => measureEntry(group.slot, entry)),
-  }));
+function fit(bids: readonly GroupBid[], all: Contents, room: number): Contents {
   const grants = allocate(bids, room);
   const kept = new Map<Slot, Map<object | undefined, object | undefined>>(SLOTS.map((slot) => [slot, new Map()]));
   bids.forEach(({ group, costs }, index) => {
     grants[index]?.forEach((bytes, rank) => {
-      kept.get(group.slot)?.set(group.entries[rank], costs[rank]?.cutTo(bytes));
+      kept.get(group.slot)?.set(group.entries[rank], costs.at(rank)?.cutTo(bytes));
     });
   });
   return mapSlots((slot) => all[slot].flatMap((entry) => kept.get(slot)?.get(entry) ?? []));

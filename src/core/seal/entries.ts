@@ -48,14 +48,17 @@ function shorten(slot: Slot, entry: object, keep: number): object {
   clip("subject", MOST.subject);
   for (const field of ["command", "check", "followed_by"]) clip(field, MOST.command);
 
-  const { text, cut, edited_after: paths, more_edited: more } = asObject(entry);
+  const { text, cut } = asObject(entry);
   const lost = (asString(text)?.length ?? 0) - (asString(short.text)?.length ?? 0);
   if (short.text !== text && "by" in entry) short.cut = (asInteger(cut) ?? 0) + Math.max(lost, 1);
+  return slot === "tests" ? withFewerPaths(short, Math.ceil(keep / 60)) : short;
+}
 
-  const keptPaths = Math.min(MOST.edited_after, Math.ceil(keep / 60));
-  if (slot === "tests" && asArray(paths).length > keptPaths) {
-    short.edited_after = asArray(paths).slice(0, keptPaths);
-    short.more_edited = (asInteger(more) ?? 0) + asArray(paths).length - keptPaths;
-  }
-  return short;
+/** A test run that counts the edited paths beyond `most`, and no longer names them. */
+export function withFewerPaths(test: object, most = MOST.edited_after): object {
+  const { edited_after, more_edited } = asObject(test);
+  const paths = asArray(edited_after);
+  if (paths.length <= most) return test;
+  const more = (asInteger(more_edited) ?? 0) + paths.length - most;
+  return { ...test, edited_after: paths.slice(0, most), more_edited: more };
 }
