@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
-import { expectDemo, gitUrlOfSources, lendDownloads, newMachine, succeed, useNode24 } from "./npm.ts";
+import { expectDemo, gitUrlOfSources, newMachine, succeed, useNode24 } from "./npm.ts";
 
 const route = test.extend({
   // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
   world: async ({}, use) => {
     const machine = newMachine();
-    lendDownloads(machine);
     await use({ machine, url: await gitUrlOfSources(machine), folder: machine.folder("elsewhere") });
     await machine.remove();
   },

@@ -20,30 +20,31 @@ export function newMachine() {
   return machine;
 }
 
-/** An install from a git URL needs the build tools. `npm ci` has left them in npm's cache. */
-export function lendDownloads(machine: Sandbox) {
-  const downloads = join(process.env.HANDOFF_TEST_NPM_CACHE ?? join(userInfo().homedir, ".npm"), "_cacache");
-  if (!fs.existsSync(downloads))
-    throw new Error("Run `npm ci`, and set HANDOFF_TEST_NPM_CACHE to `npm config get cache`.");
-  fs.symlinkSync(downloads, join(machine.folder("home/.npm").dir, "_cacache"));
-}
-
 /** The sources as they are now, committed to a repository of their own. */
 export async function gitUrlOfSources(machine: Sandbox) {
   const sources = machine.folder("sources");
   fs.cpSync(PROJECT, sources.dir, { recursive: true, filter: (path) => !NOT_SOURCE.includes(relative(PROJECT, path)) });
-  sources.write("package-lock.json", withAddresses(sources.read("package-lock.json")));
+  sources.write("package-lock.json", withLocalDownloads(machine, sources.read("package-lock.json")));
   await sources.git("init", "-q");
   await sources.commit("Sources");
   return `git+file://${sources.dir}`;
 }
 
-/** npm asks the registry about a package whose address the lock lacks, even if its cache has the very bytes. */
-function withAddresses(lockText: string) {
+/** An install from a git URL needs the build tools. `npm ci` has left them in npm's cache, filed by their hashes. */
+function withLocalDownloads(machine: Sandbox, lockText: string) {
+  const cache = process.env.HANDOFF_TEST_NPM_CACHE ?? join(userInfo().homedir, ".npm");
+  const contents = join(cache, "_cacache/content-v2/sha512");
+  if (!fs.existsSync(contents)) {
+    throw new Error("Run `npm ci`, and set HANDOFF_TEST_NPM_CACHE to `npm config get cache`.");
+  }
+  const downloads = machine.folder("downloads").dir;
   const lock = JSON.parse(lockText);
-  for (const [path, entry] of Object.entries(lock.packages)) {
-    const name = entry.name ?? path.split("node_modules/").at(-1);
-    if (path) entry.resolved ??= `https://registry.invalid/${name}/-/${name.split("/").at(-1)}-${entry.version}.tgz`;
+  for (const [index, entry] of Object.values(lock.packages).entries()) {
+    if (!entry.integrity) continue;
+    const hash = Buffer.from(entry.integrity.replace("sha512-", ""), "base64").toString("hex");
+    const tarball = join(downloads, `${index}.tgz`);
+    fs.symlinkSync(join(contents, hash.slice(0, 2), hash.slice(2, 4), hash.slice(4)), tarball);
+    entry.resolved = `file:${tarball}`;
   }
   return JSON.stringify(lock);
 }
