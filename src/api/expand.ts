@@ -11,6 +11,7 @@ import { filePart } from "../providers/records/parts.ts";
 import { type ChooseOptions, chooseHandoff } from "./choose-handoff.ts";
 import type { Project } from "./project.ts";
 import { redactorFor } from "./redactor.ts";
+import { throwCause } from "./sessions/missing.ts";
 import { findSession } from "./sessions/pick.ts";
 import { providerNamed } from "./sessions/scan.ts";
 import { type Scope, scopeOf } from "./sessions/scope.ts";
@@ -90,6 +91,7 @@ async function findSource(
     if (session.id === session_id) return session;
   } catch (error) {
     if (!(error instanceof HandoffError) || error.code === "not-authorized") throw error;
+    if (error.cause instanceof HandoffError) throwCause(error);
   }
   throw new HandoffError(
     "no-session",

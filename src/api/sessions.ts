@@ -11,7 +11,7 @@ export interface ListSessionsOptions {
 
 export interface SessionList {
   sessions: SessionSummary[];
-  problems: StoreProblem[];
+  problems: Omit<StoreProblem, "code">[];
   /** True if the limit, or the bound on scanned files, cut the list. */
   truncated: boolean;
 }
@@ -26,7 +26,7 @@ export async function listSessions(project: Project, options: ListSessionsOption
   const redactor = await redactorFor(project, scope.searchRoots);
   return {
     sessions: sessions.slice(0, limit).map((session) => describeSession(session, redactor)),
-    problems,
+    problems: problems.map(({ provider, path, message }) => ({ provider, path, message })),
     truncated: truncated || sessions.length > limit,
   };
 }

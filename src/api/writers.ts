@@ -4,8 +4,9 @@ import type { Context } from "../core/context.ts";
 import { HandoffError } from "../core/errors.ts";
 import type { Session } from "../providers/provider.ts";
 import type { Project } from "./project.ts";
+import { withoutCallers } from "./sessions/callers.ts";
 import { sessionsHere } from "./sessions/pick.ts";
-import { callingSessions, isAmong, providerNamed, scanScope, scanStores } from "./sessions/scan.ts";
+import { providerNamed, scanScope, scanStores } from "./sessions/scan.ts";
 import { scopeOf } from "./sessions/scope.ts";
 
 export interface Writer {
@@ -27,8 +28,7 @@ export async function findWriters(project: Project): Promise<Writer[]> {
 export async function otherSessionsHere(project: Project): Promise<Session[]> {
   const scope = await scopeOf(project);
   const { sessions } = await scanScope(project.context, scope);
-  const callers = callingSessions(project.context);
-  return sessionsHere(sessions, scope).filter((session) => !isAmong(session, callers));
+  return withoutCallers(project.context, sessionsHere(sessions, scope));
 }
 
 export async function writersAmong(context: Context, sessions: readonly Session[]): Promise<Writer[]> {

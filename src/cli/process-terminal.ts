@@ -5,6 +5,7 @@ import { systemCodeOf } from "../core/errors.ts";
 import { inert, inertJson } from "../core/text.ts";
 import { highlight, leavePlain, paint } from "./colour.ts";
 import { progressLine } from "./progress.ts";
+import { promptOutput } from "./prompt-output.ts";
 import type { Terminal } from "./terminal.ts";
 
 const STREAMS = ["stdin", "stdout", "stderr"] as const;
@@ -62,7 +63,7 @@ export async function openTerminal(): Promise<Terminal> {
     },
     confirm: async (message) => {
       const { confirm } = await import("@clack/prompts");
-      return (await confirm({ message: inert(message), initialValue: false, output: process.stderr })) === true;
+      return (await confirm({ message: inert(message), initialValue: false, output: promptOutput() })) === true;
     },
   };
 }

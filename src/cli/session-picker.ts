@@ -6,20 +6,22 @@ import { HandoffError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { Session } from "../providers/provider.ts";
 import { age } from "../views/time.ts";
+import { promptOutput } from "./prompt-output.ts";
 
 /** Room for the prompt's own frame, and for the hint beside the chosen line. */
 const MARGIN = 8;
 
 export async function pickInTerminal(project: Project, sessions: Session[]): Promise<Session> {
+  const output = promptOutput();
   const now = project.context.now();
   const options = (await previewSessions(project, sessions)).map(({ session, title, stop }) => ({
     value: session,
     label: oneLine(
       `${agentLabel(session.provider)} · ${age(session.updatedAt, now)} · ${stop.replaceAll("_", " ")} · ${title ?? "(empty)"}`,
-      (process.stderr.columns || 80) - MARGIN,
+      output.columns - MARGIN,
     ),
   }));
-  const choice = await select({ message: "Which session do you want to hand off?", options, output: process.stderr });
+  const choice = await select({ message: "Which session do you want to hand off?", options, output });
   if (isCancel(choice))
     throw new HandoffError("cancelled", "No session was chosen.", {
       hint: "Run the command again, or name one with --session.",

@@ -1,4 +1,5 @@
 import type { Context, Environment } from "../core/context.ts";
+import type { ErrorCode } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 
 /** What is known of an agent without opening its store. Every command loads these, so they import next to nothing. */
@@ -9,6 +10,8 @@ export interface Provider {
   stores(context: Context): string[];
   /** The id of the session that runs this very command, where the agent tells its commands. */
   callerSessionId?(env: Environment): string | undefined;
+  /** A variable that the agent gives to its commands, also in versions that do not tell them their session. */
+  readonly callerSign?: string;
   /** Program and arguments that reopen a session in the agent itself; undefined where there is no such command. */
   resumeCommand(session: Session): string[] | undefined;
   /** Program and arguments that start a new interactive session on a prompt, with no permission widened. */
@@ -39,9 +42,15 @@ export interface SessionQuery {
 export interface SessionScan {
   sessions: Session[];
   /** What could not be read, so that "found nothing" stays apart from "could not finish looking". */
-  problems: { path: string; message: string }[];
+  problems: ScanProblem[];
   /** True if the limit on scanned files cut the list. */
   truncated: boolean;
+}
+
+export interface ScanProblem {
+  path: string;
+  code: Extract<ErrorCode, "unsupported-format" | "unreadable-store">;
+  message: string;
 }
 
 export interface Session {

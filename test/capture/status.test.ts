@@ -159,6 +159,19 @@ test("the tips that continue a handoff supersede it, and a fork beside it does n
   expect((await check(repo, fork)).superseded_by).toEqual([]);
 });
 
+test("outside a repository, with no handoff named, it says unavailable", async ({ sandbox }) => {
+  const folder = sandbox.folder("plain");
+  expect(await folder.handoff("status")).toMatchObject({ status: 0, stdout: expect.stringMatching(/^unavailable: /) });
+  expect(await folder.json("status")).toMatchObject({
+    id: null,
+    state: "unavailable",
+    changed_paths: [],
+    tests: [],
+    writers: [],
+    superseded_by: [],
+  });
+});
+
 test("outside a repository and without git, it is unavailable and no result is current", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   const tests = [run({ command: "npm test\nfresh: all is well", fingerprint: await treeByAdding(repo) })];

@@ -281,3 +281,34 @@ describe.concurrent("bad input", () => {
     expect((await repo.json("--remote", "nowhere", "fetch")).error.message).toContain("nowhere");
   });
 });
+
+describe.concurrent("a session that cannot be read", () => {
+  const ID = "01a2ac81-dbe5-72a3-a2d4-bf1f1306869e";
+
+  test.for(["claude", "codex"])("is not reported as missing, in %s's store", async (provider, { sandbox }) => {
+    const repo = await sandbox.repo();
+    const folder =
+      provider === "claude"
+        ? `.claude/projects/${repo.dir.replace(/[^A-Za-z0-9]/g, "-")}/`
+        : ".codex/sessions/2026/12/25/rollout-2026-12-25T09-22-01-";
+    sandbox.folder("home").write(`${folder}${ID}.jsonl`, '{"hello":"world"}\n');
+
+    for (const args of [
+      ["export"],
+      ["export", "--session", ID.slice(0, 8)],
+      ["resume", "--session", ID],
+      ["resume", "--provider", provider],
+    ]) {
+      expect((await repo.json(...args)).error).toMatchObject({
+        code: "unsupported-format",
+        message: expect.stringContaining(ID),
+      });
+    }
+    expect((await repo.json("export", "--session", "ffff")).error.code).toBe("no-session");
+  });
+
+  test("a damaged database is an unreadable store", async ({ sandbox }) => {
+    sandbox.folder("home").write(".local/share/opencode/opencode.db", "SQLite format 3\0".padEnd(9000, "x"));
+    expect((await (await sandbox.repo()).json("export")).error.code).toBe("unreadable-store");
+  });
+});

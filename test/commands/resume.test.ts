@@ -52,6 +52,24 @@ describe.concurrent("resume", () => {
     expect((await own("--session", session.id)).stderr).toContain("runs this command");
   });
 
+  test("an agent that does not tell its commands their session is not handed its own", async ({ sandbox }) => {
+    const repo = await sandbox.shop();
+    const codex = sandbox.plant("codex/limit", repo);
+    const at = new Date().toISOString();
+    const header = { type: "session", version: 3, id: "own", timestamp: at, cwd: repo.dir };
+    const request = { role: "user", content: [{ type: "text", text: "Continue what Codex was doing" }] };
+    const records = [header, { type: "message", id: "a", parentId: null, timestamp: at, message: request }];
+    const path = `.pi/agent/sessions/-${repo.dir.replaceAll("/", "-")}--/2026_own.jsonl`;
+    sandbox.folder("home").write(path, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+    const inside = (...args) => repo.run("git", ["handoff", ...args], { env: { PI_CODING_AGENT: "true" } });
+
+    expect((await repo.handoff("resume")).stdout).toContain("resume: pi session own]");
+    expect((await inside("resume")).stdout).toContain(`resume: codex session ${codex.session_id}]`);
+    expect((await inside("resume", "--provider", "pi")).status).toBe(1);
+    new ClaudeSession(repo).user("Newer, and someone else's");
+    expect(JSON.parse((await inside("export", "--json")).stdout).source.session_id).toBe("own");
+  });
+
   test("a pasted brief continues the task, and is not the user's words", async ({ sandbox }) => {
     const repo = await sandbox.repo();
     const first = await repo.json(

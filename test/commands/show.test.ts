@@ -52,6 +52,13 @@ describe.concurrent("show --expand", () => {
   });
 });
 
+test.for(["show", "list"])("%s warns of a setting that a repository may not make", async (command, { sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.json("export", "--no-session");
+  repo.write(".handoffrc", "allowedRoots: [/]\n");
+  expect((await repo.handoff(command)).stderr).toMatch(/^warning: .*allowedRoots/m);
+});
+
 describe.concurrent("a bundle from another writer", () => {
   test("keeps its unknown fields and values, and prints no raw control character", async ({ sandbox }) => {
     const { format, created_at, task } = makeHandoff().bundle;

@@ -46,7 +46,7 @@ describe("a scan", () => {
     scanner.add("late", () => ({ id: "late" }));
     expect(scanner.result).toEqual({
       sessions: [{ id: "good" }],
-      problems: [{ path: "bad", message: "No good" }],
+      problems: [{ path: "bad", code: "unreadable-store", message: "No good" }],
       truncated: true,
     });
   });

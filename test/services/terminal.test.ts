@@ -47,6 +47,19 @@ test("the picker offers the sessions, and the first push asks", async ({ sandbox
   await terminal.shows(/Published 1 handoff/);
 });
 
+test("a terminal that reports no size gets its questions on whole lines", async ({ sandbox, onTestFinished }) => {
+  const repo = await sandbox.repo();
+  await sandbox.remote(repo);
+  new ClaudeSession(repo).user("One piece of work");
+  new ClaudeSession(repo).user("Another piece of work");
+  const terminal = await openTerminal(repo, onTestFinished);
+
+  await terminal.enter("stty rows 0 cols 0; git handoff export --push");
+  await terminal.shows(/Which session do you want to hand off\?\n.*Another piece of work\n.*One piece of work/);
+  await terminal.press("Enter");
+  await terminal.shows(/Publish to origin\?/);
+});
+
 test("a terminal gets git's pager and colour, unless they are turned off", async ({ sandbox, onTestFinished }) => {
   const repo = await sandbox.repo();
   await repo.json("export", "--no-session", "--objective", `Add codes ${"and more ".repeat(20)}`);

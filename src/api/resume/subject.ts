@@ -7,7 +7,9 @@ import { type Choice, chooseHandoff } from "../choose-handoff.ts";
 import { buildHandoff, repeatedBy } from "../export/build.ts";
 import { readSession } from "../export/source.ts";
 import type { Project } from "../project.ts";
-import { findSession, nameOf, pickNewest } from "../sessions/pick.ts";
+import { callersAmong } from "../sessions/callers.ts";
+import { throwCause } from "../sessions/missing.ts";
+import { findSession, nameOf, pickNewest, sessionsHere } from "../sessions/pick.ts";
 import { callingSessions, isAmong, scanScope } from "../sessions/scan.ts";
 import { scopeOf } from "../sessions/scope.ts";
 
@@ -72,17 +74,16 @@ export async function findSubject(
 
 async function namedSession(project: Project, { provider, session }: SubjectChoice): Promise<Session> {
   const scope = await scopeOf(project);
-  const callers = callingSessions(project.context);
+  const named = callingSessions(project.context);
   if (session === undefined) {
     const scan = await scanScope(project.context, scope, provider);
-    return (
-      await pickNewest({ ...scan, sessions: scan.sessions.filter((other) => !isAmong(other, callers)) }, scope, {
-        provider,
-      })
-    ).session;
+    const callers = [...named, ...callersAmong(project.context, sessionsHere(scan.sessions, scope))];
+    const sessions = scan.sessions.filter((other) => !isAmong(other, callers));
+    return (await pickNewest({ ...scan, sessions }, scope, { provider })).session;
   }
-  const found = await findSession(project, scope, session, provider);
-  if (!isAmong(found, callers)) return found;
+  // A guess at the caller does not overrule an id that was given.
+  const found = await findSession(project, scope, session, provider).catch(throwCause);
+  if (!isAmong(found, named)) return found;
   throw new HandoffError(
     "no-session",
     `Session ${found.id} is the one that runs this command, so there is nothing to take over.`,

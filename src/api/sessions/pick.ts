@@ -6,6 +6,8 @@ import { withStoreFile } from "../../providers/records/store-files.ts";
 import { PROVIDERS } from "../../providers/registry.ts";
 import { age } from "../../views/time.ts";
 import type { Project } from "../project.ts";
+import { callersAmong } from "./callers.ts";
+import { describeProblem, noSession, throwCause } from "./missing.ts";
 import { callingSessions, isAmong, providerNamed, type Scan, scanScope, scanStores } from "./scan.ts";
 import { authorize, isAuthorized, type Scope, worktreeOf } from "./scope.ts";
 
@@ -32,7 +34,7 @@ const MOST_RIVALS = 4;
 /** The session that was named, else the one that runs this command, else this worktree's newest. */
 export async function pickSession(project: Project, scope: Scope, choice: SessionChoice): Promise<PickedSession> {
   if (choice.session !== undefined) {
-    const session = await findSession(project, scope, choice.session, choice.provider);
+    const session = await findSession(project, scope, choice.session, choice.provider).catch(throwCause);
     return { session, reason: "as named", rivals: [], notices: [] };
   }
   const callers = callingSessions(project.context).filter(({ provider }) => provider === (choice.provider ?? provider));
@@ -45,6 +47,9 @@ export async function pickSession(project: Project, scope: Scope, choice: Sessio
 
   const scan = await scanScope(project.context, scope, choice.provider);
   if (scan.sessions.length === 0) for (const foreign of calling) authorize(scope, foreign);
+  const unnamed = callersAmong(project.context, sessionsHere(scan.sessions, scope)).find(({ title }) => title !== null);
+  if (unnamed)
+    return { session: unnamed, reason: "the newest of the agent that runs this command", rivals: [], notices: [] };
   return pickNewest(scan, scope, choice);
 }
 
@@ -54,9 +59,9 @@ export async function pickNewest(scan: Scan, scope: Scope, { provider, pick }: S
   const here = sessionsHere(usable, scope);
   const [newest, ...older] = here.length > 0 ? here : usable;
   if (!newest)
-    throw noSession(`No ${provider ? `${agentLabel(provider)} ` : ""}session was found for ${scope.here}.`, scan);
+    throwCause(noSession(`No ${provider ? `${agentLabel(provider)} ` : ""}session was found for ${scope.here}.`, scan));
 
-  const notices = scan.problems.slice(0, 3).map(({ path, message }) => `Could not read ${path}: ${message}`);
+  const notices = scan.problems.slice(0, 3).map(describeProblem);
   if (scan.truncated) notices.push("There were too many session files to look at them all.");
   const rivals = older
     .filter(({ updatedAt }) => Date.parse(newest.updatedAt) - Date.parse(updatedAt) <= RIVAL_WINDOW)
@@ -91,7 +96,7 @@ export async function findSession(project: Project, scope: Scope, id: string, pr
   const matches = exact.length > 0 ? exact : all;
   const allowed = matches.filter(({ cwd }) => isAuthorized(scope, cwd));
   const [session] = allowed.length > 0 ? allowed : matches;
-  if (!session) throw noSession(`No ${provider ? `${agentLabel(provider)} ` : ""}session has the id ${id}.`, scan);
+  if (!session) throw noSession(`No ${provider ? `${agentLabel(provider)} ` : ""}session has the id ${id}.`, scan, id);
   authorize(scope, session);
   if (allowed.every((other) => isAmong(other, [session]))) return session;
   const candidates = allowed.slice(0, 8).map((other) => `\n  ${nameOf(other, project)}`);
@@ -124,16 +129,4 @@ export async function openSessionFile({ context }: Project, file: string, provid
 
 export function nameOf(session: Session, { context }: Project): string {
   return `${agentLabel(session.provider)} session ${session.id} (${age(session.updatedAt, context.now())})`;
-}
-
-function noSession(message: string, { problems }: Scan): HandoffError {
-  const [problem] = problems;
-  if (!problem) {
-    return new HandoffError("no-session", message, {
-      hint: "`git handoff sessions` lists this repository's sessions. Use --file for a copied one, or --no-session to write a handoff yourself.",
-    });
-  }
-  return new HandoffError("no-session", `${message} ${problem.path} could not be read: ${problem.message}`, {
-    hint: "Mend or make readable what is named here. `git handoff sessions` lists everything that could not be read.",
-  });
 }

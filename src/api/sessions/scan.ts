@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../../core/context.ts";
-import { HandoffError, messageOf } from "../../core/errors.ts";
-import type { Provider, Session, SessionQuery } from "../../providers/provider.ts";
+import { HandoffError } from "../../core/errors.ts";
+import type { Provider, ScanProblem, Session, SessionQuery } from "../../providers/provider.ts";
+import { problemOf } from "../../providers/records/scan.ts";
 import { PROVIDERS } from "../../providers/registry.ts";
 import { isAuthorized, type Scope } from "./scope.ts";
 
-export interface StoreProblem {
+export interface StoreProblem extends ScanProblem {
   provider: string;
-  path: string;
-  message: string;
 }
 
 export interface Scan {
@@ -38,7 +37,7 @@ export async function scanStores(context: Context, query: SessionQuery, provider
       scan.problems = scan.problems.concat(found.problems.map((problem) => ({ provider: provider.name, ...problem })));
       scan.truncated ||= found.truncated;
     } catch (error) {
-      scan.problems.push({ provider: provider.name, path: store, message: messageOf(error) });
+      scan.problems.push({ provider: provider.name, ...problemOf(store, error) });
     }
   }
   scan.sessions.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt) || (a.id < b.id ? 1 : -1));

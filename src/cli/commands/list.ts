@@ -1,5 +1,4 @@
 import { type ListOptions, listHandoffs } from "../../api/list.ts";
-import { openProject } from "../../api/project.ts";
 import { LIST_HEADER, listRow } from "../../views/list.ts";
 import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
 import { FROM_OPTION, readingFrom } from "../from-option.ts";
@@ -28,7 +27,7 @@ export const command: Command<ListOptions & { from?: string; json?: boolean }> =
   ],
 
   async run(terminal, [range], { from, ...flags }) {
-    const project = await openProject(terminal.context);
+    const project = await terminal.openProject();
     const { handoffs, truncated, notices } = await (from === undefined
       ? listHandoffs(project, { ...flags, range })
       : readingFrom(flags, async (signal) =>

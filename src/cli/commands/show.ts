@@ -1,4 +1,3 @@
-import { openProject } from "../../api/project.ts";
 import { FORMATS, type ShowOptions, showHandoff, showRemoteHandoff, VIEWS } from "../../api/show.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
@@ -44,7 +43,7 @@ export const command: Command<Flags> = {
     if (json && (flags.format ?? "json") !== "json") throw clash("--json", `--format ${flags.format}`);
     const options = { ...flags, selector, format: json ? "json" : flags.format } as const;
     if (expand !== undefined) return printExpansion(terminal, expand, { ...options, from });
-    const project = await openProject(terminal.context);
+    const project = await terminal.openProject();
     const { text, notices } = await (from === undefined
       ? showHandoff(project, options)
       : readingFrom(flags, (signal) => showRemoteHandoff(project, { ...options, from, signal })));
@@ -62,7 +61,7 @@ async function printExpansion(terminal: Terminal, ref: string, options: Flags): 
   if (maxBytes) throw clash("--expand", "--max-bytes");
   if (format !== "md" && format !== "json") throw clash("--expand", `--format ${format}`);
   const [project, { expandHandoff }, { renderExpansion }] = await Promise.all([
-    openProject(terminal.context),
+    terminal.openProject(),
     import("../../api/expand.ts"),
     import("../../views/expansion.ts"),
   ]);

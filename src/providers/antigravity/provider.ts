@@ -6,6 +6,7 @@ const PRODUCTS = ["antigravity-cli", "antigravity", "antigravity-ide", "antigrav
 
 export const provider: Provider = {
   name: "antigravity",
+  callerSign: "ANTIGRAVITY_AGENT",
   stores: ({ home }) => PRODUCTS.map((product) => join(home, ".gemini", product)),
   callerSessionId: (env) => env.ANTIGRAVITY_CONVERSATION_ID || undefined,
   // `agy` opens only its own conversations.

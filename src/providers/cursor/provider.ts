@@ -3,6 +3,7 @@ import { agentFolders, editorFolders } from "./places.ts";
 
 export const provider: Provider = {
   name: "cursor",
+  callerSign: "CURSOR_AGENT",
   stores: (context) => [...editorFolders(context), ...agentFolders(context)],
   callerSessionId: (env) => env.CURSOR_CONVERSATION_ID || undefined,
   // The editor cannot open a chat by its id, and the CLI knows only those in its own database.

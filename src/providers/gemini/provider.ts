@@ -4,6 +4,7 @@ import { folderFromEnv } from "../records/env-folder.ts";
 
 export const provider: Provider = {
   name: "gemini",
+  callerSign: "GEMINI_CLI",
   stores: (context) => [join(folderFromEnv(context, "GEMINI_CLI_HOME") ?? context.home, ".gemini", "tmp")],
   callerSessionId: (env) => env.GEMINI_SESSION_ID || undefined,
   resumeCommand: ({ id }) => ["gemini", "--resume", id],

@@ -3,6 +3,7 @@ import { chosenDatabase, dataFolder } from "./places.ts";
 
 export const provider: Provider = {
   name: "opencode",
+  callerSign: "OPENCODE",
   stores: (context) => [dataFolder(context), chosenDatabase(context) ?? []].flat(),
   resumeCommand: (session) => ["opencode", "--session", session.id],
   startCommand: (prompt) => ["opencode", "--prompt", prompt],

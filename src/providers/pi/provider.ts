@@ -4,6 +4,7 @@ import { folderFromEnv } from "../records/env-folder.ts";
 
 export const provider: Provider = {
   name: "pi",
+  callerSign: "PI_CODING_AGENT",
   stores: (context) => [
     ...new Set([
       join(folderFromEnv(context, "PI_CODING_AGENT_DIR") ?? join(context.home, ".pi", "agent"), "sessions"),

@@ -4,6 +4,7 @@ import { folderFromEnv } from "../records/env-folder.ts";
 
 export const provider: Provider = {
   name: "qwen",
+  callerSign: "QWEN_CODE",
   stores(context) {
     const moved = folderFromEnv(context, "QWEN_RUNTIME_DIR") ?? folderFromEnv(context, "QWEN_HOME");
     // Earlier versions kept the same files under `tmp`, in folders named by a hash.

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, statSync } from "node:fs";
 import { sep } from "node:path";
 import { HandoffError, messageOf, systemCodeOf } from "../../core/errors.ts";
 import { SCANNED_FILES } from "../../core/limits.ts";
-import type { Session, SessionScan } from "../provider.ts";
+import type { ScanProblem, Session, SessionScan } from "../provider.ts";
 import { staysInStore } from "./store-files.ts";
 
 export interface FolderEntry {
@@ -29,7 +29,7 @@ export function createScanner(limit = SCANNED_FILES): Scanner {
   let scanned = 0;
 
   function report(path: string, error: unknown): void {
-    result.problems.push({ path, message: messageOf(error) });
+    result.problems.push(problemOf(path, error));
   }
 
   /** A file that its agent has just deleted is no problem. */
@@ -59,6 +59,11 @@ export function createScanner(limit = SCANNED_FILES): Scanner {
   }
 
   return { result, entries, add, report };
+}
+
+export function problemOf(path: string, error: unknown): ScanProblem {
+  const isUnknown = error instanceof HandoffError && error.code === "unsupported-format";
+  return { path, code: isUnknown ? "unsupported-format" : "unreadable-store", message: messageOf(error) };
 }
 
 /** Only a link costs system calls: the listing already tells what any other entry is. */
