@@ -6,9 +6,10 @@ import { BUNDLE_BYTES } from "../core/limits.ts";
 
 import { openStore } from "../store/store.ts";
 import { writeHandoff } from "../store/write.ts";
+import { looksLikeFile } from "./choose/file.ts";
 import { type BuildOptions, buildHandoff, repeatedBy } from "./export/build.ts";
 import { readSource, type SourceChoice } from "./export/source.ts";
-import { writeBundleFile } from "./export/write-file.ts";
+import { withoutCarrying, writeBundleFile } from "./export/write-file.ts";
 import { type Project, requireRepository } from "./project.ts";
 import { scopeOf } from "./sessions/scope.ts";
 
@@ -37,15 +38,18 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   const read = options.noSession
     ? null
     : await readSource(project, scope, options, options.maxBytes ?? settings.maxBytes);
-  const built = await buildHandoff({ project, scope, store }, read, options);
+  const output = options.output === undefined ? undefined : resolve(context.cwd, options.output);
+  const built = await buildHandoff({ project: withoutCarrying(project, output), scope, store }, read, options);
 
   const notices = read?.notices ?? [];
   if (options.withChanges && !built.patch) notices.push("There is no work to carry: the remote has all of it.");
   if (!repository) notices.push("Git is unavailable here, so nothing is stored.");
   const existing = repeatedBy(built);
   const handoff = existing ?? built.handoff;
-  if (options.output !== undefined && !options.dryRun) {
-    writeBundleFile(resolve(context.cwd, options.output), handoff.text, built.patch);
+  if (output !== undefined && !options.dryRun) {
+    writeBundleFile(output, handoff.text, built.patch);
+    if (!looksLikeFile(output) && !output.startsWith("/dev/"))
+      notices.push("`show`, `status` and `resume` read a file only if its name ends in .yaml.");
     return { handoff, outcome: "written", notices };
   }
   if (options.dryRun || !store) return { handoff, outcome: "preview", notices };
@@ -64,6 +68,7 @@ function checkOptions({
   via,
   parent,
   newTask,
+  output,
 }: ExportOptions): void {
   const refuse = (message: string, hint: string): never => {
     throw new HandoffError("usage", message, { hint });
@@ -75,10 +80,13 @@ function checkOptions({
     );
   }
   if (
-    [agent, session, file, noSession || undefined].filter((source) => source !== undefined).length > 1 ||
+    [agent, session ?? file, noSession || undefined].filter((source) => source !== undefined).length > 1 ||
     (noSession && provider)
   ) {
-    refuse("More than one source was named.", "Give only one of an agent id, --session, --file and --no-session.");
+    refuse(
+      "More than one source was named.",
+      "Give only one of an agent id, a session (--provider, --session, --file) and --no-session.",
+    );
   }
   if (via === "app-server" && (file !== undefined || noSession || (provider ?? "codex") !== "codex")) {
     refuse(
@@ -86,5 +94,6 @@ function checkOptions({
       "Use --provider codex --via app-server, with or without --session.",
     );
   }
+  if (output === "") refuse("The name of the output file is empty.", "Give --output a name such as handoff.yaml.");
   if (parent !== undefined && newTask) refuse("A new task has no parent.", "Give either --parent or --new-task.");
 }

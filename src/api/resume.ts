@@ -47,11 +47,15 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
   const status = await compareWithWorkspace(project, handoff, store, file);
   // One that was built just now is newer than all that are stored.
   if (!stored) status.superseded_by = [];
-  const live = liveFindings(handoff.bundle, status, { applied: applied !== null });
+  const live = liveFindings(handoff.bundle, status, { applied: applied !== null, stored });
   const lead = `${formatMarker(marker)}\n`;
   const brief = lead + renderBrief(handoff.bundle, { live, stored, maxBytes: BRIEF_BYTES - byteLength(lead) });
   const notices = [...subject.notices, ...(applied?.notices ?? [])];
-  if (options.apply && !stored) notices.push("Nothing needs restoring: that session worked in this clone.");
+  if (options.apply && !stored) {
+    notices.push(
+      "Nothing was restored: a session carries no work, so its files are where it left them. To restore a handoff's, name that.",
+    );
+  }
   return {
     handoff,
     brief,

@@ -59,7 +59,7 @@ function checkRendering({ view, format = "md", maxBytes }: ShowOptions): void {
   const refuse = (message: string, hint: string): never => {
     throw new HandoffError("usage", message, { hint });
   };
-  if (view && (format === "yaml" || format === "json")) {
+  if (view && view !== "continue" && (format === "yaml" || format === "json")) {
     refuse(
       `${format.toUpperCase()} is the bundle itself, which has no ${view} view.`,
       "Leave out --view, or use --format md.",

@@ -23,6 +23,11 @@ export function findMarker(text: string): ResumeMarker | undefined {
   return provider && session ? { provider, session } : undefined;
 }
 
+/** For a view: a marker that its text only quotes must not send the reader's session to another task. It keeps the length. */
+export function disarmMarkers(view: string): string {
+  return view.replaceAll("[git-handoff resume: ", "[git-handoff resume; ");
+}
+
 /** The prompt on which `resume --in` starts an agent whose brief is too long for a command line. */
 export function launchPrompt(briefFile: string, marker: ResumeMarker): string {
   return `${formatMarker(marker)} Continue the work that the handoff in ${briefFile} describes. Read that file first.`;

@@ -6,6 +6,8 @@ import { type Doubt, doubtAboutPassing } from "./validity.ts";
 
 type Warning = Bundle["warnings"][number];
 
+const COMMAND_WINDOW = 10 * 60_000;
+
 const DOUBTS: Record<Doubt["kind"], string> = {
   "no-run": "no test run was recorded",
   failed: "a test run failed",
@@ -24,11 +26,20 @@ export function warningsFor(draft: Draft, looseEnds: History["loose_ends"] = [])
   return [
     ...unsupportedClaim("The last message", draft.last_message ? [draft.last_message] : [], draft.tests),
     ...unsupportedClaim("The host's summary", hostClaims, draft.tests),
-    ...looseEnds.map((code) => ({ code, text: LOOSE_ENDS[code] })),
+    ...looseEnds
+      .filter((code) => code !== "unfinished-command" || !isWaitingForThis(draft))
+      .map((code) => ({ code, text: LOOSE_ENDS[code] })),
     ...(draft.workspace.consistent
       ? []
       : [{ code: "inconsistent-capture", text: "The tree or the session changed during the export." }]),
   ];
+}
+
+/** An agent that asks for a handoff, or commits, has logged that very command and is waiting for it. */
+function isWaitingForThis({ commands, trigger, created_at }: Draft): boolean {
+  const last = commands.at(-1);
+  const isRunning = Math.abs(Date.parse(created_at) - Date.parse(last?.at ?? "")) <= COMMAND_WINDOW;
+  return isRunning && (trigger === "commit" ? /\bcommit\b/ : /\bgit[ -]handoff export\b/).test(last?.command ?? "");
 }
 
 function unsupportedClaim(speaker: string, statements: { text: string }[], tests: TestRun[]): Warning[] {

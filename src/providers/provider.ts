@@ -23,8 +23,8 @@ export interface Provider {
 export interface Adapter {
   /** Top-level sessions, in any order, from a bounded look at each. Subagents' sessions are not listed. */
   list(context: Context, query: SessionQuery): Promise<SessionScan>;
-  /** The session in a file that the user named, or undefined if the file is not this agent's. */
-  openFile(context: Context, path: string): Promise<Session | undefined>;
+  /** The session in a file that the user named, or undefined if the file is not this agent's. `id` chooses in a database. */
+  openFile(context: Context, path: string, id?: string): Promise<Session | undefined>;
   /** Emits the whole session. Throws `unsupported-format` if it holds no known record. */
   read(context: Context, session: Session, emit: Emit): Promise<void>;
   /** Proof that the agent has this session loaded right now, in a few words. A file left by a kill is none. */

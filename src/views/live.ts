@@ -1,13 +1,17 @@
 import { agentLabel } from "../core/agents.ts";
 import type { Bundle } from "../core/bundle.ts";
-import type { HeadComparison, Status } from "../core/status.ts";
+import type { Status } from "../core/status.ts";
 import { plural, shortId } from "../core/text.ts";
 import type { LiveFindings } from "./brief/evidence.ts";
 import { describeCarriedWork } from "./brief/work.ts";
 import { code, namePaths, plainOrCode } from "./markdown.ts";
 
 /** What a comparison with the reader's workspace adds to the top of a brief. */
-export function liveFindings(bundle: Bundle, status: Status, { applied }: { applied: boolean }): LiveFindings {
+export function liveFindings(
+  bundle: Bundle,
+  status: Status,
+  { applied, stored = true }: { applied: boolean; stored?: boolean },
+): LiveFindings {
   const validities = new Map(bundle.tests.map((test, index) => [test, status.tests[index]?.validity]));
   const checks = [
     ...status.writers.map(
@@ -15,8 +19,9 @@ export function liveFindings(bundle: Bundle, status: Status, { applied }: { appl
         `${agentLabel(provider)} is still working in this worktree: ${plainOrCode(evidence)}.`,
     ),
     ...status.superseded_by.map((id) => `The task has a newer handoff: \`git handoff resume ${shortId(id)}\`.`),
-    describeTree(status),
-    describeHead(status.head),
+    // A brief that was built just now holds the tree of this very moment, so that the two agree shows nothing.
+    stored || status.state !== "fresh" ? describeTree(status) : undefined,
+    describeHead(status),
     status.state === "stale" && !applied ? describeCarriedWork(bundle) : undefined,
     ...status.later_runs
       .slice(-3)
@@ -39,7 +44,7 @@ function describeTree({ state, reason, changed_paths, only_untracked, paths_inco
   return `Your working tree differs from the handoff's${paths}.${paths_incomplete && paths ? " More may differ." : ""}`;
 }
 
-function describeHead(head: HeadComparison | null): string | undefined {
+function describeHead({ head, state }: Status): string | undefined {
   if (!head) return undefined;
   const { relation, ahead, behind, here, handoff } = head;
   const sentences = {
@@ -47,7 +52,7 @@ function describeHead(head: HeadComparison | null): string | undefined {
     ahead: `HEAD is ${plural(ahead, "commit")} ahead of the handoff's.`,
     behind: `HEAD is ${plural(behind, "commit")} behind the handoff's.`,
     diverged: `HEAD has diverged from the handoff's (${ahead} ahead, ${behind} behind).`,
-    missing: "The handoff's commit is missing in this clone.",
+    missing: `The handoff's commit is missing in this clone${state === "fresh" ? ", but the files are the same" : ""}.`,
   };
   const place =
     here.branch === handoff.branch

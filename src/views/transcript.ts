@@ -1,6 +1,7 @@
 import type { Bundle, Statement } from "../core/bundle.ts";
 import { clipMiddle, shortenToFit } from "../core/clip.ts";
 import { BRIEF_BYTES } from "../core/limits.ts";
+import { disarmMarkers } from "../core/resume-marker.ts";
 import { byteLength, plural, shortId } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";
 import { code, quote } from "./markdown.ts";
@@ -42,7 +43,7 @@ export function renderTranscript(bundle: Bundle, maxBytes: number = BRIEF_BYTES)
     if (text) parts.push(text);
     gap = (text ? 0 : gap + 1) + (turn === lostAfter ? (completeness.omitted.conversation ?? 0) : 0);
   }
-  return [...parts, ...(gap > 0 ? [gapLine(gap)] : [])].join("\n\n");
+  return disarmMarkers([...parts, ...(gap > 0 ? [gapLine(gap)] : [])].join("\n\n"));
 }
 
 function choose(turns: readonly Statement[], room: number): Map<Statement, string> {

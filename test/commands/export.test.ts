@@ -233,6 +233,40 @@ describe.concurrent("what is stored", () => {
     expect((await repo.json("export", "--output", "missing/out.yaml")).error.code).toBe("write-failed");
   });
 
+  test("--output - prints the bundle, and a name that cannot be read back is pointed out", async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    new ClaudeSession(repo).user("Go");
+    expect(parse((await repo.handoff("export", "--output", "-")).stdout).objective.text).toBe("Go");
+    expect(await repo.git("status", "--porcelain")).toBe("");
+    expect(await repo.git("for-each-ref", "refs/handoff")).toBe("");
+    expect((await repo.handoff("export", "--output", "../out.txt")).stderr).toContain("ends in .yaml");
+  });
+
+  test("a bundle file in the worktree does not travel in the patch that replaces it", async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    repo.write("new.txt", "work\n");
+    new ClaudeSession(repo).user("Go").user("WITHHELD");
+    await repo.json("export", "--with-changes", "--output", "out[1].yaml");
+    await repo.json("export", "--with-changes", "--output", "out[1].yaml", "--omit", "instructions");
+    expect(repo.read("out[1].yaml.patch").match(/^diff .*/gm)).toEqual(["diff --git a/new.txt b/new.txt"]);
+  });
+
+  test("--session chooses among the sessions of a database that --file names", async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    const truth = sandbox.plant("cursor/ide-limit");
+    const file = ["--dry-run", "--file", join(sandbox.home, ".config/Cursor/User/globalStorage/state.vscdb")];
+    expect((await repo.json("export", ...file)).error).toMatchObject({
+      code: "ambiguous",
+      message: expect.stringContaining(truth.session_id),
+    });
+    expect((await repo.json("export", ...file, "--session", truth.session_id.slice(0, 8))).objective.text).toBe(
+      truth.objective,
+    );
+    expect((await repo.json("export", ...file, "--session", "nothing")).error.code).toBe("no-session");
+    const log = new ClaudeSession(repo).user("Go");
+    expect((await repo.json("export", "--file", log.path, "--session", "nothing")).error.code).toBe("no-session");
+  });
+
   test("outside a repository the bundle is printed, and git is reported as unavailable", async ({ sandbox }) => {
     const folder = sandbox.folder("plain");
     new ClaudeSession(folder).user("Go").edit("a.txt");
@@ -263,7 +297,11 @@ describe.concurrent("bad input", () => {
     [["--max-bytes", "lots"], "whole number"],
     [["--omit", "prompts"], "instructions"],
     [["--provider", "clod"], "claude"],
-    [["--session", "a", "--file", "b"], "only one"],
+    [["agt_1", "--file", "b"], "only one"],
+    [["--session", "a", "--thread-id", "b"], "only one"],
+    [["--no-session", "--thread-id", "b"], "only one"],
+    [["--output", "-", "--with-changes"], "FILE.patch"],
+    [["--output", ""], "handoff.yaml"],
     [["--parent", "abcd", "--new-task"], "--new-task"],
     [["--output", "x.yaml", "--push"], "nothing to push"],
     [["some-id"], "--session"],

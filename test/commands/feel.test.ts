@@ -39,6 +39,13 @@ describe.concurrent("the command line", () => {
     );
   });
 
+  test("sessions says where one ran, if that was not here", async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    new ClaudeSession(repo).user("At the root");
+    new ClaudeSession(sandbox.folder("repo/web")).user("Below it");
+    expect((await repo.handoff("sessions")).stdout).toMatch(/ {2}\(in web\) Below it\n.* {2}At the root\n/);
+  });
+
   test("a reader that closes the pipe causes no error", async ({ sandbox }) => {
     const repo = await sandbox.repo();
     await repo.json("export", "--no-session", "--max-bytes", "200000", "--finding", "word ".repeat(20_000));

@@ -29,6 +29,7 @@ describe.concurrent("resume", () => {
     expect(filesOf(repo.dir)).toEqual(before);
     expect(brief).toContain(`[git-handoff resume: codex session ${truth.session_id}]`);
     expect(brief).toContain(truth.objective);
+    expect(brief).not.toContain("the one that was handed off");
     expect(stderr).toContain(`codex resume ${truth.session_id}`);
     claude.bash("git handoff resume", brief);
     const next = await repo.json("export", "--session", claude.id);
@@ -87,6 +88,21 @@ describe.concurrent("resume", () => {
     const next = await repo.json("export", "--session", session.id);
     expect(next.task).toMatchObject({ id: first.task.id, parent: first.id });
     expect(next.instructions.map(({ text }) => text.split(/\n+/))).toEqual([["Here it is:", "Go on, please."]]);
+  });
+
+  test("a marker that the brief only quotes leads to no other task", async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    new ClaudeSession(repo)
+      .user("Add codes")
+      .say(`It printed "[git-handoff resume: handoff ${"a".repeat(16)} of task ${"b".repeat(16)}]".`)
+      .settle();
+    const first = await repo.json("export");
+    const { stdout: brief } = await repo.handoff("resume");
+    const session = new ClaudeSession(repo).user("Go on").bash("git handoff resume", brief);
+    expect((await repo.json("export", "--session", session.id)).task).toMatchObject({
+      id: first.task.id,
+      parent: first.id,
+    });
   });
 
   test("refuses while a transcript grows, unless forced", async ({ sandbox }) => {

@@ -75,6 +75,7 @@ describe.concurrent("a bundle from another writer", () => {
     folder.write("b.yaml", `# Written by hand\n${stringify(document)}`);
 
     expect(await folder.json("show", "b.yaml")).toEqual(document);
+    expect(await folder.json("show", "b.yaml", "--view", "continue")).toEqual(document);
     const { stdout: yaml } = await folder.handoff("show", "b.yaml", "--format", "yaml");
     expect(parse(yaml)).toEqual(document);
     expect(yaml + (await folder.handoff("show", "b.yaml")).stdout).not.toContain("\u202e");

@@ -51,3 +51,38 @@ test("a short transcript pins the opening, samples the middle, keeps the newest 
   expect(text).toMatch(/> Reply 59\..*Over\.$/);
   expect(gaps.reduce((total, count) => total + count, shown)).toBe(120);
 });
+
+const stop = (reason) => ({ kind: "stop", reason });
+const running = (command, at) => ({ kind: "command", command, id: "call", at });
+
+test.for([
+  ["a finished turn", [message("Done."), stop("completed")], []],
+  ["a closing question", [message("Shall I commit?"), stop("completed")], [/ends in a question/]],
+  ["an answered question", [message("Commit?"), prompt("Yes"), ran("git commit"), stop("completed")], []],
+  ["a question through a tool", [{ kind: "question", text: "A or B?" }], [/got no answer/]],
+  ["a plan", [{ kind: "proposal", text: "Step 1", approved: false }, stop("interrupted")], [/has not approved/]],
+  ["a request that was begun", [prompt("Now rename it"), message("Looking.")], [/last request: `Now rename it`/]],
+  ["a request that was not", [message("Done."), prompt("Rename it"), stop("usage_limit")], [/request got no answer/]],
+  [
+    "a killed command",
+    [message("On it."), running("make", "2026-12-25T08:59:59Z")],
+    [/`make`, has no result/, /records end/],
+  ],
+  ["the export itself", [message("On it."), running("git handoff export", "2026-12-25T08:59:59Z")], [/records end/]],
+  [
+    "an export that hung",
+    [message("On it."), running("git handoff export", "2026-12-24T08:00:00Z")],
+    [/has no result/, /records end/],
+  ],
+])("the brief names the stopping point after %s", async ([, events, lines]) => {
+  const brief = renderBrief((await sealEvents([prompt("Go"), ...events])).bundle);
+  const shown = /## Check first\n(.*?)\n\n/s.exec(brief)?.[1].split("\n") ?? [];
+  expect(shown).toEqual(lines.map((line) => expect.stringMatching(line)));
+});
+
+test("the brief dates a session that ended long before its export, and points to the rest of it", async () => {
+  const briefOf = async (at, count) =>
+    renderBrief((await sealEvents([{ ...prompt("Go"), at }, ...Array(count).fill(message("Step."))])).bundle);
+  expect(await briefOf("2026-11-02T10:00:00Z", 9)).toMatch(/last active 2026-11-02 10:00 UTC.*--view transcript/s);
+  expect(await briefOf("2026-12-25T08:00:00Z", 1)).not.toMatch(/last active|--view transcript/);
+});

@@ -38,7 +38,7 @@ export async function readSource(
     return readDevspaceAgent(project, scope, { ...choice, agent: choice.agent }, maxBytes);
   if (choice.via === "app-server") return readThread(project, scope, choice, maxBytes);
   if (choice.file !== undefined) {
-    const session = await openSessionFile(project, choice.file, choice.provider);
+    const session = await openSessionFile(project, choice.file, choice.provider, choice.session);
     return {
       ...(await readSession(project, session, maxBytes)),
       notices: [`Read ${nameOf(session, project)} from ${choice.file}.`],

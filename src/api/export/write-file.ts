@@ -1,5 +1,17 @@
 import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { HandoffError, messageOf } from "../../core/errors.ts";
+import { relativeTo } from "../../core/paths.ts";
+import type { Project } from "../project.ts";
+
+/** An earlier bundle at `output` is no part of the work: carried along, it would bring back what is now left out. */
+export function withoutCarrying(project: Project, output: string | undefined): Project {
+  const { repository, settings } = project;
+  const path = output && repository?.root && relativeTo(repository.root, output);
+  if (!path) return project;
+  const pattern = `/${path.replace(/[\\*?[]/g, "\\$&")}`;
+  const exclude = [...settings.changes.exclude, pattern, `${pattern}.patch`];
+  return { ...project, settings: { ...settings, changes: { ...settings.changes, exclude } } };
+}
 
 /** Writes a bundle and, beside it, its patch. The bundle comes last, so that it never stands there without it. */
 export function writeBundleFile(path: string, text: string, patch: Buffer | undefined): void {

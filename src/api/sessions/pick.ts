@@ -106,7 +106,12 @@ export async function findSession(project: Project, scope: Scope, id: string, pr
 }
 
 /** Naming a file is the user's consent to read it, wherever its session ran. */
-export async function openSessionFile({ context }: Project, file: string, providerName?: string): Promise<Session> {
+export async function openSessionFile(
+  { context }: Project,
+  file: string,
+  providerName?: string,
+  id?: string,
+): Promise<Session> {
   const path = resolve(context.cwd, file);
   try {
     withStoreFile(path, () => {});
@@ -115,8 +120,12 @@ export async function openSessionFile({ context }: Project, file: string, provid
     throw new HandoffError("no-session", cause.message, { hint: cause.hint, cause });
   }
   for (const provider of providerName ? [providerNamed(providerName)] : PROVIDERS) {
-    const session = await (await provider.load()).openFile(context, path);
-    if (session) return session;
+    const session = await (await provider.load()).openFile(context, path, id);
+    if (!session) continue;
+    if (session.id.startsWith(id ?? "")) return session;
+    throw new HandoffError("no-session", `${file} holds session ${session.id}, not ${id}.`, {
+      hint: "Leave out --session, or name another file.",
+    });
   }
   throw new HandoffError(
     "unsupported-format",

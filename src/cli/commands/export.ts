@@ -45,6 +45,7 @@ type Flags = Pick<
     json?: boolean;
   };
 
+const STANDARD_OUTPUT = "-";
 const LEADS = { stored: "Stored handoff", unchanged: "Nothing changed since handoff", written: "Wrote handoff" };
 
 export const command: Command<Flags> = {
@@ -56,7 +57,10 @@ export const command: Command<Flags> = {
     PROVIDER_OPTION,
     { syntax: "--session <ID>", description: "this session; the start of its id is enough" },
     { syntax: "--thread-id <ID>", description: "the same as --session" },
-    { syntax: "--file <PATH>", description: "read this session file, wherever its session ran" },
+    {
+      syntax: "--file <PATH>",
+      description: "read this session file, wherever its session ran; --session chooses in a database",
+    },
     { syntax: "--no-session", description: "read no session: only the workspace and what the flags say" },
     {
       syntax: "--via <ROUTE>",
@@ -65,7 +69,10 @@ export const command: Command<Flags> = {
       choices: ["files", "app-server"],
     },
     { syntax: "--dry-run", description: "print the bundle and store nothing" },
-    { syntax: "--output <FILE>", description: "write a file instead of storing; carried work goes to FILE.patch" },
+    {
+      syntax: "--output <FILE>",
+      description: "write a file instead of storing; carried work goes to FILE.patch; - is standard output",
+    },
     {
       syntax: "--max-bytes <N>",
       description: "the bundle's budget, from 4096 to 1048576 (default: 32768)",
@@ -102,9 +109,11 @@ export const command: Command<Flags> = {
 
   async run(terminal, [agent], flags) {
     const project = await terminal.openProject();
+    checkFlags(flags);
     if (flags.push) checkPushable(project, flags);
     const { handoff, outcome, notices } = await exportHandoff(project, {
       ...flags,
+      ...(flags.output === STANDARD_OUTPUT && { output: undefined, dryRun: true }),
       agent,
       session: flags.session || flags.session === "" ? flags.session : flags.threadId,
       noSession: flags.session === false,
@@ -130,6 +139,19 @@ export const command: Command<Flags> = {
     return EXIT.done;
   },
 };
+
+function checkFlags({ session, threadId, output, withChanges }: Flags): void {
+  if (session !== undefined && threadId !== undefined && session !== threadId) {
+    throw new HandoffError("usage", `--thread-id contradicts ${session === false ? "--no-session" : "--session"}.`, {
+      hint: "Give only one of them.",
+    });
+  }
+  if (output === STANDARD_OUTPUT && withChanges) {
+    throw new HandoffError("usage", "The patch cannot go to standard output beside the bundle.", {
+      hint: "Give --output a file: the work then goes to FILE.patch.",
+    });
+  }
+}
 
 function checkPushable(project: Project, { output }: Flags): void {
   requireRepository(project);

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { type ListSessionsOptions, listSessions } from "../../api/sessions.ts";
 import { agentLabel } from "../../core/agents.ts";
 import { age } from "../../views/time.ts";
@@ -16,7 +17,8 @@ export const command: Command<ListSessionsOptions & { json?: boolean }> = {
   examples: [{ command: "git handoff sessions --provider codex", purpose: "What has Codex done here?" }],
 
   async run(terminal, _operands, flags) {
-    const list = await listSessions(await terminal.openProject(), flags);
+    const project = await terminal.openProject();
+    const list = await listSessions(project, flags);
     if (flags.json) {
       terminal.json(list);
       return EXIT.done;
@@ -26,7 +28,7 @@ export const command: Command<ListSessionsOptions & { json?: boolean }> = {
       agentLabel(session.provider),
       age(session.updated_at, now),
       session.resume_command ?? `(in the editor: ${session.session_id})`,
-      session.title ?? "(empty)",
+      placeOf(session.cwd, project.repository?.root ?? project.context.cwd) + (session.title ?? "(empty)"),
     ]);
     if (rows.length > 0) await terminal.table(["AGENT", "UPDATED", "RESUME WITH", "TITLE"], rows);
     else terminal.note("No agent has a session in this repository. `git handoff doctor` shows where each keeps them.");
@@ -37,3 +39,9 @@ export const command: Command<ListSessionsOptions & { json?: boolean }> = {
     return EXIT.done;
   },
 };
+
+/** Some agents find a session only from the folder in which it ran. */
+function placeOf(cwd: string | null, here: string): string {
+  const path = cwd && relative(here, cwd);
+  return path ? `(in ${path}) ` : "";
+}

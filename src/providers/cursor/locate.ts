@@ -76,7 +76,7 @@ function addTranscripts(
   }
 }
 
-export async function openFile(context: Context, path: string): Promise<Session | undefined> {
+export async function openFile(context: Context, path: string, id?: string): Promise<Session | undefined> {
   if (!isDatabase(path)) {
     const isTranscript = dirname(path).split(sep).slice(-2).includes("agent-transcripts") || looksLikeTranscript(path);
     return isTranscript ? describeTranscript(path, null) : undefined;
@@ -90,5 +90,6 @@ export async function openFile(context: Context, path: string): Promise<Session 
     context,
     path,
     found.flatMap(({ session }) => session ?? []),
+    id,
   );
 }

@@ -38,10 +38,10 @@ export async function list(context: Context, query: SessionQuery): Promise<Sessi
   return { ...scanner.result, sessions: newestOfEach(scanner.result.sessions) };
 }
 
-export async function openFile(context: Context, path: string): Promise<Session | undefined> {
+export async function openFile(context: Context, path: string, id?: string): Promise<Session | undefined> {
   if (isDatabase(path)) {
     const sessions = await sessionsInDatabase(path, {});
-    return sessions && chooseSession(context, path, sessions);
+    return sessions && chooseSession(context, path, sessions, id);
   }
   const stored = path.endsWith(".json") ? readSessionFile(path) : undefined;
   return stored && describe(path, historyBeside(path), stored);

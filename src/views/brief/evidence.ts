@@ -11,6 +11,7 @@ import {
 } from "../../core/validity.ts";
 import type { Block, Item } from "../layout.ts";
 import { code, namePaths, plainOrCode, quote, tableRow } from "../markdown.ts";
+import { describeStoppingPoint } from "./stopping-point.ts";
 
 /** What was found by comparing the handoff with the reader's workspace. */
 export interface LiveFindings {
@@ -35,6 +36,7 @@ export function checkFirstBlock(bundle: Bundle, live: LiveFindings | undefined):
   const lines = [
     ...(live?.checks ?? []),
     ...bundle.warnings.map((warning) => explain(warning, bundle, doubt)),
+    ...describeStoppingPoint(bundle),
     ...failures
       .slice(-2)
       .map(
