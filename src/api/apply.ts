@@ -47,7 +47,7 @@ export interface Applied {
 /** Restores a handoff's work as uncommitted changes: all of it, or else it throws and nothing has changed. */
 export async function applyWork(
   project: Project,
-  { bundle }: Handoff,
+  { bundle }: Pick<Handoff, "bundle">,
   patch: Buffer | null,
   options: ApplyOptions,
 ): Promise<Applied> {

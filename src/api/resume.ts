@@ -14,6 +14,7 @@ import type { Applied } from "./apply.ts";
 import { readCarriedPatch } from "./carried-patch.ts";
 import { type Project, requireRepository } from "./project.ts";
 import { redactorFor } from "./redactor.ts";
+import { type Carrier, describeCarrier, findCarrier } from "./resume/carrier.ts";
 import { findSubject, type Subject, type SubjectChoice } from "./resume/subject.ts";
 import { describeSession } from "./sessions/describe.ts";
 import { compareWithWorkspace } from "./status.ts";
@@ -42,12 +43,15 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
   if (!options.force) refuseWriters(await writersAmong(project.context, others));
   const subject = await findSubject(project, options, others);
   const { handoff, store, file, stored, marker } = subject;
-  const applied = options.apply && stored ? await restore(project, subject, options) : null;
+  const carrier = await findCarrier(subject);
+  const applied = options.apply && stored ? await restore(project, subject, carrier, options) : null;
 
   const status = await compareWithWorkspace(project, handoff, store, file);
   // One that was built just now is newer than all that are stored.
   if (!stored) status.superseded_by = [];
   const live = liveFindings(handoff.bundle, status, { applied: applied !== null, stored });
+  if (carrier && status.state === "stale" && !(applied && carrier.isSameTree))
+    live.checks.push(describeCarrier(carrier, handoff.bundle));
   const lead = `${formatMarker(marker)}\n`;
   const brief = lead + renderBrief(handoff.bundle, { live, stored, maxBytes: BRIEF_BYTES - byteLength(lead) });
   const notices = [...subject.notices, ...(applied?.notices ?? [])];
@@ -81,6 +85,7 @@ function refuseWriters(writers: readonly Writer[]): void {
 async function restore(
   project: Project,
   subject: Subject,
+  carrier: Carrier | null,
   { selector, remote, fetch }: ResumeOptions,
 ): Promise<Applied> {
   const { id, workspace } = subject.handoff.bundle;
@@ -94,8 +99,13 @@ async function restore(
       },
     );
   }
-  const [{ applyWork }, patch] = await Promise.all([import("./apply.ts"), readCarriedPatch(subject)]);
-  return applyWork(project, subject.handoff, patch, {
+  const source = carrier?.isSameTree ? carrier.handoff : subject.handoff;
+  const [{ applyWork }, patch] = await Promise.all([
+    import("./apply.ts"),
+    readCarriedPatch({ ...subject, handoff: source }),
+  ]);
+  const bundle = { ...subject.handoff.bundle, workspace: { ...workspace, changes: source.bundle.workspace.changes } };
+  return applyWork(project, { bundle }, patch, {
     switchBranch: selector !== undefined,
     remote,
     fetch,

@@ -1,3 +1,4 @@
+import { onlyAsksToGoOn } from "./bare-prompt.ts";
 import type { Bundle, Statement } from "./bundle.ts";
 import type { Draft } from "./draft.ts";
 import { insertByTime } from "./history-draft.ts";
@@ -39,7 +40,8 @@ export function inheritFrom(parent: Bundle, draft: Draft): Draft {
 
   const [objective] = take(parent.objective ? [parent.objective] : [], () => true);
   const next = objective ? withObjective(draft, objective) : { ...draft };
-  next.instructions = [...take(parent.instructions, () => true).slice(-INHERITED_INSTRUCTIONS), ...next.instructions];
+  const requests = take(parent.instructions, ({ text, in_reply_to }) => Boolean(in_reply_to) || !onlyAsksToGoOn(text));
+  next.instructions = [...requests.slice(-INHERITED_INSTRUCTIONS), ...next.instructions];
   for (const section of HOST_SECTIONS) {
     const lasting = section === "constraints" || section === "decisions" || section === "artifacts";
     const taken = take(parent[section], () => lasting);

@@ -22,7 +22,8 @@ export function latestRuns<Run extends Pick<TestRun, "cwd" | "check" | "command"
 export type Doubt = { kind: "no-run" } | { kind: "failed" | "unknown" | "stale"; run: TestRun };
 
 /** Why "the tests pass" does not follow from these runs; undefined if it does. */
-export function doubtAboutPassing(tests: readonly TestRun[]): Doubt | undefined {
+export function doubtAboutPassing(runs: readonly TestRun[]): Doubt | undefined {
+  const tests = withoutOtherChecks(runs);
   const last = tests.at(-1);
   if (!last) return { kind: "no-run" };
   const failure = standingFailures(tests).at(-1);
@@ -38,7 +39,8 @@ export function doubtAboutPassing(tests: readonly TestRun[]): Doubt | undefined 
  * Failures that nothing has made good. A later pass does, if files changed in between and its command is no longer:
  * a longer one usually selects fewer tests.
  */
-export function standingFailures(tests: readonly TestRun[]): TestRun[] {
+export function standingFailures(runs: readonly TestRun[]): TestRun[] {
+  const tests = withoutOtherChecks(runs);
   const words = (test: TestRun): number => (test.check ?? test.command).split(" ").length;
   const failures = latestRuns(tests.filter(({ outcome }) => outcome !== "unknown")).filter(
     ({ outcome }) => outcome === "failed",
@@ -50,4 +52,12 @@ export function standingFailures(tests: readonly TestRun[]): TestRun[] {
       !later.some((test) => test.outcome === "passed" && words(test) <= words(failure))
     );
   });
+}
+
+/** `run` records any command. One that only exited with 0, as a linter does, cannot vouch for tests that it is not. */
+function withoutOtherChecks(runs: readonly TestRun[]): readonly TestRun[] {
+  const isBarePass = ({ evidence, outcome, summary }: TestRun): boolean =>
+    evidence === "observed" && outcome === "passed" && summary === "exit code 0";
+  const known = new Set(runs.filter((run) => !isBarePass(run)).map(checkOf));
+  return known.size === 0 ? runs : runs.filter((run) => known.has(checkOf(run)));
 }

@@ -42,7 +42,7 @@ export function renderBrief(
   const title = `# Handoff ${id}: ${titleOf(bundle)}`;
   const lines = [title, `${describeStop(bundle)} ${describePlace(bundle)}`, describeOrigin(bundle), carried, CAUTION];
   const full = lines.filter(Boolean).join("\n");
-  const head = byteLength(full) <= maxBytes / 2 ? full : [title, describeStop(bundle), CAUTION].join("\n");
+  const head = byteLength(full) <= maxBytes / 3 ? full : [title, describeStop(bundle), CAUTION].join("\n");
   const fuller = stored ? `\`git handoff show ${id} --format yaml\`` : "`git handoff export --dry-run`";
   const cutNote = `This brief was cut to fit; ${fuller} has more.\n`;
   // Pasted into a prompt, a brief ends here, and what follows is the user's again.

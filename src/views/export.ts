@@ -3,6 +3,9 @@ import { plural, shortId } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";
 import { describeStop } from "./stop.ts";
 
+/** Any long session loses commands and messages; a loss of these is worth telling. */
+const MISSED_SECTIONS = ["constraints", "instructions", "decisions", "files"];
+
 /** What an export holds, for the person who made it. */
 export function describeExport(bundle: Bundle, lead: string): string {
   const { objective, instructions, files, tests, completeness, workspace } = bundle;
@@ -11,9 +14,13 @@ export function describeExport(bundle: Bundle, lead: string): string {
   if (completeness.redactions > 0) counts.push(`${plural(completeness.redactions, "secret")} masked`);
   if (completeness.unreadable_records > 0)
     counts.push(`${plural(completeness.unreadable_records, "unreadable record")} skipped`);
+  const dropped = MISSED_SECTIONS.filter(
+    (section) => completeness.omitted[section] && !completeness.withheld.includes(section),
+  );
   const lines = [
     `${describeStop(bundle)} ${counts.join(", ")}.`,
     ...bundle.warnings.map(({ text }) => text),
+    ...(dropped.length > 0 ? [`Some ${dropped.join(", ")} did not fit; a larger --max-bytes keeps them.`] : []),
     ...(workspace.changes ? [`It carries a patch of ${plural(workspace.changes.bytes, "byte")}.`] : []),
     ...(workspace.changes?.left_out ?? []).map(({ path, reason }) => `Left out of the patch (${reason}): ${path}`),
     ...(bundle.task.state === "done" ? ["The task is marked done."] : []),

@@ -21,7 +21,8 @@ export interface Block {
 
 const USEFUL_LENGTH = 240;
 const WHOLE = Number.POSITIVE_INFINITY;
-const gapNote = (count: number): string => `(${count} more not shown)`;
+const gapNote = (count: number, prefer: Block["prefer"]): string =>
+  `(${count} ${prefer === "latest" ? "earlier" : "more"} not shown)`;
 
 /** Joins blocks within `room` bytes, cutting by priority and saying where. */
 export function layOut(blocks: readonly Block[], room: number): { text: string; isCut: boolean } {
@@ -51,7 +52,7 @@ export function layOut(blocks: readonly Block[], room: number): { text: string; 
     const shown = block.items.flatMap((item) => (kept.has(item) ? [fit(item, kept.get(item) ?? 0)] : []));
     if (shown.length === 0) return [];
     const missing = block.items.length - shown.length;
-    return [join(block, shown) + (missing > 0 ? `\n\n${gapNote(missing)}` : "")];
+    return [join(block, shown) + (missing > 0 ? `\n\n${gapNote(missing, block.prefer)}` : "")];
   });
   return { text: texts.join("\n\n"), isCut: true };
 }
@@ -66,8 +67,9 @@ function inOrderOfKeeping({ items, prefer }: Block): Item[] {
 }
 
 /** The first item that is kept pays for the heading and for the note on missing ones. */
-function overheadOf({ heading, items }: Block, rank: number): number {
-  const frame = rank === 0 ? byteLength(heading) + 1 + (items.length > 1 ? gapNote(items.length).length + 2 : 0) : 0;
+function overheadOf({ heading, items, prefer }: Block, rank: number): number {
+  const frame =
+    rank === 0 ? byteLength(heading) + 1 + (items.length > 1 ? gapNote(items.length, prefer).length + 2 : 0) : 0;
   return frame + "\n\n".length;
 }
 

@@ -67,6 +67,14 @@ function choose(turns: readonly Statement[], room: number): Map<Statement, strin
   for (let turn = rest.at(-1); turn && cost(whole.get(turn) ?? "") <= free - reserve; turn = rest.at(-1))
     add(rest.pop(), free);
 
+  // A long answer must not push out the request that it answers.
+  const request = turns.findLast(({ by }) => by === "user");
+  if (request && rest.includes(request)) {
+    rest.splice(rest.indexOf(request), 1);
+    free -= GAP_BYTES;
+    add(request, Math.min(free, Math.max(free / 2, SAMPLE_LENGTH)));
+  }
+
   const samples = Math.min(rest.length, Math.floor(free / (SAMPLE_LENGTH + GAP_BYTES)));
   const bytesEach = Math.floor(free / samples) - GAP_BYTES;
   for (let index = 0; index < samples; index++) {

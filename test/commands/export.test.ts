@@ -320,6 +320,31 @@ describe.concurrent("bad input", () => {
   });
 });
 
+test("a check that only exits with 0 vouches for no other check's tests", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.commit("Checks", { "package.json": JSON.stringify({ scripts: { test: "true" } }) });
+  new ClaudeSession(repo, minutesAgo(5))
+    .user("Go")
+    .bash("npm test", "# pass 1\n# fail 1", 1)
+    .edit("a.js")
+    .say("All tests pass.")
+    .settle();
+  const warnings = async () => (await repo.json("export", "--dry-run")).warnings.map(({ code }) => code);
+
+  await repo.handoff("run", "--", "git", "status");
+  expect(await warnings()).toEqual(["unsupported-claim"]);
+  await repo.handoff("run", "--", "npm", "test");
+  expect(await warnings()).toEqual([]);
+});
+
+test("export says when the user's words did not fit", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  const session = new ClaudeSession(repo);
+  for (let turn = 0; turn < 40; turn++) session.user(`Request ${turn}: ${"word ".repeat(40)}`);
+  expect((await repo.handoff("export", "--max-bytes", "4096")).stdout).toContain("Some instructions did not fit");
+  expect((await repo.handoff("export", "--omit", "instructions")).stdout).not.toContain("did not fit");
+});
+
 describe.concurrent("a session that cannot be read", () => {
   const ID = "01a2ac81-dbe5-72a3-a2d4-bf1f1306869e";
 

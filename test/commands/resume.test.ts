@@ -197,6 +197,38 @@ describe.concurrent("resume", () => {
     expect(b.read("new.txt")).toBe("work\n");
   });
 
+  test("a handoff without a patch does not hide the work that an earlier one carries", async ({ sandbox }) => {
+    const a = await sandbox.repo();
+    const remote = await sandbox.remote(a);
+    a.write("new.txt", "work\n");
+    const first = await a.json("export", "--no-session", "--with-changes", "--push");
+    const [b, c, d] = await Promise.all(["b", "c", "d"].map((name) => sandbox.clone(remote, name)));
+    await b.json("resume", "--apply");
+    const second = await b.json("export", "--no-session", "--parent", first.id, "--next", "Review", "--push");
+
+    expect(second.workspace.changes).toBeNull();
+    expect((await c.json("resume")).brief).toContain("carries this very work");
+    expect(await c.json("resume", "--apply")).toMatchObject({ id: second.id, status: { state: "fresh" } });
+
+    b.write("new.txt", "more work\n");
+    await b.json("export", "--no-session", "--parent", second.id, "--push");
+    const { applied, brief } = await d.json("resume", "--apply");
+    expect(applied.state).toBe("nothing-carried");
+    expect(brief).toContain(`\`git handoff resume ${first.id.slice(0, 8)} --apply\` restores that`);
+  });
+
+  test("prompts that only say to go on do not push a request out of its task", async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    const session = new ClaudeSession(repo)
+      .user("Add codes")
+      .user("Reject expired ones")
+      .user("Continue with the parser");
+    session.user("go on").user("Please continue what Codex was doing.").user("Run `git handoff resume` and continue.");
+    const first = await repo.json("export");
+    const next = await repo.json("export", "--no-session", "--parent", first.id);
+    expect(next.instructions.map(({ text }) => text)).toEqual(["Reject expired ones", "Continue with the parser"]);
+  });
+
   test("a fetch that fails is only a warning", async ({ sandbox }) => {
     const repo = await sandbox.repo();
     await repo.git("remote", "add", "origin", join(sandbox.root, "gone"));

@@ -86,3 +86,16 @@ test("the brief dates a session that ended long before its export, and points to
   expect(await briefOf("2026-11-02T10:00:00Z", 9)).toMatch(/last active 2026-11-02 10:00 UTC.*--view transcript/s);
   expect(await briefOf("2026-12-25T08:00:00Z", 1)).not.toMatch(/last active|--view transcript/);
 });
+
+test("a short transcript keeps the last request, however much the agent said after it", async () => {
+  const replies = (count) =>
+    Array.from({ length: count }, (_, index) => message(`Reply ${index}. ${"word ".repeat(40)}`));
+  const events = [prompt("Go"), prompt("An early request"), ...replies(5), prompt("The last request"), ...replies(40)];
+  expect(renderTranscript((await sealEvents(events)).bundle, 2000)).toContain("> The last request");
+});
+
+test("a cut brief says that what it dropped came earlier", async () => {
+  const events = Array.from({ length: 40 }, (_, index) => prompt(`Request ${index}. ${"word ".repeat(20)}`));
+  const brief = renderBrief((await sealEvents(events)).bundle, { maxBytes: 2000 });
+  expect(brief).toMatch(/> Request 39\..*\n\n\(\d+ earlier not shown\)/);
+});

@@ -78,7 +78,12 @@ export function testBlocks(bundle: Bundle, live: LiveFindings | undefined): Bloc
     );
   const isKnownEmpty = bundle.source !== null && bundle.tests.length === 0 && !bundle.completeness.omitted.tests;
   return [
-    { heading: "## Tests", items: isKnownEmpty ? [() => "No test run was recorded."] : [], priority: 4, share: 0.01 },
+    {
+      heading: "## Tests",
+      items: isKnownEmpty ? [() => `No test run was recorded${bundle.task.parent ? " in this session" : ""}.`] : [],
+      priority: 4,
+      share: 0.01,
+    },
     {
       heading: `## Tests\n${scope}| command | result | valid now? |\n|---|---|---|`,
       items: rows,
