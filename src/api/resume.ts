@@ -17,7 +17,7 @@ import { redactorFor } from "./redactor.ts";
 import { type Carrier, describeCarrier, findCarrier } from "./resume/carrier.ts";
 import { findSubject, type Subject, type SubjectChoice } from "./resume/subject.ts";
 import { describeSession } from "./sessions/describe.ts";
-import { compareWithWorkspace } from "./status.ts";
+import { bundleFileNotices, compareWithWorkspace } from "./status.ts";
 import { otherSessionsHere, type Writer, writersAmong } from "./writers.ts";
 
 export interface ResumeOptions extends SubjectChoice {
@@ -49,12 +49,13 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
   const status = await compareWithWorkspace(project, handoff, store, file);
   // One that was built just now is newer than all that are stored.
   if (!stored) status.superseded_by = [];
-  const live = liveFindings(handoff.bundle, status, { applied: applied !== null, stored });
+  const named = { stored, file: file ? options.selector : undefined };
+  const live = liveFindings(handoff.bundle, status, { applied: applied !== null, ...named });
   if (carrier && status.state === "stale" && !(applied && carrier.isSameTree))
     live.checks.push(describeCarrier(carrier, handoff.bundle));
   const lead = `${formatMarker(marker)}\n`;
-  const brief = lead + renderBrief(handoff.bundle, { live, stored, maxBytes: BRIEF_BYTES - byteLength(lead) });
-  const notices = [...subject.notices, ...(applied?.notices ?? [])];
+  const brief = lead + renderBrief(handoff.bundle, { live, ...named, maxBytes: BRIEF_BYTES - byteLength(lead) });
+  const notices = [...subject.notices, ...(applied?.notices ?? []), ...bundleFileNotices(project, file, status)];
   if (options.apply && !stored) {
     notices.push(
       "Nothing was restored: a session carries no work, so its files are where it left them. To restore a handoff's, name that.",

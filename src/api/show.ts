@@ -52,7 +52,7 @@ export async function renderChoice(project: Project, choice: Choice, options: Sh
     return (await import("./review.ts")).renderReview(project, choice, { format, maxBytes, selector });
   }
   if (view === "transcript") return (await import("../views/transcript.ts")).renderTranscript(bundle, maxBytes);
-  return renderBrief(bundle, { maxBytes });
+  return renderBrief(bundle, { maxBytes, file: choice.file ? selector : undefined });
 }
 
 function checkRendering({ view, format = "md", maxBytes }: ShowOptions): void {

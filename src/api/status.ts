@@ -5,6 +5,7 @@ import { readWorktree, type WorktreeState } from "../capture/workspace.ts";
 import type { Bundle } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
 import type { Handoff } from "../core/handoff.ts";
+import { relativeTo } from "../core/paths.ts";
 import type { Status } from "../core/status.ts";
 import { shortId } from "../core/text.ts";
 import { latestRuns, validityOf } from "../core/validity.ts";
@@ -20,6 +21,8 @@ import { findWriters } from "./writers.ts";
 export interface CheckResult {
   handoff: Handoff;
   status: Status;
+  /** The absolute path of the handoff's file, if it came from one. */
+  file: string | null;
   notices: string[];
 }
 
@@ -32,7 +35,17 @@ export async function checkHandoff(project: Project, options: ChooseOptions = {}
     });
   }
   const { handoff, store, file, notices } = await chooseHandoff(project, options);
-  return { handoff, status: await compareWithWorkspace(project, handoff, store, file), notices };
+  const status = await compareWithWorkspace(project, handoff, store, file);
+  return { handoff, status, file, notices: [...notices, ...bundleFileNotices(project, file, status)] };
+}
+
+/** A bundle that lies in the worktree is part of the fingerprint, like any other file. */
+export function bundleFileNotices({ repository }: Project, file: string | null, { changed_paths }: Status): string[] {
+  const path = file && repository?.root && relativeTo(repository.root, file);
+  if (!path || !changed_paths.includes(path)) return [];
+  return [
+    `The bundle file ${path} itself counts as a change. Move it out of the worktree, with its patch if it has one.`,
+  ];
 }
 
 /** `store` or `file` is where the handoff came from, if it is kept anywhere. Nothing is fetched and nothing changes. */

@@ -13,6 +13,7 @@ import {
   statementList,
 } from "./brief/words.ts";
 import { commitsBlock, describeCarriedWork, filesBlock, lastCommandsBlock, planBlock } from "./brief/work.ts";
+import { commandHint } from "./command-hint.ts";
 import { type Block, layOut } from "./layout.ts";
 import { describeGaps } from "./left-out.ts";
 import { code } from "./markdown.ts";
@@ -24,6 +25,8 @@ export interface BriefOptions {
   live?: LiveFindings | undefined;
   /** False for a brief that was built straight from a session, whose id no command can look up. */
   stored?: boolean | undefined;
+  /** The bundle's file as the reader named it, if it came from one. */
+  file?: string | undefined;
 }
 
 const FEW_MESSAGES = 3;
@@ -35,27 +38,27 @@ const CAUTION =
 /** What someone who knows nothing needs in order to go on, most important first. */
 export function renderBrief(
   bundle: Bundle,
-  { maxBytes = BRIEF_BYTES, live, stored = true }: BriefOptions = {},
+  { maxBytes = BRIEF_BYTES, live, stored = true, file }: BriefOptions = {},
 ): string {
   const id = shortId(bundle.id);
-  const carried = live ? undefined : describeCarriedWork(bundle);
+  const carried = live ? undefined : describeCarriedWork(bundle, file);
   const title = `# Handoff ${id}: ${titleOf(bundle)}`;
   const lines = [title, `${describeStop(bundle)} ${describePlace(bundle)}`, describeOrigin(bundle), carried, CAUTION];
   const full = lines.filter(Boolean).join("\n");
   const head = byteLength(full) <= maxBytes / 3 ? full : [title, describeStop(bundle), CAUTION].join("\n");
-  const fuller = stored ? `\`git handoff show ${id} --format yaml\`` : "`git handoff export --dry-run`";
+  const fuller = stored ? commandHint("show", bundle, file, "--format yaml") : "`git handoff export --dry-run`";
   const cutNote = `This brief was cut to fit; ${fuller} has more.\n`;
   // Pasted into a prompt, a brief ends here, and what follows is the user's again.
   const end = `End of handoff ${id}.`;
 
   const { text, isCut } = layOut(
-    blocksOf(bundle, live, stored),
+    blocksOf(bundle, { live, stored, file }),
     maxBytes - byteLength(`${head}\n\n\n\n${cutNote}${end}\n`),
   );
   return disarmMarkers([head, text, `${isCut ? cutNote : ""}${end}`].filter(Boolean).join("\n\n"));
 }
 
-function blocksOf(bundle: Bundle, live: LiveFindings | undefined, stored: boolean): Block[] {
+function blocksOf(bundle: Bundle, { live, stored, file }: BriefOptions): Block[] {
   const list = (heading: string, statements: Bundle["findings"], priority: number): Block => ({
     ...statementList(heading, statements),
     priority,
@@ -82,7 +85,7 @@ function blocksOf(bundle: Bundle, live: LiveFindings | undefined, stored: boolea
     lastCommandsBlock(bundle),
     {
       heading: "## Left out",
-      items: [...describeGaps(bundle), ...(stored ? describeRest(bundle) : [])].map((gap) => () => `- ${gap}`),
+      items: [...describeGaps(bundle), ...(stored ? describeRest(bundle, file) : [])].map((gap) => () => `- ${gap}`),
       priority: 9,
       share: 0.04,
       separator: "\n",
@@ -90,9 +93,9 @@ function blocksOf(bundle: Bundle, live: LiveFindings | undefined, stored: boolea
   ];
 }
 
-function describeRest({ id, conversation }: Bundle): string[] {
-  if (conversation.length <= FEW_MESSAGES) return [];
-  return [`The agent's earlier messages: \`git handoff show ${shortId(id)} --view transcript\`.`];
+function describeRest(bundle: Bundle, file: string | undefined): string[] {
+  if (bundle.conversation.length <= FEW_MESSAGES) return [];
+  return [`The agent's earlier messages: ${commandHint("show", bundle, file, "--view transcript")}.`];
 }
 
 function describePlace({ workspace: { git }, completeness, source }: Bundle): string {

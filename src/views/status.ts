@@ -4,6 +4,7 @@ import type { CheckedRun, HeadComparison, Status } from "../core/status.ts";
 import { oneLine, plural, shortId } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";
 import { latestRuns } from "../core/validity.ts";
+import { commandHint } from "./command-hint.ts";
 
 const LISTED_PATHS = 20;
 
@@ -12,12 +13,12 @@ const GAPS = {
   "list-cut": "More may differ: the handoff does not list all of its uncommitted files.",
 };
 
-export function renderStatus(status: Status, bundle: Bundle): string {
+export function renderStatus(status: Status, bundle: Bundle, file?: string): string {
   const sections = [
     [`Handoff ${shortId(status.id)}: ${titleOf(bundle)}`, describeState(status), ...describeHead(status.head)],
     pathLines(status),
-    testLines(status),
-    [...describeWriters(status), ...describeSuccessors(status), ...carriedHint(status, bundle)],
+    testLines(status, bundle),
+    [...describeWriters(status), ...describeSuccessors(status), ...carriedHint(status, bundle, file)],
   ];
   return sections
     .filter((lines) => lines.length > 0)
@@ -75,11 +76,14 @@ function pathLines({ changed_paths, possibly_changed_paths, paths_incomplete }: 
   ];
 }
 
-function testLines({ tests, later_runs }: Status): string[] {
+function testLines({ tests, later_runs }: Status, { completeness }: Bundle): string[] {
+  const none = completeness.omitted.tests
+    ? "The handoff leaves its test runs out."
+    : "The handoff records no test run.";
   const recorded = latestRuns(tests).map((run) => `  ${run.validity.padEnd(10)}  ${describeRun(run)}${whyNot(run)}`);
   const later = later_runs.map((run) => `  ${"current".padEnd(10)}  ${describeRun(run)}`);
   return [
-    ...(recorded.length > 0 ? ["Tests (the latest run of each):", ...recorded] : ["The handoff records no test run."]),
+    ...(recorded.length > 0 ? ["Tests (the latest run of each):", ...recorded] : [none]),
     ...(later.length > 0 ? ["Run here since the handoff:", ...later] : []),
   ];
 }
@@ -97,7 +101,9 @@ function whyNot({ validity, tree_moved, edited_after, more_edited = 0 }: Checked
   return `  (${oneLine(first, 80)}${more > 0 ? ` and ${more} more` : ""} changed afterwards)`;
 }
 
-function carriedHint({ id, state }: Status, { workspace }: Bundle): string[] {
-  if (state !== "stale" || !workspace.changes) return [];
-  return [`It carries its work. If that is not here yet, \`git handoff resume ${shortId(id)} --apply\` restores it.`];
+function carriedHint({ state }: Status, bundle: Bundle, file: string | undefined): string[] {
+  if (state !== "stale" || !bundle.workspace.changes) return [];
+  return [
+    `It carries its work. If that is not here yet, ${commandHint("resume", bundle, file, "--apply")} restores it.`,
+  ];
 }

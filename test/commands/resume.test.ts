@@ -229,6 +229,22 @@ describe.concurrent("resume", () => {
     expect(next.instructions.map(({ text }) => text)).toEqual(["Reject expired ones", "Continue with the parser"]);
   });
 
+  test("the advice on a bundle file names that file, and says when the file is itself the change", async ({
+    sandbox,
+  }) => {
+    const a = await sandbox.repo();
+    const b = await sandbox.clone(a, "b");
+    a.write("new.txt", "work\n");
+    await a.json("export", "--no-session", "--with-changes", "--output", "../b/my work.yaml");
+    for (const command of ["show", "status", "resume"]) {
+      expect((await b.handoff(command, "my work.yaml")).stdout).toContain(
+        "`git handoff resume 'my work.yaml' --apply`",
+      );
+    }
+    expect((await b.handoff("resume", "my work.yaml", "--apply")).stderr).toContain("itself counts as a change");
+    expect((await b.handoff("status", "my work.yaml")).stderr).toContain("itself counts as a change");
+  });
+
   test("a fetch that fails is only a warning", async ({ sandbox }) => {
     const repo = await sandbox.repo();
     await repo.git("remote", "add", "origin", join(sandbox.root, "gone"));

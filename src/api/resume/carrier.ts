@@ -17,7 +17,8 @@ const MOST_READ = 10;
 /** For a handoff whose uncommitted work did not travel: the nearest one before it in its task that carries a patch. */
 export async function findCarrier({ handoff: { bundle }, store, stored }: Subject): Promise<Carrier | null> {
   const { git, changes } = bundle.workspace;
-  if (!store || !stored || changes || !bundle.task.parent || !git?.dirty.length) return null;
+  const isDirty = git?.dirty.length || bundle.completeness.omitted.dirty;
+  if (!store || !stored || changes || !bundle.task.parent || !git || !isDirty) return null;
   const entries = await findEntries(store, { task: bundle.task.id });
   const own = entries.find(({ id }) => id === bundle.id);
   const earlier = (own ? ancestorsOf(own) : []).flatMap((short) => entries.filter(({ id }) => shortId(id) === short));

@@ -131,7 +131,7 @@ export async function openSessionFile(
     "unsupported-format",
     `${file} holds no record of ${providerName ? agentLabel(providerName) : "any known agent"}.`,
     {
-      hint: "Give a session file as the agent wrote it. If it is one, this release may be too old for it.",
+      hint: "Give a session file as the agent wrote it, not packed or converted. If it is one, this release may be too old for it.",
     },
   );
 }

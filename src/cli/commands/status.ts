@@ -31,10 +31,10 @@ export const command: Command<ChooseOptions & { json?: boolean }> = {
       else terminal.print(`unavailable: ${NO_REPOSITORY.reason} Run it in your project's clone.`);
       return EXIT.done;
     }
-    const { handoff, status, notices } = await checkHandoff(project, { ...flags, selector });
+    const { handoff, status, file, notices } = await checkHandoff(project, { ...flags, selector });
     terminal.note(...notices);
     if (flags.json) terminal.json(status);
-    else terminal.print(renderStatus(status, handoff.bundle));
+    else terminal.print(renderStatus(status, handoff.bundle, file ? selector : undefined));
     return status.state === "stale" || status.writers.length > 0 ? EXIT.lookFirst : EXIT.done;
   },
 };

@@ -1,6 +1,7 @@
 import type { Bundle, ChangedFile } from "../../core/bundle.ts";
 import { clipMiddle } from "../../core/clip.ts";
 import { oneLine, plural, shortId } from "../../core/text.ts";
+import { commandHint } from "../command-hint.ts";
 import type { Block, Item } from "../layout.ts";
 import { code, namePaths, quote } from "../markdown.ts";
 
@@ -73,7 +74,7 @@ export function lastCommandsBlock({ commands, last_message, source }: Bundle): B
     return () => `- ${code(command, 160)} (${result})`;
   });
   return {
-    heading: "## Commands after that message",
+    heading: last_message ? "## Commands after that message" : "## The last commands",
     items,
     priority: 13,
     share: 0.03,
@@ -83,9 +84,10 @@ export function lastCommandsBlock({ commands, last_message, source }: Bundle): B
 }
 
 /** Whether the reader can get the uncommitted work. */
-export function describeCarriedWork({ id, workspace: { git, changes } }: Bundle): string | undefined {
+export function describeCarriedWork(bundle: Bundle, file?: string): string | undefined {
+  const { git, changes } = bundle.workspace;
   if (!changes)
-    return git?.dirty.length
+    return git?.dirty.length || bundle.completeness.omitted.dirty
       ? "The uncommitted changes are not in this handoff: they stayed in the worktree where it was made."
       : undefined;
   const what = changes.from
@@ -93,7 +95,7 @@ export function describeCarriedWork({ id, workspace: { git, changes } }: Bundle)
     : "the unpushed and uncommitted work";
   const left = changes.left_out.map(({ path }) => path);
   const except = left.length > 0 ? `, except ${plural(left.length, "file")} (${namePaths(left)})` : "";
-  return `This handoff carries ${what}${except}. If you lack it, run \`git handoff resume ${shortId(id)} --apply\`.`;
+  return `This handoff carries ${what}${except}. If you lack it, run ${commandHint("resume", bundle, file, "--apply")}.`;
 }
 
 function line(path: string, facts: string[]): string {
