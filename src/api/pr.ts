@@ -1,3 +1,4 @@
+import { workersEnded } from "../capture/hook-workers.ts";
 import { HandoffError } from "../core/errors.ts";
 import { oneLine, shortId } from "../core/text.ts";
 import type { ForgeKind, PullRequest } from "../forges/forge.ts";
@@ -35,6 +36,8 @@ export interface PullRequestResult {
   notices: string[];
 }
 
+const PUBLISHING_MS = 30_000;
+
 /** Keeps one comment with the review view on a pull request. */
 export async function commentOnPullRequest(
   project: Project,
@@ -47,6 +50,8 @@ export async function commentOnPullRequest(
 
   const found = await findPull(requireRepository(project), host, options.number);
   const { headRef: _, ...pull } = found.pull;
+  // In `git push && git handoff pr`, the hook is still publishing.
+  await workersEnded(requireRepository(project), "publishing", PUBLISHING_MS);
   const { review, isPublished, required, notices } = await prepareReview(project, host, found, requireCurrent);
   if (requireCurrent && required.length === 0) {
     notices.push(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../core/errors.ts";
 import type { Repository } from "../git/repository.ts";
+import { workersEnded } from "./hook-workers.ts";
 import { isRunning } from "./processes.ts";
 
 // `hooks/run` leaves one file per event in the worktree's queue, and starts a worker. One worker at a time takes them
@@ -42,10 +43,18 @@ export async function drainQueue(worktree: Worktree, handle: (event: QueuedEvent
 }
 
 /**
- * Waits, for a limited time, until the events that were just fired have been handled. Right after a commit its handoff
- * is still being made: a reader would miss it, and an export would fork the task.
+ * Waits, for a limited time, for what the hooks are storing. Right after a commit, a limit or the end of a session, its
+ * handoff is still being made: a reader would miss it, and an export would fork the task.
  */
-export async function queueSettled(worktree: Worktree, patienceMs = WORKER_START_MS): Promise<void> {
+export async function queueSettled(
+  repository: Pick<Repository, "gitDir" | "commonDir">,
+  patienceMs = WORKER_START_MS,
+): Promise<void> {
+  await Promise.all([commitsHandled(repository, patienceMs), workersEnded(repository, "saving", patienceMs)]);
+}
+
+/** The same for git's events alone. */
+export async function commitsHandled(worktree: Worktree, patienceMs = WORKER_START_MS): Promise<void> {
   const isBusy = (): boolean =>
     readQueue(worktree).some(({ event }) => Date.now() - event.firedAt.getTime() < WORKER_START_MS) ||
     isHeld(lockPath(worktree));

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { processContext } from "../api/process-context.ts";
 import { openProject, type Project } from "../api/project.ts";
 import { FORMATS, VIEWS } from "../api/show.ts";
+import { queueSettled } from "../capture/hook-queue.ts";
 import { asHandoffError, HandoffError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { Place } from "./options.ts";
@@ -36,6 +37,7 @@ export async function call<Options extends Place, Fields extends Shape<Options>,
     const { data, error } = z.strictObject({ ...fields, ...PLACE }).safeParse(given);
     if (error) throw badOptions(error.issues, Object.keys({ ...fields, ...PLACE }));
     const project = await openProject(processContext({ cwd: given.cwd, env: given.env }));
+    if (project.repository) await queueSettled(project.repository);
     const answer = await run(project, data as z.output<z.ZodMiniObject<Fields>>);
     return { ...answer, notices: [...(project.notices ?? []), ...answer.notices] };
   } catch (error) {

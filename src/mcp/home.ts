@@ -1,6 +1,7 @@
 import type { FetchOptions } from "../api/auto-fetch.ts";
 import { describeFetchAge, fetchIfDue } from "../api/freshness.ts";
-import { openProject, type Project } from "../api/project.ts";
+import { openProject, type Project, requireRepository } from "../api/project.ts";
+import { queueSettled } from "../capture/hook-queue.ts";
 import type { Context } from "../core/context.ts";
 import { HandoffError, messageOf } from "../core/errors.ts";
 
@@ -22,7 +23,9 @@ export function openHome(context: Context, options: FetchOptions): Home {
   return {
     async visit(use) {
       await fetched;
-      return use(await openRepositoryProject(offline));
+      const project = await openRepositoryProject(offline);
+      await queueSettled(requireRepository(project));
+      return use(project);
     },
     async fetchNotices(project) {
       const age = await describeFetchAge(project, options);

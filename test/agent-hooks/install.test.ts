@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { parse } from "yaml";
 import { AGENT_SETUPS } from "../../src/capture/agent-hooks/agents.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
@@ -95,9 +95,7 @@ test("the installed command line stores, offers and observes, but reads no path 
   const options = { cwd: await sandbox.repo("my 'shop'/nested"), env: { CLAUDE_PROJECT_DIR: repo.dir } };
   const payload = { session_id: session.id, transcript_path: foreign.path };
   expect(await runInstalledHook(repo, CLAUDE, "SessionEnd", payload, options)).toEqual(SILENT);
-  const isStored = async () => expect((await repo.json("show")).objective?.text).toBe("Add discounts.");
-  await vi.waitFor(isStored, { timeout: 60_000, interval: 500 });
-
+  // At once, while the handoff is still being made.
   const { stdout } = await runInstalledHook(repo, CODEX, "SessionStart", { session_id: "s2", source: "startup" });
   expect(JSON.parse(stdout).hookSpecificOutput.additionalContext).toContain("Add discounts.");
   const call = { session_id: "s2", tool_name: "Bash", tool_use_id: "t1", tool_input: { command: "npm test" } };
@@ -109,4 +107,15 @@ test("the installed command line stores, offers and observes, but reads no path 
   for (const input of ["", "{", "null", "[]"]) {
     expect(await repo.run("git", ["handoff", "hook", "agent", "claude", "SessionEnd"], { input })).toEqual(SILENT);
   }
+});
+
+test("an export right after a hook continues the hook's handoff", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.handoff("init", "--agents", "claude");
+  // With the turn unfinished, the hook's process waits a while for its last record.
+  const session = new ClaudeSession(repo).user("Add discounts.").edit("a.js");
+  await runInstalledHook(repo, CLAUDE, "SessionEnd", { session_id: session.id });
+  const { task } = await repo.json("export", "--next", "Ask Kim");
+  expect(await repo.json("show", task.parent ?? "none")).toMatchObject({ trigger: "session_end" });
+  expect(fs.readdirSync(join(repo.dir, ".git/handoff/saving"))).toEqual([]);
 });

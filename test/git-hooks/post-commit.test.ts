@@ -1,6 +1,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { listHandoffs } from "../../src/index.ts";
+import { callHook } from "../agent-hooks/support.ts";
+import { connect } from "../mcp/host.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
 import { test } from "../support/sandbox.ts";
 import { commitEdit, handoffsIn, headsIn, hookedRepo, init, startSession } from "./support.ts";
@@ -219,4 +222,16 @@ test("show finds a handoff after a cherry-pick and a squash, and says how", asyn
     const { stdout, stderr } = await repo.handoff("show", await repo.git("rev-parse", revision), "--json");
     expect([JSON.parse(stdout).id, stderr]).toEqual([id, expect.stringMatching(/patch|tree/)]);
   }
+});
+
+test("a new session, the library and an MCP host see a commit's handoff at once", async ({ sandbox }) => {
+  const repo = await hookedRepo(sandbox);
+  const session = startSession(repo);
+  const host = await connect(repo);
+  await commitEdit(repo, session, "a.js");
+  expect(await callHook(repo, ["claude", "SessionStart"])).toContain("Add a cart");
+  const second = await commitEdit(repo, session, "b.js");
+  expect((await listHandoffs({ cwd: repo.dir, env: sandbox.env })).handoffs).toMatchObject([{ head: second }]);
+  const third = await commitEdit(repo, session, "c.js");
+  expect((await host.answer("list_handoffs")).handoffs).toMatchObject([{ head: third }]);
 });

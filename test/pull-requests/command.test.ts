@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { describe, expect } from "vitest";
 import { parse } from "yaml";
+import { writeScript } from "../git-hooks/support.ts";
 import { TOKENS } from "../support/forge-server.ts";
 import { PROJECT, test } from "../support/sandbox.ts";
 import { CHECK, openWorld } from "./world.ts";
@@ -240,4 +241,25 @@ test("the GitLab example comments with a token, and only checks without one", as
   await exportHandoff("--push");
   expect(await runJob({ GITLAB_TOKEN: TOKENS.dev })).toMatchObject({ status: 0 });
   expect(forge.comments).toHaveLength(1);
+});
+
+test("pr waits for the handoff that the push before it is still publishing", async ({ sandbox }) => {
+  const { repo, pr, exportHandoff } = await openWorld(sandbox, "github");
+  await repo.handoff("init", "--publish");
+  writeScript(
+    sandbox.folder("forge/acme/shop.git"),
+    "hooks/pre-receive",
+    "#!/bin/sh\nif grep -q refs/handoff/; then sleep 2; fi\n",
+  );
+  await repo.commit("More", { "src/cart.js": "x\n" });
+  const { id } = await exportHandoff();
+  await repo.git("push", "-q", "origin", "discounts");
+  expect(JSON.parse((await pr(["--json"])).stdout)).toMatchObject({ handoff: { id, published: true } });
+});
+
+test("pr says what the repository's config asked for in vain", async ({ sandbox }) => {
+  const { repo, pr, exportHandoff } = await openWorld(sandbox, "github");
+  await exportHandoff("--push");
+  repo.write(".handoffrc", "remote: elsewhere\n");
+  expect((await pr(["--dry-run"])).stderr).toMatch(/^warning: .*remote/);
 });

@@ -1,6 +1,7 @@
 import { markName, marksIn, whileMarked } from "../../capture/agent-hooks/marks.ts";
 import type { Occasion } from "../../capture/agent-hooks/payload.ts";
-import { queueSettled } from "../../capture/hook-queue.ts";
+import { commitsHandled } from "../../capture/hook-queue.ts";
+import { asWorker } from "../../capture/hook-workers.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import type { Context } from "../../core/context.ts";
 
@@ -12,7 +13,7 @@ import { writeHandoff } from "../../store/write.ts";
 import { buildHandoff, repeatedBy } from "../export/build.ts";
 import type { ReadSource } from "../export/source.ts";
 import { scopeOf } from "../sessions/scope.ts";
-import { openHookProject } from "./hook-project.ts";
+import { type HookProject, openHookProject } from "./hook-project.ts";
 import { findHookSession, type SessionName } from "./hook-session.ts";
 import { readToLastRecord, stoppedAtLimit } from "./last-record.ts";
 
@@ -21,7 +22,10 @@ const LONGEST_EXPORT_MS = 60_000;
 /** Stores a handoff of a session whose agent has reached a limit, is about to compact, or is ending. */
 export async function saveSession(context: Context, name: SessionName, occasion: Occasion): Promise<void> {
   const project = await openHookProject(context);
-  if (!project) return;
+  if (project) await asWorker(project.repository, "saving", () => save(project, name, occasion));
+}
+
+async function save(project: HookProject, name: SessionName, occasion: Occasion): Promise<void> {
   const scope = await scopeOf(project);
   const session = await findHookSession(project, scope, name);
   if (!session || (session.title === null && occasion !== "limit")) return;
@@ -31,7 +35,7 @@ export async function saveSession(context: Context, name: SessionName, occasion:
 
   // A limit and the end of the session come moments apart. Side by side, their two handoffs would fork the task.
   await whileMarked(marksIn(project.repository, "exporting", LONGEST_EXPORT_MS), markName(name.id), async () => {
-    await queueSettled(project.repository);
+    await commitsHandled(project.repository);
     const store = await openStore(project.repository, project.settings);
     if ((await isSessionForgotten(store, name)) || (await isAlreadyTold(store, name, read))) return;
     const built = await buildHandoff({ project, scope, store }, read, { trigger });

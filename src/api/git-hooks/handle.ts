@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { logHookError } from "../../capture/hook-log.ts";
-import { queueSettled } from "../../capture/hook-queue.ts";
+import { commitsHandled } from "../../capture/hook-queue.ts";
+import { asWorker } from "../../capture/hook-workers.ts";
 import { type Installation, shimText } from "../../capture/install/shim.ts";
 import type { Context } from "../../core/context.ts";
 import { openRepository, type Repository } from "../../git/repository.ts";
@@ -33,7 +34,8 @@ async function route(context: Context, repository: Repository, call: HookCall): 
     }
     case "pushed": {
       const push = JSON.parse(await readInput());
-      return (await import("./pushed.ts")).publishAfter(await openProject(context), push);
+      const { publishAfter } = await import("./pushed.ts");
+      return asWorker(repository, "publishing", async () => publishAfter(await openProject(context), push));
     }
     case "post-commit":
     case "post-rewrite":
@@ -43,6 +45,6 @@ async function route(context: Context, repository: Repository, call: HookCall): 
         env: repository.env,
         input: event === "post-rewrite" ? await readInput() : "",
       });
-      return queueSettled(repository, DIRECT_CALL_MS);
+      return commitsHandled(repository, DIRECT_CALL_MS);
   }
 }

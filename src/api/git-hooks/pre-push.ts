@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { basename } from "node:path";
+import { noteWorker } from "../../capture/hook-workers.ts";
 import type { Installation } from "../../capture/install/shim.ts";
 import { findAncestor } from "../../capture/processes.ts";
 import { HandoffError } from "../../core/errors.ts";
@@ -54,6 +55,7 @@ export async function watchPush(
     watcher.on("error", reject).unref();
     watcher.stdin.on("error", reject).end(JSON.stringify(push), resolve);
   });
+  if (watcher.pid) noteWorker(repository, "publishing", watcher.pid);
 }
 
 /** `git handoff hook`, which may stand between the push and this process, is a git too. */

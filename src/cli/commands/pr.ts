@@ -1,5 +1,4 @@
 import { commentOnPullRequest, type PullRequestResult } from "../../api/pr.ts";
-import { openProject } from "../../api/project.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { describeRequired, SELF_REPORTED } from "../../views/review/checks.ts";
@@ -38,7 +37,7 @@ export const command: Command<Flags> = {
 
   async run(terminal, [operand], { json, yes, ...flags }) {
     const number = parseNumber(operand);
-    const { notices, ...result } = await commentOnPullRequest(await openProject(terminal.context), {
+    const { notices, ...result } = await commentOnPullRequest(await terminal.openProject(), {
       ...flags,
       number,
       notify: terminal.note,
