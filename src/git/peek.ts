@@ -1,14 +1,18 @@
+import { join } from "node:path";
 import { HandoffError } from "../core/errors.ts";
+import { MIB } from "../core/limits.ts";
 import { oneLine } from "../core/text.ts";
+import { fetchWithin } from "./bounded-fetch.ts";
 import { hasCommit } from "./history.ts";
 import { withoutCredentials } from "./remotes.ts";
-import { type GitResult, tryGit } from "./run.ts";
+import { type GitPlace, type GitResult, tryGit } from "./run.ts";
 import { type Scratch, withConfig } from "./scratch.ts";
 
 /** A repository to read from: a remote of this clone, or another URL. */
 export type Source = { label: string } & ({ remote: string } | { url: string });
 
 const PASSING_REMOTE = "handoff-peek";
+const STORE = { bytes: 256 * MIB, ms: 5 * 60_000 };
 const FETCH_FLAGS = [
   ...["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"],
   ...["--no-auto-gc", "--no-write-commit-graph", "--refmap="],
@@ -16,15 +20,35 @@ const FETCH_FLAGS = [
 
 /** The commit that a ref holds there, fetched into the scratch area. No ref of this clone changes. */
 export async function peekAtRef(scratch: Scratch, source: Source, ref: string): Promise<string | null> {
-  const listing = await reach(scratch, source, ["ls-remote"], ref);
-  if (listing.status !== 0) throw unreachable(source, listing);
-  const rows = listing.stdout
-    .toString()
-    .split("\n")
-    .map((line) => line.split("\t"));
-  const commit = rows.find(([, name]) => name === ref)?.[0];
+  const commit = await tipOf(scratch, source, ref);
   if (commit) await peekAtCommit(scratch, source, commit);
-  return commit ?? null;
+  return commit;
+}
+
+/** The same for a handoff store that anyone may have filled, such as a fork's. */
+export async function peekAtStore(
+  scratch: Scratch,
+  source: Source,
+  ref: string,
+  maxBytes = STORE.bytes,
+): Promise<string | null> {
+  const commit = await tipOf(scratch, source, ref);
+  if (!commit || (await hasCommit(scratch, commit))) return commit;
+  const { place, remote } = routeTo(scratch, source);
+  const hint = "If you trust that repository, add it as a remote, and run the command again.";
+  const signal = AbortSignal.timeout(STORE.ms);
+  const bounds = { objects: join(scratch.folder, "objects"), maxBytes, signal };
+  const result = await fetchWithin(place, ["fetch", ...FETCH_FLAGS, "--", remote, ref], bounds).catch((error) => {
+    if (!signal.aborted) throw error;
+    throw new HandoffError("remote-unreachable", `The handoffs of ${source.label} did not arrive in time.`, { hint });
+  });
+  if (result === "too-large") {
+    throw new HandoffError("too-large", `The handoff store of ${source.label} is over ${maxBytes / MIB} MiB.`, {
+      hint,
+    });
+  }
+  if (!(await hasCommit(scratch, commit))) throw unreachable(source, result);
+  return commit;
 }
 
 /** `ref` leads to the commit, for a server that hands out nothing by its id. */
@@ -35,11 +59,26 @@ export async function peekAtCommit(scratch: Scratch, source: Source, commit: str
   if (!(await hasCommit(scratch, commit))) throw unreachable(source, result);
 }
 
+async function tipOf(scratch: Scratch, source: Source, ref: string): Promise<string | null> {
+  const listing = await reach(scratch, source, ["ls-remote"], ref);
+  if (listing.status !== 0) throw unreachable(source, listing);
+  const rows = listing.stdout
+    .toString()
+    .split("\n")
+    .map((line) => line.split("\t"));
+  return rows.find(([, name]) => name === ref)?.[0] ?? null;
+}
+
 function reach(scratch: Scratch, source: Source, command: string[], wanted: string): Promise<GitResult> {
-  if ("remote" in source) return tryGit(scratch, [...command, "--", source.remote, wanted]);
+  const { place, remote } = routeTo(scratch, source);
+  return tryGit(place, [...command, "--", remote, wanted]);
+}
+
+function routeTo(scratch: Scratch, source: Source): { place: GitPlace; remote: string } {
+  if ("remote" in source) return { place: scratch, remote: source.remote };
   // Through the environment, because the URL may hold a password, and every user of a machine can see arguments.
   const env = withConfig(scratch.env, { [`remote.${PASSING_REMOTE}.url`]: source.url });
-  return tryGit(scratch, [...command, "--", PASSING_REMOTE, wanted], { env });
+  return { place: { cwd: scratch.cwd, env }, remote: PASSING_REMOTE };
 }
 
 function unreachable({ label }: Source, { stderr }: GitResult): HandoffError {

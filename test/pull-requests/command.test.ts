@@ -1,7 +1,11 @@
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect } from "vitest";
 import { parse } from "yaml";
-import { writeScript } from "../git-hooks/support.ts";
+import { MIB } from "../../src/core/limits.ts";
+import { peekAtStore } from "../../src/git/peek.ts";
+import { withScratch } from "../../src/git/scratch.ts";
+import { repositoryOf, writeScript } from "../git-hooks/support.ts";
 import { TOKENS } from "../support/forge-server.ts";
 import { PROJECT, test } from "../support/sandbox.ts";
 import { CHECK, openWorld } from "./world.ts";
@@ -262,4 +266,17 @@ test("pr says what the repository's config asked for in vain", async ({ sandbox 
   await exportHandoff("--push");
   repo.write(".handoffrc", "remote: elsewhere\n");
   expect((await pr(["--dry-run"])).stderr).toMatch(/^warning: .*remote/);
+});
+
+test("a stranger's store is fetched only up to a size", async ({ sandbox }) => {
+  const [repo, fork] = [await sandbox.repo(), await sandbox.repo("fork")];
+  fork.write("noise", randomBytes(2 * MIB));
+  const tip = await fork.commit("Noise");
+  const repository = await repositoryOf(repo);
+  const peek = (maxBytes) =>
+    withScratch(repository, (scratch) =>
+      peekAtStore(scratch, { label: "the fork", url: fork.dir }, "refs/heads/main", maxBytes),
+    );
+  await expect(peek(MIB)).rejects.toMatchObject({ code: "too-large", message: expect.stringContaining("1 MiB") });
+  expect(await peek(3 * MIB)).toBe(tip);
 });

@@ -5,7 +5,7 @@ import type { Installation } from "../../capture/install/shim.ts";
 import { findAncestor } from "../../capture/processes.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { currentBranch } from "../../git/refs.ts";
-import { NO_PROMPTS } from "../../git/run-unattended.ts";
+import { NO_PROMPTS } from "../../git/run-stoppable.ts";
 import { type Project, requireRepository } from "../project.ts";
 
 /** What git is about to send. Whether it does is known only afterwards. */

@@ -2,7 +2,7 @@ import type { Bundle } from "../../core/bundle.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { isAncestor, patchIdOf } from "../../git/history.ts";
 import { openObjects } from "../../git/objects.ts";
-import { peekAtRef } from "../../git/peek.ts";
+import { peekAtStore } from "../../git/peek.ts";
 import { listRevisions } from "../../git/revisions.ts";
 import type { Scratch } from "../../git/scratch.ts";
 import type { Entry } from "../../store/entry.ts";
@@ -48,7 +48,7 @@ export async function openHeadStore(
     return { snapshot: store, isPublished: ({ published }) => published };
   }
   const source = sourceFor(host, repository);
-  const tip = await peekAtRef(scratch, source, settings.ref);
+  const tip = await peekAtStore(scratch, source, settings.ref);
   const snapshot = emptySnapshot(openObjects(scratch));
   const layer =
     tip && (await readLayer(snapshot, { remote: repository, tip, label: `${settings.ref} on ${source.label}` }));

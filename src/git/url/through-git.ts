@@ -3,7 +3,8 @@ import { devNull, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment } from "../../core/context.ts";
 import { HandoffError, messageOf, systemCodeOf } from "../../core/errors.ts";
-import { DOCUMENT, MIB } from "../../core/limits.ts";
+import { DOCUMENT } from "../../core/limits.ts";
+import { allocationLimit, fetchWithin } from "../bounded-fetch.ts";
 import { openObjects } from "../objects.ts";
 import { withoutCredentials } from "../remotes.ts";
 import { withoutGitLocation } from "../repository.ts";
@@ -11,12 +12,8 @@ import { askGit, type GitPlace, git } from "../run.ts";
 import { withConfig } from "../scratch.ts";
 import { accessDenied, type Download, type Downloaded, tooLarge, unreachable } from "./download.ts";
 import { basicAuthorization, type Login } from "./location.ts";
-import { runStoppable } from "./run-stoppable.ts";
 
 const TIP = "refs/tip";
-const WATCH_MS = 50;
-/** git's own buffers need this much, whatever it is given. */
-const LEAST_ALLOCATION = 16 * MIB;
 const DENIED = /Authentication failed|could not read (?:Username|Password)|returned error: 40[13]/;
 const FETCH = [
   ...["fetch", "--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"],
@@ -52,10 +49,11 @@ async function fetchInto(place: GitPlace, format: string, download: Download): P
   fs.mkdirSync(place.cwd);
   await git(place, ["init", "--quiet", "--bare", "--template=", `--object-format=${format}`]);
   const config = fs.readFileSync(join(place.cwd, "config"));
-  const report = await watchingSize(join(place.cwd, "objects", "pack"), download, (signal) =>
-    runStoppable(place, [...FETCH, "--", "source", `+${download.ref}:${TIP}`], signal),
-  );
-  if (report !== null) return report.includes("couldn't find remote ref") ? null : report;
+  const { location, ref, maxBytes, signal } = download;
+  const bounds = { objects: join(place.cwd, "objects"), maxBytes, signal };
+  const result = await fetchWithin(place, [...FETCH, "--", "source", `+${ref}:${TIP}`], bounds);
+  if (result === "too-large") throw tooLarge(location, maxBytes);
+  if (result.status !== 0) return result.stderr.includes("couldn't find remote ref") ? null : result.stderr;
   // The filter made this a partial clone, which would fetch what was left out, past every limit.
   fs.writeFileSync(join(place.cwd, "config"), config);
   const tip = await askGit(place, ["rev-parse", "--verify", "--quiet", TIP]);
@@ -65,51 +63,21 @@ async function fetchInto(place: GitPlace, format: string, download: Download): P
 function placeIn(gitDir: string, env: Environment, { location, maxBytes }: Download, login: Login | null): GitPlace {
   const { GIT_OBJECT_DIRECTORY, GIT_ALTERNATE_OBJECT_DIRECTORIES, GIT_QUARANTINE_PATH, ...own } =
     withoutGitLocation(env);
-  const quiet = { GIT_TERMINAL_PROMPT: "0", GIT_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", GCM_INTERACTIVE: "never" };
-  // A small pack can state a huge object, which git would then make room for.
-  const guards = { GIT_ALLOC_LIMIT: String(Math.max(maxBytes, LEAST_ALLOCATION)) };
   const config = {
     // As a setting, the URL can never be taken for an option.
     "remote.source.url": location.url,
     "protocol.ext.allow": "never",
     "core.hooksPath": devNull,
-    "fetch.unpackLimit": "1",
     // git would send the header on to wherever it was redirected.
     ...(login && {
       [`http.${location.url}.extraHeader`]: `Authorization: ${basicAuthorization(login)}`,
       [`http.${location.url}.followRedirects`]: "false",
     }),
   };
-  const english = { LANGUAGE: "en", LC_MESSAGES: "C" };
-  return { cwd: gitDir, env: withConfig({ ...own, ...quiet, ...guards, ...english, GIT_DIR: gitDir }, config) };
+  return { cwd: gitDir, env: withConfig({ ...own, ...allocationLimit(maxBytes), GIT_DIR: gitDir }, config) };
 }
 
-/** git has no limit on what it fetches, so the folder that receives the pack is watched. */
-async function watchingSize<Result>(
-  folder: string,
-  { location, maxBytes, signal }: Download,
-  run: (signal: AbortSignal) => Promise<Result>,
-): Promise<Result> {
-  const limit = new AbortController();
-  const check = (): void => {
-    const sizes = fs
-      .readdirSync(folder)
-      .map((name) => fs.statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0);
-    if (sizes.some((size) => size > maxBytes)) limit.abort(tooLarge(location, maxBytes));
-  };
-  const watch = setInterval(check, WATCH_MS);
-  try {
-    const result = await run(AbortSignal.any([signal, limit.signal]));
-    check();
-    limit.signal.throwIfAborted();
-    return result;
-  } finally {
-    clearInterval(watch);
-  }
-}
-
-function failure({ location, maxBytes }: Download, report: string, hadLogin: boolean): HandoffError {
-  if (/attempting to allocate \d+ over limit/.test(report)) return tooLarge(location, maxBytes);
+function failure({ location }: Download, report: string, hadLogin: boolean): HandoffError {
   if (location.web && DENIED.test(report)) return accessDenied(location, hadLogin);
   // What follows the first fatal line is git's general advice.
   const [cause = ""] = report.split(/(?<=^fatal: .{0,2000})\n/m);
