@@ -36,6 +36,9 @@ test("a commit gets a handoff only if the session edited its paths after its par
 
 test("commits that outrun the worker each get their own handoff, once, in one chain", async ({ sandbox }) => {
   const repo = await hookedRepo(sandbox);
+  await repo.git("branch", "old");
+  await repo.commit("Main moves on", { "main.js": "m" });
+  await handoffsIn(repo);
   await repo.git("switch", "-qc", "cart");
   // A live owner of the lock keeps every worker out until all commits are made and HEAD has left the branch.
   repo.write(".git/handoff/queue.lock", String(process.pid));
@@ -44,7 +47,7 @@ test("commits that outrun the worker each get their own handoff, once, in one ch
   await repo.run(".git/hooks/post-commit", []);
   await repo.commit("By hand", { "b.js": "b" });
   const last = await commitEdit(repo, session, "c.js");
-  await repo.git("switch", "-q", "main");
+  await repo.git("switch", "-q", "old");
   fs.rmSync(join(repo.dir, ".git/handoff/queue.lock"));
   await repo.handoff("hook", "queued");
 

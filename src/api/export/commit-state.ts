@@ -1,6 +1,7 @@
 import { treeOfCommit } from "../../capture/snapshot.ts";
 import { captureGitState } from "../../capture/workspace.ts";
 import type { GitState } from "../../core/bundle.ts";
+import { defaultBranchTip } from "../../git/default-branch.ts";
 import { mergeBase, patchIdOf } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 
@@ -19,7 +20,8 @@ export async function captureAt(
   const now = await captureGitState(repository, note);
   if (!commit) return now;
   // HEAD is read more than once during a capture, so what follows from it is not taken over even if it seems to fit.
-  const base = now.base && (await mergeBase(repository, commit.id, now.base));
+  const trunk = await defaultBranchTip(repository);
+  const base = trunk && (await mergeBase(repository, commit.id, trunk));
   const patch_id = base && base !== commit.id ? await patchIdOf(repository, base, commit.id) : null;
   const state = { ...now, head: commit.id, branch: commit.branch, base, patch_id };
   if (now.head === commit.id && now.branch === commit.branch) return state;

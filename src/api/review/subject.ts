@@ -1,4 +1,5 @@
 import type { Bundle, GitState } from "../../core/bundle.ts";
+import { defaultBranchRefs } from "../../git/default-branch.ts";
 import { diffstat } from "../../git/diffstat.ts";
 import { isAncestor, mergeBase, resolveNames } from "../../git/history.ts";
 import { readRemotes } from "../../git/remotes.ts";
@@ -9,8 +10,6 @@ import { uncommittedCount } from "../../views/review/summary.ts";
 import type { Choice } from "../choose-handoff.ts";
 
 type Examined = Pick<Review, "subject" | "diff">;
-
-const DEFAULT_BRANCHES = ["main", "master", "trunk"];
 
 /** The work as the handoff itself recorded it. */
 export function recordedSubject(bundle: Bundle): Subject {
@@ -26,7 +25,7 @@ export async function examineWork(repository: Repository, choice: Choice, select
   const { bundle } = choice.handoff;
   const git = bundle.workspace.git;
   if (!git) return { subject: recordedSubject(bundle), diff: null };
-  const remotes = (await readRemotes(repository)).all.map(({ name }) => `refs/remotes/${name}`);
+  const remotes = (await readRemotes(repository)).all.map(({ name }) => name);
   const isRevision = choice.how !== "id" && choice.how !== "file";
   const named = selector && isRevision ? await resolveCommit(repository, selector) : null;
   const tip = named ?? (await branchTip(repository, git, remotes));
@@ -53,7 +52,7 @@ async function branchTip(repository: Repository, git: GitState, remotes: string[
   const [tips, known] = await Promise.all([
     existing(
       repository,
-      ["refs/heads", ...remotes].map((prefix) => `${prefix}/${git.branch}`),
+      ["refs/heads", ...remotes.map((name) => `refs/remotes/${name}`)].map((prefix) => `${prefix}/${git.branch}`),
     ),
     existing(
       repository,
@@ -75,11 +74,7 @@ async function baseOf(
   tip: string,
   { git, remotes, isSquash }: { git: GitState; remotes: string[]; isSquash: boolean },
 ): Promise<string | null> {
-  const names = [
-    ...remotes.flatMap((remote) => ["HEAD", ...DEFAULT_BRANCHES].map((name) => `${remote}/${name}`)),
-    ...DEFAULT_BRANCHES.map((name) => `refs/heads/${name}`),
-  ];
-  const trunks = await existing(repository, names);
+  const trunks = await existing(repository, defaultBranchRefs(remotes));
   const forkPoint = trunks.length > 0 ? await mergeBase(repository, tip, ...trunks) : null;
   if (forkPoint && forkPoint !== tip) return forkPoint;
   // The work is on the default branch by now, which therefore no longer shows where it began.
