@@ -1,9 +1,8 @@
 import { shortId } from "../core/text.ts";
 import type { Review } from "../views/review/review.ts";
 import { renderReviewMarkdown } from "../views/review.ts";
-import type { Choice } from "./choose-handoff.ts";
 import type { Project } from "./project.ts";
-import { chainOf } from "./review/chain.ts";
+import { type ChoiceWithChain, chainOf } from "./review/chain.ts";
 import { examineWork, recordedSubject } from "./review/subject.ts";
 
 export interface ReviewOptions {
@@ -14,13 +13,13 @@ export interface ReviewOptions {
   selector?: string | undefined;
 }
 
-/** A handoff for a reviewer. Without a repository there is no diffstat, and without a store no chain. */
-export async function renderReview(project: Project, choice: Choice, options: ReviewOptions): Promise<string> {
+/** A handoff for a reviewer. Without a repository there is no diffstat. */
+export async function renderReview(project: Project, choice: ChoiceWithChain, options: ReviewOptions): Promise<string> {
   const { repository } = project;
   const { bundle } = choice.handoff;
   const [work, chain] = await Promise.all([
     repository ? examineWork(repository, choice, options.selector) : { subject: recordedSubject(bundle), diff: null },
-    chainOf(bundle, choice.store),
+    choice.chain ?? chainOf(bundle, choice.store),
   ]);
   const apply = bundle.workspace.changes ? " --apply" : "";
   const takeOver = choice.entry && `git handoff resume ${shortId(bundle.id)}${apply}`;

@@ -170,3 +170,14 @@ test.for([
 ])("%s is bad usage", async (line, { sandbox }) => {
   expect((await sandbox.folder(".").handoff(...line.split(" "))).status).toBe(2);
 });
+
+test("the review lists the task's chain without a clone too", async ({ sandbox }) => {
+  const ann = await sandbox.repo();
+  const origin = await sandbox.remote(ann);
+  await ann.handoff("export", "--no-session", "--objective", "Add discounts", "--push");
+  await ann.handoff("export", "--no-session", "--parent", "main", "--next", "Ask Kim", "--push");
+  const chainIn = ({ stdout }) => /### Handoffs of this task\n+((?:- .*\n)+)/.exec(stdout)[1];
+  const chain = chainIn(await sandbox.folder("empty").handoff("show", "--view", "review", "--from", origin.dir));
+  expect(chain.match(/^- /gm)).toHaveLength(2);
+  expect(chain).toBe(chainIn(await ann.handoff("show", "--view", "review")));
+});

@@ -8,8 +8,8 @@ import { readOrSkip } from "../../store/read.ts";
 import { type Snapshot, skippedNotices } from "../../store/snapshot.ts";
 import { forkNotices } from "../../views/forks.ts";
 import type { Match } from "../choose/match.ts";
-import type { Choice } from "../choose-handoff.ts";
 import type { Project } from "../project.ts";
+import { type ChoiceWithChain, chainOf } from "../review/chain.ts";
 import { type RemoteOptions, withRemoteStore } from "./open.ts";
 
 const RECENT_TASKS = 100;
@@ -20,7 +20,7 @@ const LIST_HINT = "Run `git handoff list --from URL` to see the handoffs.";
 export function chooseRemoteHandoff(
   project: Project,
   options: RemoteOptions & { selector?: string | undefined },
-): Promise<Choice> {
+): Promise<ChoiceWithChain> {
   const { selector } = options;
   return withRemoteStore(project, options, async (snapshot, url) => {
     for (;;) {
@@ -38,7 +38,7 @@ export function chooseRemoteHandoff(
         ...(newer ? [`Its task has a newer handoff, ${shortId(newer.id)}.`] : []),
         ...forkNotices(tips),
       ];
-      return { handoff, entry, store: null, file: null, how, notices };
+      return { handoff, entry, store: null, file: null, how, notices, chain: await chainOf(handoff.bundle, snapshot) };
     }
   });
 }

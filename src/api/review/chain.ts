@@ -3,6 +3,10 @@ import { type Entry, factsOf } from "../../store/entry.ts";
 import { walkEntries } from "../../store/find.ts";
 import type { Snapshot } from "../../store/snapshot.ts";
 import type { ChainLink } from "../../views/review/review.ts";
+import type { Choice } from "../choose-handoff.ts";
+
+/** A store that was read without a clone is gone by the time of rendering, so its chain comes along. */
+export type ChoiceWithChain = Choice & { chain?: ChainLink[] };
 
 const MOST_LINKS = 50;
 
