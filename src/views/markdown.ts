@@ -2,6 +2,11 @@ import { inert, oneLine } from "../core/text.ts";
 
 /** What would open a heading, a fence, a rule, a further quotation or a block of HTML at the start of a line. */
 const STRUCTURE = /^(\s{0,8}(?:(?:[-*+]|\d{1,3}[.)])\s{1,4})?)(#{1,6}(?:\s|$)|```|~~~|[=-]+\s*$|>|<)/;
+/** What a forge would link: GH-1, JIRA-1 and commit ids. */
+export const REFERENCE = /[a-z]\d{0,9}-\d|[0-9a-f]{7}/i;
+/** As in www.example.com, mailto:x and :smile:. A number such as 1.5 is harmless. */
+const ADDRESS = /[.:][A-Za-z]|[A-Za-z][.:]\d|:[\d-]+:|\d\.\d+\.\d+\.\d/;
+export const WORD_JOINER = "\u2060";
 
 /** A stranger's text as a quotation that it cannot leave, and in which it cannot pose as a part of the page. */
 export function quote(text: string): string {
@@ -13,9 +18,19 @@ export function quote(text: string): string {
 
 /** A stranger's path or command as one code span. */
 export function code(text: string, most = 200): string {
-  const line = oneLine(text, most) || " ";
-  const ticks = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const line = withShortTickRuns(oneLine(text, most)) || " ";
+  const ticks = ticksAround(line, 1);
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line}\``;
+}
+
+/** GitHub sees no code whose delimiter is over 80 backticks long. */
+export function withShortTickRuns(text: string): string {
+  return text.replace(/`{16}(?=`)/g, `$&${WORD_JOINER}`);
+}
+
+/** A delimiter that the text does not hold. */
+export function ticksAround(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 }
 
 export function tableRow(cells: readonly string[]): string {
@@ -30,7 +45,8 @@ export function namePaths(paths: readonly string[], unnamed = 0, most = 3): stri
   return named.length > 0 ? `${named.join(", ")} and ${last}` : (last ?? "");
 }
 
-/** A stranger's short phrase: as it is if no character in it can be markup, else as a code span. */
+/** A stranger's short phrase: as it is if nothing in it can be markup or a link, else as a code span. */
 export function plainOrCode(text: string, most = 200): string {
-  return text.length <= most && /^[A-Za-z0-9][A-Za-z0-9 ,.;:'-]*$/.test(text) ? text : code(text, most);
+  const isPlain = text.length <= most && /^[A-Za-z0-9][A-Za-z0-9 ,.;:'-]*$/.test(text);
+  return isPlain && !REFERENCE.test(text) && !ADDRESS.test(text) ? text : code(text, most);
 }

@@ -4,6 +4,7 @@ import { BRIEF_BYTES } from "../core/limits.ts";
 import { byteLength } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";
 import { type Block, type Item, layOut } from "./layout.ts";
+import { code } from "./markdown.ts";
 import {
   type Check,
   describeNoChecks,
@@ -12,7 +13,7 @@ import {
   SELF_REPORTED,
   type Tone,
 } from "./review/checks.ts";
-import { literal, prose, proseQuote } from "./review/prose.ts";
+import { prose, proseQuote } from "./review/prose.ts";
 import type { DiffFile, Review } from "./review/review.ts";
 import { claimsOf, decisionsOf, type Quotation, quotationOf, requestsOf } from "./review/statements.ts";
 import {
@@ -45,7 +46,7 @@ export function renderReviewMarkdown(review: Review, maxBytes = BRIEF_BYTES): st
     `## Review: ${prose(titleOf(review.bundle))}`,
     `${MARKS[tone]} **${text}**`,
     `${describeSubject(review)}  \n${describeOrigin(review)}`,
-    review.takeOver && `Take over with ${literal(review.takeOver, 600)}`,
+    review.takeOver && `Take over with ${code(review.takeOver, 600)}`,
   ];
   // The smallest budget can be too small for a hostile title, author and branch together.
   const fits = (parts: (string | null)[]) => byteLength([...parts, CUT_NOTE, "\n"].join("\n\n")) <= maxBytes;
@@ -111,7 +112,7 @@ function quoted({ label, text, question }: Quotation): Item {
 }
 
 function fileLine({ path, from, lines, uncommitted }: DiffFile): string {
-  const name = from === null ? literal(path) : `${literal(from)} → ${literal(path)}`;
+  const name = from === null ? code(path) : `${code(from)} → ${code(path)}`;
   return [name, lines && `+${lines.added} −${lines.removed}`, uncommitted && "(uncommitted)"].filter(Boolean).join(" ");
 }
 

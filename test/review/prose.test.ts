@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { literal, prose, proseQuote } from "../../src/views/review/prose.ts";
+import { code, plainOrCode } from "../../src/views/markdown.ts";
+import { prose, proseQuote } from "../../src/views/review/prose.ts";
 import { HOSTILE, HOSTILE_LINES } from "../support/hostile-text.ts";
 
 const forge = new MarkdownIt({ html: true, linkify: true });
@@ -62,6 +63,13 @@ test("plain words stay plain, and the writer's own code stays code", () => {
 
 test("no code span needs a delimiter that GitHub finds too long", () => {
   const word = `${"`".repeat(90)}<img/src=x>`;
-  for (const markdown of [literal(word), prose(word), proseQuote(word), proseQuote(`a ${word}`)])
+  for (const markdown of [code(word), prose(word), proseQuote(word), proseQuote(`a ${word}`)])
     expect(markdown).not.toMatch(/`{80}/);
+});
+
+test("a phrase stays plain only if a forge would link nothing in it", () => {
+  for (const text of ["see www.example.com", "fixes GH-1", "at 7570ede", "mailto:kim", "ok :100:", "on 10.0.0.1"])
+    expect(plainOrCode(text)).toBe(`\`${text}\``);
+  for (const text of ["3 passed, 1 failed in 1.5s", "It moved on: see above. Or not."])
+    expect(plainOrCode(text)).toBe(text);
 });

@@ -4,7 +4,7 @@ import { byteLength, shortId } from "../../core/text.ts";
 import { sameRepository } from "../../forges/address.ts";
 import type { PullRequest, Site } from "../../forges/forge.ts";
 import { MARKER } from "../../forges/keep-comment.ts";
-import { WORD_JOINER } from "../../views/review/prose.ts";
+import { WORD_JOINER } from "../../views/markdown.ts";
 import type { Review } from "../../views/review/review.ts";
 import { renderReviewMarkdown } from "../../views/review.ts";
 

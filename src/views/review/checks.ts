@@ -1,6 +1,7 @@
 import type { TestRun } from "../../core/bundle.ts";
 import { latestRuns, standingFailures, type Validity, validityOf } from "../../core/validity.ts";
-import { literal, literals } from "./prose.ts";
+import { code } from "../markdown.ts";
+import { nameFewPaths } from "./prose.ts";
 import type { RequiredCheck, Review, Subject } from "./review.ts";
 
 export type Tone = "good" | "bad" | "doubt" | "plain";
@@ -40,7 +41,7 @@ export function judgeCheck(run: TestRun, { bundle, subject }: Pick<Review, "bund
   const hasMoved = movedSinceHandoff({ bundle, subject });
   const validity = validityOf(run, subject.tree, hasMoved);
   const shown = run.command.length > 120 && run.check ? run.check : run.command;
-  const command = literal(shown, 160) + (run.cwd === "." || /\bcd /.test(shown) ? "" : ` in ${literal(run.cwd, 80)}`);
+  const command = code(shown, 160) + (run.cwd === "." || /\bcd /.test(shown) ? "" : ` in ${code(run.cwd, 80)}`);
   return { run, validity, ...verdictOf(run, validity), command, tree: describeTree(run, validity, subject, hasMoved) };
 }
 
@@ -49,7 +50,7 @@ export function movedSinceHandoff({ bundle, subject }: Pick<Review, "bundle" | "
 }
 
 export function describeRequired({ command, state }: RequiredCheck): string {
-  return `${literal(command, 160)} ${REQUIRED_STATES[state]}.`;
+  return `${code(command, 160)} ${REQUIRED_STATES[state]}.`;
 }
 
 export function subjectName({ uncommitted }: Subject): string {
@@ -57,7 +58,7 @@ export function subjectName({ uncommitted }: Subject): string {
 }
 
 export function shortObject(id: string): string {
-  return literal(id.slice(0, 7));
+  return code(id.slice(0, 7));
 }
 
 /** What to say where there is no run to show. */
@@ -80,7 +81,8 @@ function describeTree(run: TestRun, validity: Validity, subject: Subject, hasMov
   const tree = run.fingerprint ? `tree ${shortObject(run.fingerprint)}` : "an unrecorded tree";
   if (validity === "current") return `Ran on ${tree}, which is ${name}.`;
   if (validity === "stale") {
-    const edits = run.edited_after.length > 0 && `${literals(run.edited_after, run.more_edited)} changed afterwards`;
+    const edits =
+      run.edited_after.length > 0 && `${nameFewPaths(run.edited_after, run.more_edited)} changed afterwards`;
     if (edits && hasMoved && !run.fingerprint)
       return `Ran on ${tree}: ${edits}, and the head differs from the handoff.`;
     if (edits && !hasMoved) return `Ran on ${tree}, not on ${name}: ${edits}.`;
@@ -91,6 +93,6 @@ function describeTree(run: TestRun, validity: Validity, subject: Subject, hasMov
   if (run.tree_moved) return "The tree changed while it ran, so it vouches for none.";
   if (run.fingerprint) return `Ran on ${tree}, with nothing here to compare it with.`;
   return run.followed_by
-    ? `Ran on ${tree}; ${literal(run.followed_by, 60)} may have changed files since.`
+    ? `Ran on ${tree}; ${code(run.followed_by, 60)} may have changed files since.`
     : `Ran on ${tree}. No later edit is known, but nothing ties it to ${name}.`;
 }

@@ -1,5 +1,5 @@
 import { inert, oneLine } from "../../core/text.ts";
-import { code, namePaths } from "../markdown.ts";
+import { code, namePaths, REFERENCE, ticksAround, withShortTickRuns } from "../markdown.ts";
 
 /*
  * A forge does more with Markdown than render it: it notifies @names, links #1, GH-1 and commit ids, loads images and
@@ -11,19 +11,12 @@ const TOKENS = /(?:^|(?<=\s))[("]?`[^`\n]{1,300}`[.,;:!?)"]{0,3}(?=\s|$)|\S+/g;
 const PUNCTUATION = /^([("']{0,2})(.+?)([.,;:!?)"']{0,4})$/s;
 const WORD = /^(?:[A-Za-z0-9',;?"()-]|\P{ASCII})+$/u;
 const NUMBER = /^\d{1,6}(?:[.:]\d{1,6})?%?$/;
-const REFERENCE = /[a-z]\d{0,9}-\d|[0-9a-f]{7}/i;
 const FENCE = /^\s{0,8}(?:`{3,}[^`]*|~{3,}.*)$/;
 const NO_BREAK_SPACE = "\u00a0";
-export const WORD_JOINER = "\u2060";
-
-/** A path or command as one code span. GitHub sees no span whose delimiter is over 80 backticks long. */
-export function literal(text: string, most = 200): string {
-  return code(withShortTickRuns(text), most);
-}
 
 /** Such as "`a`, `b` and 3 more". */
-export function literals(paths: readonly string[], unnamed = 0): string {
-  return namePaths(paths.map(withShortTickRuns), unnamed, paths.slice(0, 3).join("").length > 80 ? 1 : 3);
+export function nameFewPaths(paths: readonly string[], unnamed = 0): string {
+  return namePaths(paths, unnamed, paths.slice(0, 3).join("").length > 80 ? 1 : 3);
 }
 
 /** A stranger's text as one line of Markdown that reads as written and does nothing. */
@@ -36,7 +29,7 @@ export function proseQuote(text: string): string {
   const lines: string[] = [];
   const safe = withShortTickRuns(inert(text).trim());
   // The language is dropped, because `mermaid`, `math` and `suggestion` are instructions to a forge.
-  const fence = "`".repeat((safe.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  const fence = ticksAround(safe, 3);
   let isCode = false;
   for (const line of safe.split("\n")) {
     if (FENCE.test(line)) {
@@ -53,10 +46,6 @@ export function proseQuote(text: string): string {
     .replace(/ {2}(?=$|\n>(?:\n|$))/g, "");
 }
 
-function withShortTickRuns(text: string): string {
-  return text.replace(/`{16}(?=`)/g, `$&${WORD_JOINER}`);
-}
-
 /** Spaces that open a line would make it code or move it into a list; two that end it keep the line break. */
 function indented(line: string): string {
   const words = line.trim();
@@ -64,12 +53,12 @@ function indented(line: string): string {
 }
 
 function proseLine(line: string): string {
-  if (/^[-\s]+$/.test(line)) return literal(line, Number.POSITIVE_INFINITY);
+  if (/^[-\s]+$/.test(line)) return code(line, Number.POSITIVE_INFINITY);
   return (line.match(TOKENS) ?? []).map(proseWord).join(" ");
 }
 
 function proseWord(token: string): string {
   const [, before = "", word = token, after = ""] = PUNCTUATION.exec(token) ?? [];
   if (NUMBER.test(word) || (WORD.test(word) && !REFERENCE.test(word))) return token;
-  return before + literal(/^`([^`]+)`$/.exec(word)?.[1] ?? word, Number.POSITIVE_INFINITY) + after;
+  return before + code(/^`([^`]+)`$/.exec(word)?.[1] ?? word, Number.POSITIVE_INFINITY) + after;
 }

@@ -1,6 +1,6 @@
 import type { Bundle, Statement } from "../../core/bundle.ts";
 import { shortId } from "../../core/text.ts";
-import { literal } from "./prose.ts";
+import { code } from "../markdown.ts";
 
 /** Someone's words, with a line of Markdown that says whose they are where that is not obvious. */
 export interface Quotation {
@@ -65,7 +65,7 @@ export function quotationOf({ text, by, via, from, in_reply_to }: Statement, usu
   const facts = [
     by !== usual && `from ${speaker}`,
     via && OCCASIONS.get(via),
-    from && `in handoff ${literal(shortId(from))}`,
+    from && `in handoff ${code(shortId(from))}`,
   ];
   const label = facts.filter(Boolean).join(", ");
   return { label: label.replace(/^./, (first) => first.toUpperCase()) || null, text, question: in_reply_to ?? null };

@@ -3,10 +3,11 @@ import type { Bundle } from "../../core/bundle.ts";
 import { plural, shortId } from "../../core/text.ts";
 import { standingFailures } from "../../core/validity.ts";
 import { describeGaps } from "../left-out.ts";
+import { code } from "../markdown.ts";
 import { describeStop } from "../stop.ts";
 import { clockTime } from "../time.ts";
 import { describeNoChecks, latestChecks, movedSinceHandoff, shortObject, subjectName, type Tone } from "./checks.ts";
-import { literal, prose } from "./prose.ts";
+import { prose } from "./prose.ts";
 import type { ChainLink, DiffFile, Review } from "./review.ts";
 
 /* The sentences that the Markdown and the page share. Each is one line of Markdown. */
@@ -58,7 +59,7 @@ export function describeOrigin({ bundle }: Review): string {
   const { id, created_at, author, task } = bundle;
   const by = author ? ` by ${prose(author, 60)}` : "";
   const done = task.state === "done" ? " The task is marked done." : "";
-  return `Handoff ${literal(shortId(id))}, exported ${clockTime(created_at)}${by}. ${describeStop(bundle)}${done}`;
+  return `Handoff ${code(shortId(id))}, exported ${clockTime(created_at)}${by}. ${describeStop(bundle)}${done}`;
 }
 
 export function describeSubject({ subject: { commit, tree, uncommitted }, bundle }: Review): string {
@@ -66,7 +67,7 @@ export function describeSubject({ subject: { commit, tree, uncommitted }, bundle
   if (!git && !commit) return "The work was not in a git repository.";
   const head = commit ? `commit ${shortObject(commit)}` : "no commit yet";
   const extra = uncommitted > 0 ? ` and ${plural(uncommitted, "uncommitted file")}, as handed off` : "";
-  const branch = git?.branch ? ` The work was done on branch ${literal(git.branch, 80)}.` : "";
+  const branch = git?.branch ? ` The work was done on branch ${code(git.branch, 80)}.` : "";
   return `Under review: ${head}${extra}${tree ? ` (tree ${shortObject(tree)})` : ""}.${branch}`;
 }
 
@@ -100,13 +101,13 @@ export function describeLink({ id, created_at, provider, head, state }: ChainLin
     head && `at ${shortObject(head)}`,
     state === "done" && "marked done",
   ];
-  return `${literal(shortId(id))} ${facts.filter(Boolean).join(", ")}${id === bundle.id ? " (this one)" : ""}`;
+  return `${code(shortId(id))} ${facts.filter(Boolean).join(", ")}${id === bundle.id ? " (this one)" : ""}`;
 }
 
 export function describeChainGap({ chain, bundle }: Review): string | null {
   const { parent } = bundle.task;
   if (!parent || chain.some(({ id }) => id === parent)) return null;
-  return `This handoff continues ${literal(shortId(parent))}, which is not available here.`;
+  return `This handoff continues ${code(shortId(parent))}, which is not available here.`;
 }
 
 export function gapsOf({ bundle }: Review): string[] {
