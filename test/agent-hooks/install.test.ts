@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { AGENT_SETUPS } from "../../src/capture/agent-hooks/agents.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
 import { test } from "../support/sandbox.ts";
-import { runInstalledHook } from "./support.ts";
+import { callHook, runInstalledHook } from "./support.ts";
 
 const CLAUDE = ".claude/settings.local.json";
 const CODEX = ".codex/hooks.json";
@@ -26,6 +26,13 @@ test("init sets up the agents that it finds, in every worktree, and git sees not
     expect(await folder.git("status", "--porcelain")).toBe("");
   }
   expect(fs.readdirSync(join(sandbox.home, ".codex"))).toEqual([]);
+
+  const caches = () =>
+    [".git", ".git/worktrees/linked"].map((dir) => exists(repo, `${dir}/handoff/test-commands.json`));
+  for (const folder of [repo, sandbox.folder("linked")]) await callHook(folder, ["codex", "SessionStart"]);
+  expect(caches()).toEqual([true, true]);
+  await repo.handoff("init", "--remove");
+  expect(caches()).toEqual([false, false]);
 });
 
 test("init twice and --remove leave everything as it was", async ({ sandbox }) => {

@@ -59,7 +59,7 @@ export async function installAgentHooks(
 /** Takes out all that `installAgentHooks` put in, whichever agents are on this machine now. */
 export async function removeAgentHooks(project: Project): Promise<Change[]> {
   const repository = requireRepository(project);
-  forgetTestCommands(repository.gitDir);
+  forgetTestCommands(repository.commonDir);
   const edited = new Set(editedFiles(repository).map(({ path }) => path));
   // Hooks that a teammate committed are not this clone's to remove.
   const edits = (await worktreesOf(repository))

@@ -27,8 +27,13 @@ export function cacheTestCommands(gitDir: string, commands: readonly string[], s
   fs.writeFileSync(join(gitDir, CACHE), JSON.stringify({ commands, stamps }));
 }
 
-export function forgetTestCommands(gitDir: string): void {
-  fs.rmSync(join(gitDir, CACHE), { force: true });
+/** Each worktree has a cache of its own. */
+export function forgetTestCommands(commonDir: string): void {
+  const linked = join(commonDir, "worktrees");
+  const gitDirs = (fs.existsSync(linked) ? fs.readdirSync(linked) : []).map((name) => join(linked, name));
+  for (const path of [commonDir, ...gitDirs].map((gitDir) => join(gitDir, CACHE))) {
+    if (fs.existsSync(path)) fs.rmSync(path);
+  }
 }
 
 function gitDirAbove(folder: string): string | null {
