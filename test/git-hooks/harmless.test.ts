@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -79,4 +81,23 @@ test("the log is bounded, keeps the newest errors, and holds no message that may
       .slice(-3)
       .map(({ code }) => code),
   ).toEqual(["internal", "ambiguous", "remote-refused"]);
+});
+
+test.for([
+  ["setsid", "sh"],
+  ["bash alone", "bash"],
+])("with %s, a commit's handoff outlives the process group of git", async ([, shell], { sandbox }) => {
+  const repo = await hookedRepo(sandbox);
+  const { dir: PATH } = sandbox.folder("few-programs");
+  for (const name of ["git", "mkdir", ...(shell === "sh" ? ["setsid"] : [])]) {
+    const program = which.sync(name, { nothrow: true });
+    if (program) fs.symlinkSync(program, join(PATH, name));
+  }
+  repo.write(".git/handoff/run", repo.read(".git/handoff/run").replace("/bin/sh", which.sync(shell)));
+  startSession(repo).edit("README.md");
+  repo.write("README.md", "more\n");
+  // As a terminal does when it closes. The shell leads a group of its own, so nothing else is in it.
+  const options = { cwd: repo.dir, env: { ...sandbox.env, PATH }, detached: true };
+  await once(spawn("/bin/sh", ["-c", "git commit -qam Edit; kill -HUP 0"], options), "close");
+  expect(await headsIn(repo)).toEqual([await repo.git("rev-parse", "HEAD")]);
 });
