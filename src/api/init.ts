@@ -1,13 +1,15 @@
+import { forgetVanishedFiles } from "../capture/install/changes.ts";
 import { eventsFor, type Outcome } from "../capture/install/events.ts";
 import { refspecsOf } from "../capture/install/fetching.ts";
 import { addSettings, type GitSetting, revertSettings } from "../capture/install/git-settings.ts";
 import { joinHooks } from "../capture/install/join-hooks.ts";
 import { leaveHooks } from "../capture/install/leave-hooks.ts";
 import { type Installation, installShim, removeShim } from "../capture/install/shim.ts";
-import type { Settings } from "../config/settings.ts";
+import { DEFAULT_SETTINGS, type Settings } from "../config/settings.ts";
+import type { Context } from "../core/context.ts";
 import { HandoffError } from "../core/errors.ts";
 import { pickRemote, type Remote, readRemotes, requireRemote } from "../git/remotes.ts";
-import type { Repository } from "../git/repository.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
 import { mendNotes } from "../store/mend-notes.ts";
 import { fetchRefspecs, NOTES_REF } from "../store/ref-names.ts";
 import { openStore } from "../store/store.ts";
@@ -23,8 +25,13 @@ export interface InitOptions {
   remote?: string | undefined;
 }
 
+export interface InitResult extends Outcome {
+  /** The top of the worktree. */
+  root: string;
+}
+
 /** Sets up git's hooks, fetching and the agents' hooks for this clone. Running it again changes only what is amiss. */
-export async function installHooks(project: Project, options: InitOptions): Promise<Outcome> {
+export async function installHooks(project: Project, options: InitOptions): Promise<InitResult> {
   const repository = requireRepository(project);
   if (repository.root === null) {
     throw new HandoffError("no-repository", `${repository.gitDir} has no worktree, so nothing is committed there.`, {
@@ -45,17 +52,23 @@ export async function installHooks(project: Project, options: InitOptions): Prom
     await restoreNotes(repository, settings),
     await installAgentHooks(project, { agents: options.agents }),
   ];
-  return joined(outcomes);
+  return { ...joined(outcomes), root: repository.root };
 }
 
-/** Restores all that `installHooks` changed. Handoffs stay. */
-export async function removeHooks(project: Project): Promise<Outcome> {
-  const repository = requireRepository(project);
-  const agents = { changes: await removeAgentHooks(project), steps: [] };
+/** Restores all that `installHooks` changed. Handoffs stay. It reads no settings, so broken ones do not stop it. */
+export async function removeHooks(context: Context): Promise<InitResult> {
+  const repository = requireRepository({
+    context,
+    repository: await openRepository(context),
+    settings: DEFAULT_SETTINGS,
+  });
+  const agents = { changes: await removeAgentHooks(repository), steps: [] };
   const hooks = await leaveHooks(repository);
   const settings = await revertSettings(repository);
   const shim = removeShim(repository);
-  return joined([agents, hooks, { changes: [...settings, ...(shim ? [shim] : [])], steps: [] }]);
+  forgetVanishedFiles(repository);
+  const outcome = joined([agents, hooks, { changes: [...settings, ...(shim ? [shim] : [])], steps: [] }]);
+  return { ...outcome, root: repository.cwd };
 }
 
 async function setUpFetching(repository: Repository, remote: Remote | null, ref: string): Promise<Outcome> {

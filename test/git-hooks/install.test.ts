@@ -114,6 +114,26 @@ test("a plain fetch brings handoffs and notes, and --prune loses nothing", async
   expect(await reader.git("log", "--notes=handoff*")).toMatch(/Add a cart[\s\S]*My own task/);
 });
 
+test("a committed block is recognised with Windows line ends", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.git("config", "core.hooksPath", ".husky/_");
+  await init(repo);
+  const checkedOut = repo.read(".husky/post-commit").replaceAll("\n", "\r\n");
+  repo.write(".husky/post-commit", checkedOut);
+  expect((await init(repo)).changes).toEqual([]);
+  expect(repo.read(".husky/post-commit")).toBe(checkedOut);
+});
+
+test("removal works with a broken config, and keeps no copy from a worktree that is gone", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.git("worktree", "add", "-q", "../side");
+  await init(repo, "--agents", "claude");
+  await repo.git("worktree", "remove", "../side");
+  repo.write(".handoffrc", "omit: [");
+  await init(repo, "--remove");
+  expect(fs.readdirSync(join(repo.dir, ".git/handoff"))).toEqual([]);
+});
+
 test("bad usage changes nothing", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   const before = filesUnder(repo.dir);

@@ -57,8 +57,7 @@ export async function installAgentHooks(
 }
 
 /** Takes out all that `installAgentHooks` put in, whichever agents are on this machine now. */
-export async function removeAgentHooks(project: Project): Promise<Change[]> {
-  const repository = requireRepository(project);
+export async function removeAgentHooks(repository: Repository): Promise<Change[]> {
   forgetTestCommands(repository.commonDir);
   const edited = new Set(editedFiles(repository).map(({ path }) => path));
   // Hooks that a teammate committed are not this clone's to remove.

@@ -88,6 +88,13 @@ export function editedFiles(repository: Clone): Pick<FileEdit, "path" | "what">[
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
+/** Drops what is remembered of files that are gone, as with a worktree that was removed. */
+export function forgetVanishedFiles(repository: Clone): void {
+  for (const file of editedFiles(repository).filter(({ path }) => !existsSync(path))) {
+    revertEdit(repository, { ...file, strip: (text) => text });
+  }
+}
+
 function withoutOurPart(text: string, edit: Pick<FileEdit, "strip">, memory: Memory | undefined): string | null {
   return memory?.digest === digestOf(text) ? memory.original : edit.strip(text);
 }

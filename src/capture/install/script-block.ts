@@ -6,7 +6,8 @@ import { keptHookCall } from "./set-aside.ts";
 import { type Installation, readTemplate } from "./shim.ts";
 
 const BEGIN = "# >>> git handoff";
-const END = "# <<< git handoff\n";
+/** A committed script may have been checked out with Windows line ends. */
+const END = /# <<< git handoff\r?\n/;
 const NEW_SCRIPT = "#!/bin/sh\n# Created by `git handoff init`.\n";
 const SHELL = /^#! ?(?:\S*\/env (?:-S )?|\S*\/)(?:ba|da|a|k|z)?sh(?: |$)/;
 
@@ -36,7 +37,10 @@ export function blockEdit(installation: Installation, event: GitEvent, path: str
     add(text) {
       if (text === null) return `${NEW_SCRIPT}${block}${wraps ? keptHookCall(event) : ""}`;
       const present = blockIn(text);
-      if (present) return `${text.slice(0, present.start)}${block}${text.slice(present.end)}`;
+      if (present) {
+        const isCurrent = text.slice(present.start, present.end).replaceAll("\r\n", "\n") === block;
+        return isCurrent ? text : `${text.slice(0, present.start)}${block}${text.slice(present.end)}`;
+      }
       if (!text.startsWith("#!")) return `${block}${text}`;
       const [shebang, ...rest] = text.split("\n");
       return `${shebang}\n${block}${rest.join("\n")}`;
@@ -59,6 +63,6 @@ export function blockRemoval(event: GitEvent, path: string): Omit<FileEdit, "add
 
 function blockIn(text: string): { start: number; end: number } | null {
   const start = text.indexOf(BEGIN);
-  const end = start === -1 ? -1 : text.indexOf(END, start);
-  return end === -1 ? null : { start, end: end + END.length };
+  const end = start === -1 ? null : END.exec(text.slice(start));
+  return end && { start, end: start + end.index + end[0].length };
 }

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { systemCodeOf } from "../../core/errors.ts";
 import type { Change } from "./changes.ts";
 import { writing } from "./files.ts";
 
@@ -30,7 +31,7 @@ export function setAside(hook: string): Change {
     if (hasKeptHook(hook)) fs.renameSync(kept, `${kept}.${Date.now()}`);
     fs.renameSync(hook, kept);
     for (const neighbour of neighboursOf(hook).filter((path) => !path.endsWith(".sample"))) {
-      if (!isPresent(keptPath(neighbour))) fs.symlinkSync(linkBackTo(neighbour), keptPath(neighbour));
+      if (!isPresent(keptPath(neighbour))) linkIfAllowed(neighbour);
     }
   });
   return { path: kept, action: "created", what: `your own ${basename(hook)} hook, moved here; it still runs` };
@@ -43,7 +44,7 @@ export function putBack(hook: string): Change | null {
   writing(hook, () => {
     fs.renameSync(keptPath(hook), hook);
     const others = fs.readdirSync(folder).map((name) => join(dirname(hook), name));
-    if (others.some(hasKeptHook)) fs.symlinkSync(linkBackTo(hook), keptPath(hook));
+    if (others.some(hasKeptHook)) linkIfAllowed(hook);
     else fs.rmSync(folder, { recursive: true });
   });
   return { path: hook, action: "restored", what: `your own ${basename(hook)} hook` };
@@ -61,6 +62,15 @@ export function isPresent(path: string): boolean {
 
 export function isLink(path: string): boolean {
   return fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+}
+
+/** Windows lets few users make links. That must not leave a hook moved, with nothing in its place to call it. */
+function linkIfAllowed(hook: string): void {
+  try {
+    fs.symlinkSync(linkBackTo(hook), keptPath(hook));
+  } catch (error) {
+    if (!["EPERM", "ENOTSUP"].includes(systemCodeOf(error) ?? "")) throw error;
+  }
 }
 
 function neighboursOf(hook: string): string[] {

@@ -40,13 +40,13 @@ export const command: Command<Flags> = {
         hint: "Run `git handoff init --remove`, then `git handoff init` with the flags that you want.",
       });
     }
-    const [project, api] = await Promise.all([terminal.openProject(), import("../../api/init.ts")]);
-    const outcome = await (remove
-      ? api.removeHooks(project)
-      : api.installHooks(project, { ...options, installation: thisInstallation() }));
+    const api = await import("../../api/init.ts");
+    const { root, ...outcome } = await (remove
+      ? api.removeHooks(terminal.context)
+      : api.installHooks(await terminal.openProject(), { ...options, installation: thisInstallation() }));
     if (json) terminal.json(outcome);
     else {
-      terminal.print(describeChanges(outcome.changes, project.repository?.root ?? terminal.context.cwd));
+      terminal.print(describeChanges(outcome.changes, root));
       terminal.note(...outcome.steps);
     }
     return EXIT.done;
