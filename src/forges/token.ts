@@ -71,6 +71,10 @@ export async function findToken(site: Site, context: Context): Promise<Token | n
   });
 }
 
+export function holdsLoopbackToken(env: Environment): boolean {
+  return HOLDERS.some(({ names, follows }) => follows?.includes("loopback") && names.some((name) => env[name]));
+}
+
 export function isJobToken(token: Token | null): boolean {
   return token?.source === JOB_TOKEN.names[0];
 }

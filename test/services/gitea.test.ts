@@ -156,3 +156,12 @@ test("the action's step reviews a private repository's pull request with nothing
   expect(runner.read("output")).toBe(`comment-url=${comment.html_url}\n`);
   expect(fs.readdirSync(runner.dir).sort()).toEqual(["event.json", "output", "summary"]);
 });
+
+test("a private repository is read without a clone, with the token that pr takes", async ({ sandbox }) => {
+  const { exportHandoff } = await openPull(sandbox, "hidden", { isPrivate: true });
+  const { id } = await exportHandoff("--objective", "Add discounts");
+  const args = ["handoff", "show", "--json", "--from", `${gitea.origin}/owner/hidden.git`];
+  const read = async (env) => JSON.parse((await sandbox.folder("empty").run("git", args, { env })).stdout);
+  expect((await read({})).error.code).toBe("no-token");
+  expect((await read({ GITEA_TOKEN: gitea.tokens.owner })).id).toBe(id);
+});

@@ -1,6 +1,7 @@
 import { isLoopback, parseAddress } from "../../forges/address.ts";
 import { recogniseSite } from "../../forges/locate.ts";
-import { findToken, isJobToken } from "../../forges/token.ts";
+import { probeSite } from "../../forges/probe.ts";
+import { findToken, holdsLoopbackToken, isJobToken } from "../../forges/token.ts";
 import type { Location, Login } from "../../git/url/location.ts";
 import type { Project } from "../project.ts";
 
@@ -22,7 +23,10 @@ async function forgeLogin({ context, settings }: Project, web: URL): Promise<Log
   const sites = [settings.forge?.url ? settings.forge : null, null].map((forge) =>
     recogniseSite(address, forge, context.env),
   );
-  const site = sites.find((candidate) => candidate?.web.origin === web.origin);
+  const known = sites.find((candidate) => candidate?.web.origin === web.origin);
+  // A token that names no server is for one on this machine, which then only has to say what it is.
+  const site =
+    known ?? (isLoopback(web) && holdsLoopbackToken(context.env) ? await probeSite(address).catch(() => null) : null);
   const token = site && (await findToken(site, context));
   return token ? { user: isJobToken(token) ? USERS.job : USERS.any, password: token.value } : null;
 }
