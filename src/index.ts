@@ -10,6 +10,7 @@ export type {
   ListSessionsOptions,
   PushOptions,
   ResumeOptions,
+  Section,
   ShowOptions,
   Statements,
 } from "./library/options.ts";

@@ -31,22 +31,43 @@ export interface ListSessionsOptions extends Place {
 /** What the caller adds to a handoff. All of it is labelled `by: host`. */
 export interface Statements {
   objective?: string | undefined;
-  constraints?: string[] | undefined;
-  decisions?: string[] | undefined;
-  findings?: string[] | undefined;
-  completed?: string[] | undefined;
-  open_questions?: string[] | undefined;
-  blockers?: string[] | undefined;
-  next_actions?: string[] | undefined;
-  artifacts?: string[] | undefined;
+  constraints?: readonly string[] | undefined;
+  decisions?: readonly string[] | undefined;
+  findings?: readonly string[] | undefined;
+  completed?: readonly string[] | undefined;
+  open_questions?: readonly string[] | undefined;
+  blockers?: readonly string[] | undefined;
+  next_actions?: readonly string[] | undefined;
+  artifacts?: readonly string[] | undefined;
 }
+
+/** A part of a bundle that can be left out. */
+export type Section =
+  | "objective"
+  | "instructions"
+  | "constraints"
+  | "decisions"
+  | "findings"
+  | "completed"
+  | "open_questions"
+  | "blockers"
+  | "next_actions"
+  | "conversation"
+  | "artifacts"
+  | "plan"
+  | "last_message"
+  | "files"
+  | "commits"
+  | "commands"
+  | "tests"
+  | "dirty";
 
 export interface ExportOptions extends FetchOptions {
   provider?: string | undefined;
   /** A session's id, or its start. False reads no session. Default: the caller's own, else this worktree's newest. */
   session?: string | false | undefined;
-  /** A DevSpace agent id, in place of `session`. */
-  agent?: string | undefined;
+  /** In place of `session`. */
+  devspaceAgentId?: string | undefined;
   statements?: Statements | undefined;
   /** Build the handoff, and store nothing. */
   dryRun?: boolean | undefined;
@@ -55,7 +76,7 @@ export interface ExportOptions extends FetchOptions {
   /** From 4096 to 1048576. Default: 32768. */
   maxBytes?: number | undefined;
   /** Sections of the bundle to leave out, in the task's later handoffs too. */
-  omit?: string[] | undefined;
+  omit?: readonly Section[] | undefined;
   /** The handoff that this one continues. */
   parent?: string | undefined;
   newTask?: boolean | undefined;
@@ -112,13 +133,13 @@ export interface ResumeOptions extends HandoffOptions {
 
 export interface PushOptions extends FetchOptions {
   /** Default: for each task on this branch, the newest handoff made in this clone. An empty list is refused. */
-  ids?: string[] | undefined;
+  ids?: readonly string[] | undefined;
   dryRun?: boolean | undefined;
 }
 
 /** Give exactly one of `ids`, `task`, `session`, `grep` and `olderThan`. */
 export interface ForgetOptions extends FetchOptions {
-  ids?: string[] | undefined;
+  ids?: readonly string[] | undefined;
   task?: string | undefined;
   session?: string | undefined;
   grep?: string | undefined;

@@ -11,7 +11,7 @@ const Ids = z.optional(z.array(z.string()).check(z.minLength(1)));
 const EXPORT = {
   provider: Name,
   session: z.optional(z.union([Name, z.literal(false)])),
-  agent: Name,
+  devspaceAgentId: Name,
   statements: z.optional(
     z.strictObject({
       objective: z.optional(z.string()),
@@ -31,10 +31,10 @@ const EXPORT = {
 
 /** Builds a handoff from a session and the workspace, and stores it in this clone. */
 export function exportHandoff(options: ExportOptions = {}): Promise<Exported> {
-  return call(options, EXPORT, async (project, { session, ...checked }) => {
+  return call(options, EXPORT, async (project, { session, devspaceAgentId: agent, ...checked }) => {
     const api = await import("../api/export.ts");
     const source = session === false ? { noSession: true } : { session };
-    const { outcome, handoff, notices } = await api.exportHandoff(project, { ...checked, ...source });
+    const { outcome, handoff, notices } = await api.exportHandoff(project, { ...checked, ...source, agent });
     return { outcome, bundle: handoff.bundle, yaml: handoff.text, notices };
   });
 }

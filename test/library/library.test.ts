@@ -26,9 +26,16 @@ test("the exports are those of the release", async () => {
     remote: ["HandoffError", "listRemoteHandoffs", "showRemoteHandoff"],
   });
   expect(remote.HandoffError).toBe(library.HandoffError);
-  const declarations = ["index", "remote", "library/reading", "library/writing", "library/without-clone"].map(
+  const declarations = [
+    "index",
+    "remote",
+    "library/reading",
+    "library/writing",
+    "library/without-clone",
+    "library/options",
+  ].map(
     (name) =>
-      `// ${name}\n${fs.readFileSync(join(PROJECT, `dist/types/${name}.d.ts`), "utf8").replace(/^(?:\/\*\*|import ).*\n/gm, "")}`,
+      `// ${name}\n${fs.readFileSync(join(PROJECT, `dist/types/${name}.d.ts`), "utf8").replace(/^(?: *\/\*\*|import ).*\n/gm, "")}`,
   );
   await expect(declarations.join("\n")).toMatchFileSnapshot("exports.snap");
 });
@@ -60,6 +67,7 @@ test("work goes from one clone to another, and every result is plain data", asyn
     outcome: "preview",
     bundle: { source: null },
   });
+  await expect(here("exportHandoff", { devspaceAgentId: "agt_1" })).rejects.toThrow("DevSpace");
   expect(ids((await here("pushHandoffs")).pushed)).toEqual([bundle.id]);
 
   expect((await on(bob, remote)("showRemoteHandoff", { url: origin.dir })).bundle).toEqual(bundle);
