@@ -7,7 +7,7 @@ import { HandoffError, messageOf } from "../core/errors.ts";
 
 /** The one repository that the server is confined to. */
 export interface Home {
-  /** Opens it afresh, settings included, for one request. */
+  /** Opens it afresh, settings included, for one request. Requests take turns: two exports at once would fork a task. */
   visit<Result>(use: (project: Project) => Promise<Result>): Promise<Result>;
   /** What a reader should know about handoffs that may have been published since the last fetch. */
   fetchNotices(project: Project): Promise<string[]>;
@@ -20,12 +20,16 @@ export function openHome(context: Context, options: FetchOptions): Home {
     .catch((error: unknown) => [`Nothing was fetched as the server started: ${messageOf(error)}`]);
   // A partial clone would fetch a missing object by itself.
   const offline = { ...context, env: { ...context.env, GIT_NO_LAZY_FETCH: "1" } };
+  let previous: Promise<unknown> = fetched;
   return {
-    async visit(use) {
-      await fetched;
-      const project = await openRepositoryProject(offline);
-      await queueSettled(requireRepository(project));
-      return use(project);
+    visit(use) {
+      const result = previous.then(async () => {
+        const project = await openRepositoryProject(offline);
+        await queueSettled(requireRepository(project));
+        return use(project);
+      });
+      previous = result.catch(() => {});
+      return result;
     },
     async fetchNotices(project) {
       const age = await describeFetchAge(project, options);

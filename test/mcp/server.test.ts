@@ -172,3 +172,16 @@ test("stdout holds only the protocol, and the server ends with its input, after 
   expect(JSON.parse(stdout)).toMatchObject({ id: 1, result: { structuredContent: { handoffs: [] } } });
   expect(stderr).toContain("was ignored");
 });
+
+test("calls that a host makes at once take turns, so no export hides another", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  new ClaudeSession(repo).user("Add discount codes").say("Done.").settle();
+  const host = await connect(repo);
+  const [, , , { text }] = await Promise.all([
+    host.answer("export_handoff", { decisions: ["Round down"] }),
+    host.failure("read_handoff", { handoff: "nowhere" }),
+    host.answer("export_handoff", { next_actions: ["Ask Kim"] }),
+    host.answer("read_handoff"),
+  ]);
+  for (const statement of ["Round down", "Ask Kim"]) expect(text).toContain(statement);
+});
