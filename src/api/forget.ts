@@ -1,16 +1,17 @@
 import { HandoffError } from "../core/errors.ts";
-import { readRemotes, requireRemote } from "../git/remotes.ts";
+import { type Remote, readRemotes, requireRemote } from "../git/remotes.ts";
 import type { Entry } from "../store/entry.ts";
-import { fetchStore } from "../store/fetch.ts";
+import { fetchPushTarget } from "../store/fetch.ts";
 import { findEntries } from "../store/find.ts";
 import { indexPlace } from "../store/layout.ts";
-import { purgeLocal, purgeRemote } from "../store/purge.ts";
+import { purgeLeftover, purgeLocal, purgeRemote, releaseHistories } from "../store/purge.ts";
 import { listRows } from "../store/rows.ts";
 import { onlyLayer } from "../store/snapshot.ts";
 import { layerToExtend, openStore, type Store } from "../store/store.ts";
-import { type ForgetReport, forgetQuestion } from "../views/forget.ts";
+import { type ForgetReport, forgetQuestion, goneNotice, notesNotice } from "../views/forget.ts";
 import { holdersOfSameText } from "./forget/same-text.ts";
 import { checkTarget, type ForgetTarget, selectIds } from "./forget/select.ts";
+import { removeSideFiles } from "./forget/side-files.ts";
 import { type Project, requireRepository } from "./project.ts";
 
 export interface ForgetOptions extends ForgetTarget {
@@ -32,13 +33,9 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
   checkTarget(options);
   const repository = requireRepository(project);
   const store = await openStore(repository, project.settings);
-  const remote = options.push
-    ? requireRemote(await readRemotes(repository), options.remote ?? project.settings.remote)
-    : null;
-  if (remote) {
-    await fetchStore(store, remote);
-    layerToExtend(store, remote.name);
-  }
+  const remotes = await readRemotes(repository);
+  const remote = options.push ? requireRemote(remotes, options.remote ?? project.settings.remote) : null;
+  if (remote) await catchUp(store, remote);
 
   // What a tombstone only hides, here or on the remote, is still to be removed.
   const everything = { ...store, withForgotten: true };
@@ -62,10 +59,29 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
 
   const parents = entries.flatMap(({ local, parent }) => (local && parent ? [parent] : []));
   const purge = { ids, parents, sessions: byAge ? [] : sessionsOf(entries) };
+  // Before the bundles go, since they tell which runs are theirs.
+  if (!byAge) await removeSideFiles(everything, entries, options.grep);
   await purgeLocal(store, purge);
-  const notesRefusal = remote && (await purgeRemote(store, remote, purge));
-  const notices = notesRefusal ? [`${remote.name} kept its notes, which still hold the titles: ${notesRefusal}`] : [];
+  const isGone = (name: string) => !remotes.all.some((known) => known.name === name);
+  const gone = (await remotesHolding(store, ids)).filter(isGone);
+  for (const name of gone) await purgeLeftover(store, name, purge);
+  const notices = gone.map(goneNotice);
+  try {
+    const notesRefusal = remote && (await purgeRemote(store, remote, purge));
+    if (notesRefusal) notices.push(notesNotice(remote.name, notesRefusal, report.forgotten));
+  } finally {
+    await releaseHistories(store);
+  }
   return { ...report, still_on: await remotesHolding(store, ids), same_text, notices };
+}
+
+async function catchUp(store: Store, remote: Remote): Promise<void> {
+  await fetchPushTarget(store, remote).catch((cause: unknown) => {
+    if (!(cause instanceof HandoffError) || cause.code !== "remote-unreachable") throw cause;
+    const hint = `Nothing was forgotten. Run this again when ${remote.name} answers, or without --push for this clone alone.`;
+    throw new HandoffError(cause.code, cause.message, { hint, cause });
+  });
+  layerToExtend(store, remote.name);
 }
 
 function sessionsOf(entries: readonly Entry[]): { provider: string; id: string }[] {

@@ -50,6 +50,11 @@ function noRemote(message: string, all: readonly Remote[]): HandoffError {
   return new HandoffError("no-remote", message, { hint });
 }
 
+/** The remote's `pushurl` as it is configured, if it has one. It may name another repository than fetches read. */
+export async function pushUrlOf(repository: Repository, { name }: Remote): Promise<string | undefined> {
+  return (await readGitConfig(repository)).findLast(({ key }) => key === `remote.${name}.pushurl`)?.value;
+}
+
 export function withoutCredentials(text: string): string {
   return text.replace(/:\/\/[^/\s]{0,2000}@/g, "://");
 }

@@ -15,6 +15,8 @@ export interface FetchRequest {
   targets: readonly string[];
   /** Never prompt, and give up soon. */
   unattended: boolean;
+  /** An address to ask in place of the remote's own. */
+  url?: string | undefined;
 }
 
 export interface PushFailure {
@@ -36,9 +38,9 @@ const LOCAL_CONTENTION = /cannot lock ref|unable to update local ref|incorrect o
 const REMOTE_CONTENTION = /cannot lock ref|failed to (?:lock|update ref)|fetch first|stale info|incorrect old value/;
 
 export async function fetchRefs(repository: Repository, remote: Remote, request: FetchRequest): Promise<void> {
-  const { refspecs, targets, unattended } = request;
+  const { refspecs, targets, unattended, url = remote.name } = request;
   const flags = [...FETCH_FLAGS, unattended ? "--progress" : "--no-progress"];
-  const args = ["-c", "fetch.pruneTags=false", "fetch", ...flags, "--", remote.name, ...refspecs];
+  const args = ["-c", "fetch.pruneTags=false", "fetch", ...flags, "--", url, ...refspecs];
   for (let attempt = 1; ; attempt++) {
     const { status, stderr } = await (unattended ? runUnattended : tryGit)(repository, args);
     if (status === 0) return;

@@ -1,6 +1,6 @@
 import { plural } from "../core/text.ts";
 import { type NewFile, writeCommits } from "../git/fast-import.ts";
-import { clearReflog, moveRefs, type RefMove } from "../git/refs.ts";
+import { clearReflog, listRefs, moveRefs, type RefMove } from "../git/refs.ts";
 import type { Remote } from "../git/remotes.ts";
 import type { Base, Tips } from "./addition.ts";
 import { sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
@@ -11,7 +11,7 @@ import { NOTES_REF, STORE_REF, trackingNotesRef, trackingRef } from "./ref-names
 import { changeRemote } from "./remote.ts";
 import type { Row } from "./rows.ts";
 import { findCopies, onlyLayer } from "./snapshot.ts";
-import { adoptTip, type Store } from "./store.ts";
+import { adoptTip, currentTip, layerToExtend, type Store } from "./store.ts";
 import { survey } from "./survey.ts";
 
 export interface Purge {
@@ -35,21 +35,43 @@ export async function purgeLocal(store: Store, purge: Purge): Promise<void> {
     await adoptTip(store, null, tips.store);
     return true;
   });
-  // Also when nothing moved: an earlier run may have been killed just before this.
-  for (const ref of [NOTES_REF, STORE_REF]) await clearReflog(store.repository, ref);
 }
 
 /** For a remote that was just fetched. Resolves to its reason if it kept the old notes. */
-export async function purgeRemote(store: Store, remote: Remote, purge: Purge): Promise<string | null> {
-  const notesRefusal = await changeRemote(store, remote, {
+export function purgeRemote(store: Store, remote: Remote, purge: Purge): Promise<string | null> {
+  return changeRemote(store, remote, {
     replaces: true,
     build: async (base) => (base.layer ? commitPurge(store, base, { ...purge, parents: [] }) : null),
     hint: "The handoffs are forgotten here, but still readable there. Have the ref opened to forced pushes, and run this again.",
   });
-  for (const ref of [trackingRef(remote.name, store.ref), trackingNotesRef(remote.name)]) {
-    await clearReflog(store.repository, ref);
+}
+
+/** git leaves the fetched store of a remote that is renamed or removed, and no fetch will ever replace it. */
+export async function purgeLeftover(store: Store, remote: string, purge: Purge): Promise<void> {
+  const notesRef = trackingNotesRef(remote);
+  const base = { layer: layerToExtend(store, remote), notes: await currentTip(store, notesRef) };
+  const tips = await commitPurge(store, base, { ...purge, parents: [] });
+  if (!tips) return;
+  await moveRefs(store.repository, [
+    ...(tips.notes ? [{ ref: notesRef, to: tips.notes }] : []),
+    { ref: trackingRef(remote, store.ref), to: tips.store },
+  ]);
+  await adoptTip(store, remote, tips.store);
+}
+
+/** Lets go of every earlier state of the stores and their notes, so that git can prune what only those held. */
+export async function releaseHistories({ repository, layers, ref }: Store): Promise<void> {
+  const refs = [NOTES_REF, STORE_REF];
+  for (const { remote, tip } of layers) {
+    if (remote === null) continue;
+    refs.push(trackingRef(remote, ref), trackingNotesRef(remote));
+    // Where the store is a branch, a plain fetch keeps one more copy of it.
+    const branchCopy = ref.replace(/^refs\/heads\//, () => `refs/remotes/${remote}/`);
+    if (branchCopy === ref || !(await listRefs(repository, [branchCopy])).has(branchCopy)) continue;
+    await moveRefs(repository, [{ ref: branchCopy, to: tip }]);
+    refs.push(branchCopy);
   }
-  return notesRefusal;
+  for (const name of refs) await clearReflog(repository, name);
 }
 
 /** Where a handoff leaves, the store and the notes start again from a commit without a parent. */
@@ -62,17 +84,23 @@ async function commitPurge(store: Store, { layer, notes }: Base, purge: Purge): 
   const copies = await Promise.all(paths.map((path) => findCopies(onlyLayer(store, layer), path)));
   const tombstones = paths.filter((_, index) => !copies[index]?.length).map((path) => ({ path, content: "" }));
   const { removed, rowsByCommit } = await survey(store, layer, purge.ids);
-  if (removed.length === 0 && tombstones.length === 0) return null;
+  const restarts = removed.length > 0;
+  // An earlier run may have got its store through, but not its notes.
+  const isRepeat = copies.slice(0, purge.ids.size).some((found) => found.length > 0);
+  const restartsNotes = notes !== null && (restarts || isRepeat);
+  const changesStore = restarts || tombstones.length > 0;
+  if (!changesStore && !restartsNotes) return null;
 
   const subject = `Forget ${plural(purge.ids.size, "handoff")}`;
   const files = [...(layer ? [] : foundingFiles(store.ref)), ...tombstones];
-  const restarts = removed.length > 0;
-  const newNotes = restarts && notes ? [{ subject, files: await allNotes(store, rowsByCommit) }] : [];
   const [storeTip, notesTip] = await writeCommits(store.repository, [
-    { parent: restarts ? null : (layer?.tip ?? null), commits: [{ subject, tree: layer?.root, files, removed }] },
-    { parent: null, commits: newNotes },
+    {
+      parent: restarts ? null : (layer?.tip ?? null),
+      commits: changesStore ? [{ subject, tree: layer?.root, files, removed }] : [],
+    },
+    { parent: null, commits: restartsNotes ? [{ subject, files: await allNotes(store, rowsByCommit) }] : [] },
   ]);
-  return { store: storeTip, notes: newNotes.length > 0 ? notesTip : null };
+  return { store: layer && !changesStore ? layer.tip : storeTip, notes: restartsNotes ? notesTip : null };
 }
 
 async function allNotes(store: Store, rowsByCommit: ReadonlyMap<string, Row[]>): Promise<NewFile[]> {

@@ -2,10 +2,10 @@ import { isAbsolute, join, resolve } from "node:path";
 import { HandoffError } from "../core/errors.ts";
 import { outwaitRefLocks } from "../git/ref-locks.ts";
 import { moveRefs, type RefMove } from "../git/refs.ts";
-import type { Remote } from "../git/remotes.ts";
+import { pushUrlOf, type Remote } from "../git/remotes.ts";
 import { type PushFailure, pushRefs } from "../git/transport.ts";
 import type { Base, Tips } from "./addition.ts";
-import { fetchStore } from "./fetch.ts";
+import { fetchPushTarget } from "./fetch.ts";
 import { backOff } from "./local.ts";
 import { NOTES_REF, trackingNotesRef, trackingRef } from "./ref-names.ts";
 import { adoptTip, currentTip, layerToExtend, type Store } from "./store.ts";
@@ -28,6 +28,8 @@ const PATIENCE = 3;
  * but not the notes.
  */
 export async function changeRemote(store: Store, remote: Remote, change: RemoteChange): Promise<string | null> {
+  // Building on what another repository holds would copy all of its handoffs into this one.
+  if (await pushUrlOf(store.repository, remote)) await fetchPushTarget(store, remote);
   let notesRefusal: string | null = null;
   let waits = 0;
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
@@ -46,7 +48,7 @@ export async function changeRemote(store: Store, remote: Remote, change: RemoteC
     }
 
     await backOff(attempt);
-    await fetchStore(store, remote);
+    await fetchPushTarget(store, remote);
     const now = await baseOf(store, remote);
     if (now.layer?.tip !== base.layer?.tip || now.notes !== base.notes) waits = 0;
     else if (failure.contended && waits++ < PATIENCE) await outwaitLocksOf(store, remote);

@@ -37,7 +37,8 @@ async function mayHold(snapshot: Snapshot, entry: Entry, text: string): Promise<
   return (await textsAt(snapshot, entry.path)).some((yaml) => yaml.toLowerCase().includes(part));
 }
 
-function valueHolds(value: unknown, wanted: string): boolean {
+/** `wanted` is in lower case. */
+export function valueHolds(value: unknown, wanted: string): boolean {
   if (typeof value === "string") return value.toLowerCase().includes(wanted);
   return (Array.isArray(value) || isObject(value)) && Object.values(value).some((item) => valueHolds(item, wanted));
 }

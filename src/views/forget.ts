@@ -46,6 +46,16 @@ export function describeForget({ forgotten, remote, still_on, same_text }: Forge
   ].join("\n");
 }
 
+export function goneNotice(remote: string): string {
+  return `The former remote ${remote} held some of them too. This clone's copy of it no longer does; unless it was only renamed, add it again and forget them there.`;
+}
+
+/** It gives an id, because a search no longer finds what is gone. Any of them renews all notes. */
+export function notesNotice(remote: string, reason: string, [id = ""]: readonly string[]): string {
+  const again = `git handoff forget ${shortId(id)} --push --remote ${remote}`;
+  return `${remote} kept its notes, which still hold the titles: ${reason}. Once it takes notes, run \`${again}\`.`;
+}
+
 function idList(ids: readonly string[]): string {
   const shown = ids.slice(0, 2 * SHOWN).map(shortId);
   return ids.length > shown.length ? `${shown.join(", ")} and ${ids.length - shown.length} more` : shown.join(", ");

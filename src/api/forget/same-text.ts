@@ -10,7 +10,10 @@ import type { Snapshot } from "../../store/snapshot.ts";
 const TELLING = { least: 12, most: 120 };
 const MAX_PASSAGES = 2_000;
 
-/** The handoffs that stay, and repeat something that a person or a host said in one that goes. Newest first. */
+/**
+ * The handoffs that stay, and share with one that goes its session, its patch, or something that a person or a
+ * host said. Newest first.
+ */
 export async function holdersOfSameText(
   snapshot: Snapshot,
   going: readonly Entry[],
@@ -35,7 +38,7 @@ export async function holdersOfSameText(
 function passagesOf(bundle: Bundle): string[] {
   const { objective, instructions, constraints, decisions, findings, completed } = bundle;
   const { open_questions, blockers, next_actions, artifacts } = bundle;
-  return [
+  const said = [
     objective,
     instructions,
     constraints,
@@ -51,4 +54,8 @@ function passagesOf(bundle: Bundle): string[] {
     .flatMap((statement) => (statement && statement.by !== "agent" ? [verbatimPart(statement.text)] : []))
     .filter((passage) => passage.length >= TELLING.least)
     .map((passage) => passage.slice(0, TELLING.most));
+  // These two stand for the agent's words and commands, and for the files.
+  const { changes } = bundle.workspace;
+  const origins = [bundle.source?.session_id ?? "", changes?.bytes ? changes.patch_sha256 : ""].map(verbatimPart);
+  return [...said, ...origins.filter((origin) => origin.length >= TELLING.least)];
 }
