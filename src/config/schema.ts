@@ -14,7 +14,11 @@ const BYTES = `must be a number of bytes from ${BUNDLE_BYTES.least} to ${BUNDLE_
 const Folder = Text.check(
   z.refine((path) => isAbsolutePath(path) || /^~(?:[\\/]|$)/.test(path), "must be an absolute path, or start with ~/"),
 );
-// These two become arguments of git.
+// These become arguments of git.
+const Glob = Text.check(
+  z.maxLength(500, "must have at most 500 characters"),
+  z.refine((glob) => !glob.includes("\0"), "must not hold a NUL character"),
+);
 const Remote = Text.check(z.regex(/^[^-\s]\S*$/, "must be the name of a remote, such as origin"));
 const Ref = Text.check(
   z.regex(/^refs(?:\/\w[\w.-]*){2,}$/, "must be a full ref name, such as refs/handoff/store"),
@@ -42,8 +46,8 @@ export const Config = z.strictObject({
   ),
   changes: z.optional(
     z.strictObject({
-      exclude: setting(listOf(Text), "Globs of files that never travel with `--with-changes`."),
-      include: setting(listOf(Text), "Globs of files that travel although they seem to hold a secret. User only."),
+      exclude: setting(listOf(Glob), "Globs of files that never travel with `--with-changes`."),
+      include: setting(listOf(Glob), "Globs of files that travel although they seem to hold a secret. User only."),
     }),
   ),
   allowedRoots: setting(listOf(Folder), "Folders whose sessions may be read besides this repository's. User only."),

@@ -13,10 +13,15 @@ export interface Assignment {
   where(item?: number): string;
 }
 
+const MAX_ITEMS = 1000;
+
 export async function validateConfig(assignments: readonly Assignment[]): Promise<Config> {
   const data: Record<string, unknown> = {};
   for (const assignment of assignments) {
     const value = coerce(assignment.value, typeOf(assignment));
+    if (Array.isArray(value) && value.length > MAX_ITEMS) {
+      throw invalid(`${assignment.where()}: ${assignment.name} has more than ${MAX_ITEMS} items.`, "Shorten the list.");
+    }
     const [group = "", key] = assignment.name.split(".");
     if (value !== null) data[group] = key ? { ...asObject(data[group]), [key]: value } : value;
   }

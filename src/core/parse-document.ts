@@ -49,7 +49,7 @@ function compose(text: string, lines: LineCounter, refuse: Refuse): Document | u
   const tokens = boundedTokens(text, lines, refuse);
   const [document, ...others] = withoutStackTraces(() => [...composer.compose(tokens, true, text.length)]);
   const error = document?.errors[0];
-  if (error) refuse(error.pos[0], plainCause(text, error.pos[0]) ?? error.message.slice(0, 200));
+  if (error) refuse(...(plainFault(text, error.pos[0]) ?? [error.pos[0], error.message.slice(0, 200)]));
   // A closing `---` starts a document too, but an empty one.
   const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (second) refuse(second.range[0], "a second document begins here, and only one is allowed");
@@ -68,15 +68,14 @@ function withoutStackTraces<Result>(work: () => Result): Result {
 }
 
 /** For these common slips the library speaks of "implicit keys", which helps nobody. */
-function plainCause(text: string, offset: number): string | undefined {
-  const line =
-    text
-      .slice(text.lastIndexOf("\n", offset) + 1)
-      .split("\n", 1)[0]
-      ?.trimStart() ?? "";
-  if (/^\/[/*]/.test(line)) return "only comments that start with # are allowed";
-  if (line.startsWith("```")) return "a Markdown code fence does not belong in this file";
-  return line.includes(":\u00a0") ? "a no-break space follows the colon; type an ordinary space" : undefined;
+function plainFault(text: string, offset: number): Parameters<Refuse> | undefined {
+  const start = text.lastIndexOf("\n", offset) + 1;
+  const line = text.slice(start).split("\n", 1)[0] ?? "";
+  if (/^\s*\/[/*]/.test(line)) return [offset, "only comments that start with # are allowed"];
+  if (/^\s*```/.test(line)) return [offset, "a Markdown code fence does not belong in this file"];
+  // Such a line passes for plain text, so the library may stumble only at a later one.
+  const noBreak = text.slice(0, start + line.length).search(/^[ -]{0,200}"?[\w.]{1,200}"?:\u00a0/m);
+  return noBreak < 0 ? undefined : [noBreak, "a no-break space follows the colon; type an ordinary space"];
 }
 
 /** Stops at the first alias, stray token or level too many, before the rest costs time or stack. */

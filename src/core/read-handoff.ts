@@ -1,3 +1,4 @@
+import type { Bundle } from "./bundle.ts";
 import { HandoffError } from "./errors.ts";
 import { FORMAT } from "./format.ts";
 import type { Handoff } from "./handoff.ts";
@@ -27,14 +28,26 @@ export async function readHandoffText(text: string, name: string): Promise<Hando
     );
   }
 
-  // Building the schema takes time that a first export, which reads no bundle, need not spend.
-  const parsed = (await import("./bundle.ts")).Bundle.safeParse(document);
-  if (!parsed.success) {
-    const field = oneLine(parsed.error.issues[0]?.path.join(".") ?? "", 80);
-    throw invalid(name, `\`${field}\` is missing or malformed`);
-  }
+  const bundle = await validate(document, text, name);
   if (!matchesId(document)) throw invalid(name, "its content does not match its id, so it was altered after export");
-  return { bundle: parsed.data, document, text };
+  return { bundle, document, text };
+}
+
+async function validate(document: JsonObject, text: string, name: string): Promise<Bundle> {
+  // Building the schema takes time that a first export, which reads no bundle, need not spend.
+  const schema = (await import("./bundle.ts")).Bundle;
+  let parsed: ReturnType<typeof schema.safeParse>;
+  try {
+    parsed = schema.safeParse(document);
+  } catch (error) {
+    // zod passes all faults of a list to one call, and some 100,000 overflow the stack.
+    if (error instanceof RangeError) throw invalid(name, "one of its lists is full of malformed entries");
+    throw error;
+  }
+  if (parsed.success) return parsed.data;
+  const path = (parsed.error.issues[0]?.path ?? []).filter((step) => typeof step !== "symbol");
+  const line = (await import("./parse-document.ts")).lineOf(text, path);
+  throw invalid(name, `\`${oneLine(path.join("."), 80)}\` is missing or malformed (line ${line})`);
 }
 
 function matchesId(document: JsonObject): boolean {

@@ -1,6 +1,6 @@
 import { HandoffError } from "../core/errors.ts";
 import { type RawPath, splitRecords } from "./raw-path.ts";
-import { type GitPlace, git, gitText, tryGit } from "./run.ts";
+import { type GitPlace, git, gitFailure, gitText, tryGit } from "./run.ts";
 import { type Scratch, withConfig, withEmptyIndex } from "./scratch.ts";
 import { MODE, type PathChange, parseSides, readTree, writeTree } from "./trees.ts";
 
@@ -87,6 +87,9 @@ export async function blobContents(place: GitPlace, ids: string[]): Promise<Map<
   return contents;
 }
 
+/** git backtracks, and a glob of sixteen stars can keep it busy for years. */
+const GLOB_SECONDS = 20;
+
 /** The paths that differ between two trees and match one of the glob patterns. */
 export async function changedPathsMatching(
   place: GitPlace,
@@ -106,7 +109,11 @@ export async function changedPathsMatching(
     ...patterns.flatMap(pathspecsOf),
   ];
   const env = { GIT_LITERAL_PATHSPECS: undefined, GIT_NOGLOB_PATHSPECS: undefined };
-  return new Set(splitRecords(await git(place, args, { env })));
+  const result = await tryGit(place, args, { env, timeout: GLOB_SECONDS * 1000 });
+  if (result.status === 0) return new Set(splitRecords(result.stdout));
+  if (result.status !== null) throw gitFailure(args, result);
+  const message = `The globs in changes.exclude or changes.include took git more than ${GLOB_SECONDS} s to match.`;
+  throw new HandoffError("invalid-config", message, { hint: "Use fewer * in one glob." });
 }
 
 /** As in .gitignore: a pattern without a slash matches at any depth, and one for a folder matches all in it. */

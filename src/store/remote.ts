@@ -8,6 +8,7 @@ import type { Base, Tips } from "./addition.ts";
 import { fetchPushTarget } from "./fetch.ts";
 import { backOff } from "./local.ts";
 import { NOTES_REF, trackingNotesRef, trackingRef } from "./ref-names.ts";
+import { treeOf } from "./snapshot.ts";
 import { adoptTip, currentTip, layerToExtend, type Store } from "./store.ts";
 
 export interface RemoteChange {
@@ -59,7 +60,9 @@ export async function changeRemote(store: Store, remote: Remote, change: RemoteC
 }
 
 async function baseOf(store: Store, { name }: Remote): Promise<Base> {
-  return { layer: layerToExtend(store, name), notes: await currentTip(store, trackingNotesRef(name)) };
+  const notes = await currentTip(store, trackingNotesRef(name));
+  // Notes that are no commit cannot be built on. The remote then refuses ours, which holds back no handoff.
+  return { layer: layerToExtend(store, name), notes: notes && (await treeOf(store, notes)) ? notes : null };
 }
 
 async function push(store: Store, remote: Remote, moves: readonly RefMove[]): Promise<PushFailure | null> {

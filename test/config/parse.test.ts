@@ -23,6 +23,8 @@ test.for([
   ["ref: refs/a/b..c", "line 1: ref is not a ref name that git accepts.", "Correct"],
   ["allowedRoots: [work]", "line 1: allowedRoots must be an absolute path", "Correct"],
   ["forge: {url: 'https://forge.invalid'}", "line 1: forge.url needs forge.kind", "github"],
+  ["# sizes\nmaxBytes:\u00a05000\n\n# sections\nomit: []", "line 2: a no-break space", "Mend"],
+  ['changes:\n  exclude: ["a\\0"]', "line 2: changes.exclude must not hold a NUL", "Correct"],
   ["maxBytes = 5000", "line 1: this is not a set of settings.", "name: value"],
   ["omit: []\n\tref: x", "line 2: ", "Mend"],
 ])("%j is refused with its line and cause", async ([text, message, hint]) => {
@@ -31,6 +33,12 @@ test.for([
     message: expect.stringContaining(`config.yaml, ${message}`),
     hint: expect.stringContaining(hint),
   });
+});
+
+test("a list or a glob that is too long for git or for the schema's library is refused", async () => {
+  const refusal = (text) => expect(parseUserConfig(text, "config.yaml")).rejects;
+  await refusal(`omit: [${"a,".repeat(1001)}]`).toThrow("line 1: omit has more than 1000 items");
+  await refusal(`changes: {include: ${"a".repeat(501)}}`).toThrow("changes.include must have at most 500 characters");
 });
 
 test("short forms mean what they seem to", async () => {

@@ -13,6 +13,7 @@ const DAMAGE = [
   ["too-large", (text) => text + "#".repeat(2 << 20)],
   ["invalid-bundle", (text) => `${text}deep: ${"[".repeat(400_000)}${"]".repeat(400_000)}\n`],
   ["invalid-bundle", (text) => `${text}a0: &a0 x\n${ALIASES}`],
+  ["invalid-bundle", (text) => text.replace("instructions: []\n", `instructions:\n${"  - {}\n".repeat(100_000)}`)],
   ["newer-format", (text) => text.replace("format: 1", "format: 2")],
 ];
 

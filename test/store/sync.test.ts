@@ -146,6 +146,11 @@ describe("a remote", () => {
       (origin) => hook(origin, "pre-receive", "if grep -q refs/notes/; then echo no notes here; exit 1; fi"),
       [expect.stringMatching(/not their notes.*no notes here/)],
     ],
+    [
+      "has notes that are no commit",
+      async (origin) => origin.git("update-ref", "refs/notes/handoff", await origin.git("rev-parse", "main:README.md")),
+      [expect.stringContaining("not their notes")],
+    ],
     ["has no atomic push", (origin) => origin.git("config", "receive.advertiseAtomic", "false"), []],
   ]) {
     test(`that ${kind} still gets the handoff`, async ({ sandbox }) => {
@@ -154,7 +159,8 @@ describe("a remote", () => {
       const { id } = await save(ann);
       expect((await push(ann, { notify() {} })).notices).toEqual(notices);
       expect(await listed(bob)).toEqual([id]);
-      expect((await refsOf(origin)).includes("refs/notes/handoff")).toBe(notices.length === 0);
+      const notes = await origin.run("git", ["notes", "--ref=handoff", "show", "main"]);
+      expect(notes.stdout.includes(id)).toBe(notices.length === 0);
     });
   }
 

@@ -58,3 +58,14 @@ test("a pattern in a repository's config that would backtrack for ever hangs no 
   new ClaudeSession(repo).user(`${"a".repeat(5000)}!`).say("Done.");
   expect((await capped(repo, ["export"])).last_message.text).toBe("Done.");
 });
+
+test("a glob in a repository's config on which git would backtrack for ever hangs no export", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  const name = `${"a".repeat(60)}b`;
+  await repo.commit("Configure", { ".handoffrc": JSON.stringify({ changes: { exclude: ["*a".repeat(16)] } }) });
+  repo.write(name, "work\n");
+  const { error, workspace } = await capped(repo, ["export", "--no-session", "--with-changes"]);
+  // A newer git does not backtrack on it.
+  if (workspace) expect(workspace.changes.left_out).toEqual([]);
+  else expect(error).toMatchObject({ code: "invalid-config", message: expect.stringContaining("changes.exclude") });
+});
