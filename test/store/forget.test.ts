@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { chooseHandoff } from "../../src/api/choose-handoff.ts";
 import { forgetHandoffs } from "../../src/api/forget.ts";
 import { parseDuration } from "../../src/core/duration.ts";
+import { indexPath, nameOf } from "../../src/store/layout.ts";
 import { isSessionForgotten } from "../../src/store/tombstones.ts";
 import { linkCommits } from "../../src/store/write.ts";
 import { test } from "../support/sandbox.ts";
@@ -16,6 +17,7 @@ import {
   said,
   save,
   storeOf,
+  tamper,
   team,
 } from "./world.ts";
 
@@ -84,6 +86,19 @@ test("it selects by task, session, text in a bundle or a patch, and age", async 
   }
   expect(await listed(repo)).toEqual([kept.id]);
   expect([await sessionForgotten(repo, "s1"), await sessionForgotten(repo, "long")]).toEqual([true, false]);
+});
+
+test("a stranger cannot file someone's handoffs under a task that is then forgotten", async ({ sandbox }) => {
+  const { ann, origin } = await team(sandbox);
+  const [going, forged, smeared] = [await save(ann), await save(ann), await save(ann)];
+  await push(ann);
+  const underGoing = (entry) => indexPath({ task: going.task }, nameOf(entry));
+  await tamper(origin, {
+    [underGoing(forged)]: (await origin.git("cat-file", "blob", forged.record)).replace(forged.task, going.task),
+    [underGoing(smeared)]: "junk",
+  });
+  expect((await forget(ann, { task: going.task, push: true })).forgotten).toEqual([going.id]);
+  expect(await pathsIn(ann)).toEqual(expect.arrayContaining([forged.path, smeared.path]));
 });
 
 test("it names the handoffs that repeat the text", async ({ sandbox }) => {

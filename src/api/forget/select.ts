@@ -1,6 +1,7 @@
 import { parseDuration } from "../../core/duration.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
+import { matchesKey } from "../../store/entry.ts";
 import { findEntries } from "../../store/find.ts";
 import { findTask, isIdPrefix, onlyId, unknownId } from "../../store/ids.ts";
 import { BUNDLES, indexPlace, type Key, nameOf, patchPath } from "../../store/layout.ts";
@@ -72,11 +73,13 @@ async function ofSession(snapshot: Snapshot, id: string): Promise<string[]> {
   });
 }
 
-/** A stranger can file somebody else's handoff under any key, so a readable entry has to agree. */
+/** A stranger can file anything under any key, so every readable entry under the handoff's own id has to agree. */
 async function idsUnder(snapshot: Snapshot, key: Key): Promise<string[]> {
-  const agreeing = new Set((await findEntries(snapshot, key)).map(({ id }) => id));
-  const ids = (await listRows(snapshot, indexPlace(key))).map(({ id }) => id);
-  return ids.filter((id) => agreeing.has(id) || snapshot.skipped.has(id));
+  const agreeing = (await listRows(snapshot, indexPlace(key))).map(async ({ id }) => {
+    const entries = await findEntries({ ...snapshot, skipped: new Map() }, { idPrefix: id });
+    return entries.every((entry) => matchesKey(entry, key)) ? [id] : [];
+  });
+  return [...new Set((await Promise.all(agreeing)).flat())];
 }
 
 async function bundlesWhere(snapshot: Snapshot, matches: (row: Row) => boolean | Promise<boolean>): Promise<string[]> {
