@@ -22,7 +22,7 @@ const DEFAULT_LIMIT = 20;
 export async function listSessions(project: Project, options: ListSessionsOptions = {}): Promise<SessionList> {
   const { provider, limit = DEFAULT_LIMIT } = options;
   const scope = await scopeOf(project);
-  const { sessions, problems, truncated } = await scanScope(project.context, scope, provider);
+  const { sessions, problems, truncated } = await scanScope(project.context, scope, provider, limit + 1);
   const redactor = await redactorFor(project, scope.searchRoots);
   return {
     sessions: sessions.slice(0, limit).map((session) => describeSession(session, redactor)),

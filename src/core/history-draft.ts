@@ -25,7 +25,7 @@ const SLACK = 5000;
 export function withHistory(draft: Draft, history: History, evidence: Evidence): Draft {
   const { facts, runs, files, resumed, loose_ends, completeness, ...sections } = history;
   // Each run names all the files that changed after it, so the same paths come again and again.
-  const relative = remembering((path) =>
+  const relative = remembering((path: string) =>
     evidence.roots
       .map((root) => relativeTo(root, path))
       .find((found) => found !== undefined && !/^\.git(?:\/|$)/.test(found)),

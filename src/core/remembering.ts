@@ -1,11 +1,11 @@
-/** `compute`, asked only once about each text. */
-export function remembering<Answer>(compute: (text: string) => Answer): (text: string) => Answer {
-  const answers = new Map<string, Answer>();
-  return (text) => {
-    const known = answers.get(text);
-    if (known !== undefined || answers.has(text)) return known as Answer;
-    const answer = compute(text);
-    answers.set(text, answer);
+/** `compute`, asked only once about each key. */
+export function remembering<Key, Answer>(compute: (key: Key) => Answer): (key: Key) => Answer {
+  const answers = new Map<Key, Answer>();
+  return (key) => {
+    const known = answers.get(key);
+    if (known !== undefined || answers.has(key)) return known as Answer;
+    const answer = compute(key);
+    answers.set(key, answer);
     return answer;
   };
 }

@@ -35,7 +35,7 @@ const LEAST_ENTRY_BYTES = 48;
 
 /** The one gate between a session and anything that is stored or shown: it redacts, then fits the budget. */
 export function seal(draft: Draft, { redactor, maxBytes, omit }: SealOptions): SealedHandoff {
-  const redact = remembering((text) => redactor.redact(text.toWellFormed()).text);
+  const redact = remembering((text: string) => redactor.redact(text.toWellFormed()).text);
   const whole = withConstraints(draft, omit, redact);
   const all = contentsOf(whole);
   const isWithheld = (slot: Slot): boolean => omit.some((section) => section === slot);

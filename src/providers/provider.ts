@@ -37,6 +37,8 @@ export interface SessionQuery {
   roots?: readonly string[];
   /** Only sessions whose id starts with this. */
   id?: string;
+  /** Only sessions back to the `count`-th newest of those that matter. */
+  newest?: { count: number; matters(session: Session): boolean } | undefined;
 }
 
 export interface SessionScan {

@@ -83,6 +83,30 @@ describe.concurrent("choosing a session", () => {
     });
   });
 
+  test("among many sessions, neither other worktrees' nor freshly copied files hide the newest", async ({
+    sandbox,
+  }) => {
+    const repo = await sandbox.repo();
+    await repo.git("worktree", "add", "-q", "../repo-linked");
+    const written = (folder, minutes: number, changed = minutes) => {
+      const session = new ClaudeSession(folder, minutesAgo(minutes)).user(`Work of ${minutes} minutes ago`);
+      fs.utimesSync(session.path, minutesAgo(changed)(), minutesAgo(changed)());
+      return session.id;
+    };
+    const series = (folder, first: number, changed?: number) =>
+      Array.from({ length: 30 }, (_, index) => written(folder, first + index, changed));
+    const linked = series(sandbox.folder("repo-linked"), 10);
+    const own = series(repo, 100);
+    const copied = series(repo, 1000, 1);
+
+    expect((await repo.json("export")).source.session_id).toBe(own[0]);
+    for (const limit of [3, 45, 90]) {
+      const { sessions, truncated } = await repo.json("sessions", "--limit", String(limit));
+      expect(sessions.map(({ session_id }) => session_id)).toEqual([...linked, ...own, ...copied].slice(0, limit));
+      expect(truncated).toBe(limit < 90);
+    }
+  });
+
   test("sessions are listed newest first, redacted, with their resume commands", async ({ sandbox }) => {
     const repo = await sandbox.repo();
     new ClaudeSession(repo, minutesAgo(9)).user("Earlier");

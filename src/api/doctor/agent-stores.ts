@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { agentLabel } from "../../core/agents.ts";
 import type { Observation } from "../../core/diagnosis.ts";
 import { asHandoffError } from "../../core/errors.ts";
+import { SCANNED_FILES } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
 import type { Provider, Session } from "../../providers/provider.ts";
 import { PROVIDERS } from "../../providers/registry.ts";
@@ -29,7 +30,7 @@ async function checkAgentStore(project: Project, scope: Scope, provider: Provide
   const present = places.filter((path) => existsSync(path));
   if (present.length === 0) return [{ state: "note", text: `nothing at ${places.join(", ")}` }];
 
-  const { sessions, problems, truncated } = await scanScope(project.context, scope, provider.name);
+  const { sessions, problems, truncated } = await scanScope(project.context, scope, provider.name, SCANNED_FILES);
   const [newest] = sessions;
   const when = newest ? `, the newest ${age(newest.updatedAt, project.context.now())},` : "";
   const found = `${plural(sessions.length, "session")} of this project${when} in ${present.join(", ")}`;

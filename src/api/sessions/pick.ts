@@ -9,7 +9,7 @@ import type { Project } from "../project.ts";
 import { callersAmong } from "./callers.ts";
 import { describeProblem, noSession, throwCause } from "./missing.ts";
 import { callingSessions, isAmong, providerNamed, type Scan, scanScope, scanStores } from "./scan.ts";
-import { authorize, isAuthorized, type Scope, worktreeOf } from "./scope.ts";
+import { authorize, isAuthorized, ranHere, type Scope } from "./scope.ts";
 
 export interface SessionChoice {
   provider?: string | undefined;
@@ -75,9 +75,8 @@ export async function pickNewest(scan: Scan, scope: Scope, { provider, pick }: S
   return { session: newest, reason, rivals, notices };
 }
 
-/** Those that began or ended up in this worktree. */
 export function sessionsHere(sessions: readonly Session[], scope: Scope): Session[] {
-  return sessions.filter(({ cwd, lastCwd }) => (worktreeOf(scope, lastCwd) ?? worktreeOf(scope, cwd)) === scope.here);
+  return sessions.filter((session) => ranHere(scope, session));
 }
 
 export async function findSession(project: Project, scope: Scope, id: string, provider?: string): Promise<Session> {

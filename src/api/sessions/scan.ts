@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../../core/context.ts";
 import { HandoffError } from "../../core/errors.ts";
+import { remembering } from "../../core/remembering.ts";
 import type { Provider, ScanProblem, Session, SessionQuery } from "../../providers/provider.ts";
 import { problemOf } from "../../providers/records/scan.ts";
 import { PROVIDERS } from "../../providers/registry.ts";
-import { isAuthorized, type Scope } from "./scope.ts";
+import { isAuthorized, ranHere, type Scope } from "./scope.ts";
 
 export interface StoreProblem extends ScanProblem {
   provider: string;
@@ -16,6 +17,9 @@ export interface Scan {
   problems: StoreProblem[];
   truncated: boolean;
 }
+
+/** More than any use case goes through in search of a rival, a writer or the author of a commit. */
+const RECENT = 25;
 
 export function providerNamed(name: string): Provider {
   const provider = PROVIDERS.find((candidate) => candidate.name === name);
@@ -44,12 +48,18 @@ export async function scanStores(context: Context, query: SessionQuery, provider
   return scan;
 }
 
-/** The sessions that may be read from here. */
-export async function scanScope(context: Context, scope: Scope, providerName?: string): Promise<Scan> {
-  const scan = await scanStores(context, { roots: scope.searchRoots }, providerName);
-  const directories = [...new Set(scan.sessions.map(({ cwd }) => cwd))];
-  const authorized = new Set(directories.filter((directory) => isAuthorized(scope, directory)));
-  return { ...scan, sessions: scan.sessions.filter(({ cwd }) => authorized.has(cwd)) };
+/**
+ * The sessions that may be read from here. Old ones may be left out: those beyond the newest `count`, or without a
+ * count, those from before this worktree's recent conversations.
+ */
+export async function scanScope(context: Context, scope: Scope, providerName?: string, count?: number): Promise<Scan> {
+  const mayRead = remembering((directory: string | null) => isAuthorized(scope, directory));
+  const isReadable = ({ cwd }: Session): boolean => mayRead(cwd);
+  const isConversationHere = (session: Session): boolean =>
+    session.title !== null && isReadable(session) && ranHere(scope, session);
+  const newest = count === undefined ? { count: RECENT, matters: isConversationHere } : { count, matters: isReadable };
+  const scan = await scanStores(context, { roots: scope.searchRoots, newest }, providerName);
+  return { ...scan, sessions: scan.sessions.filter(isReadable) };
 }
 
 /** The sessions that are running this very command. An agent started by another one inherits its variables. */

@@ -78,3 +78,8 @@ function realPathOf(path: string): string {
     return parent === path || parent === "." ? normalizePath(path) : join(realPathOf(parent), basename(path));
   }
 }
+
+/** Whether a session ended up in this worktree, or began here and has been in no other since. */
+export function ranHere(scope: Scope, { cwd, lastCwd }: Session): boolean {
+  return (worktreeOf(scope, lastCwd) ?? worktreeOf(scope, cwd)) === scope.here;
+}

@@ -3,6 +3,7 @@ import type { Context } from "../../core/context.ts";
 import { asString } from "../../core/json.ts";
 import { normalizePath } from "../../core/paths.ts";
 import type { Session, SessionQuery, SessionScan } from "../provider.ts";
+import { newestFirst } from "../records/newest-first.ts";
 import { createScanner } from "../records/scan.ts";
 import { unsupportedFormat } from "../records/unsupported.ts";
 import { projectsFolder } from "./folders.ts";
@@ -13,7 +14,7 @@ const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** A longer folder name is cut here, and ends in a hash. */
 const FOLDER_NAME_LENGTH = 200;
 
-export function listSessions(context: Context, { roots, id = "" }: SessionQuery): SessionScan {
+export function listSessions(context: Context, { roots, id = "", newest }: SessionQuery): SessionScan {
   const store = projectsFolder(context);
   const scanner = createScanner();
   const prefixes = roots?.flatMap(folderPrefixes);
@@ -22,11 +23,11 @@ export function listSessions(context: Context, { roots, id = "" }: SessionQuery)
   const isWanted = (name: string): boolean =>
     name.startsWith(id) && name.endsWith(EXTENSION) && !name.startsWith("agent-");
 
-  for (const project of scanner.entries(store, store, mayMatch)) {
-    if (!project.isFolder) continue;
-    for (const { name, path } of scanner.entries(store, project.path, isWanted)) {
-      scanner.add(path, () => describe(path, name.slice(0, -EXTENSION.length)));
-    }
+  const files = scanner
+    .entries(store, store, mayMatch)
+    .flatMap(({ path, isFolder }) => (isFolder ? scanner.entries(store, path, isWanted) : []));
+  for (const { name, path } of newestFirst(files, scanner.result.sessions, newest)) {
+    scanner.add(path, () => describe(path, name.slice(0, -EXTENSION.length)));
   }
   return scanner.result;
 }

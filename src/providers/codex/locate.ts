@@ -4,6 +4,7 @@ import { asString, parseJson } from "../../core/json.ts";
 import { KIB, SCANNED_FILES } from "../../core/limits.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Session, SessionQuery, SessionScan } from "../provider.ts";
+import { newestFirst } from "../records/newest-first.ts";
 import { createScanner } from "../records/scan.ts";
 import { unsupportedFormat } from "../records/unsupported.ts";
 import { describeSession, type StoreIndex } from "./describe.ts";
@@ -15,7 +16,7 @@ import { readThreadNames } from "./titles.ts";
 
 const OPENING_CWD = /^\{[^{\n]*"type":"session_meta","payload":\{[^{}\n]*?"cwd":("(?:[^"\\]|\\.)*")/;
 
-export async function list(context: Context, { id = "", roots }: SessionQuery): Promise<SessionScan> {
+export async function list(context: Context, { id = "", roots, newest }: SessionQuery): Promise<SessionScan> {
   const home = codexHome(context);
   const scanner = createScanner();
   const files = findRollouts(home, scanner);
@@ -23,8 +24,8 @@ export async function list(context: Context, { id = "", roots }: SessionQuery): 
   const isElsewhere = roots ? elsewhereFilter(roots) : () => false;
   const store = storeIndex(home, files);
 
-  for (const { path, threadId } of candidates.slice(0, SCANNED_FILES)) {
-    if (isElsewhere(path)) continue;
+  const nearby = candidates.slice(0, SCANNED_FILES).filter(({ path }) => !isElsewhere(path));
+  for (const { path, threadId } of newestFirst(nearby, scanner.result.sessions, newest)) {
     try {
       const rollout = await openRollout(path);
       const header = readHeader(rollout);
