@@ -1,5 +1,6 @@
 import type { GitState } from "../core/bundle.ts";
 import { readGitConfig } from "../git/config.ts";
+import { defaultBranchRefs } from "../git/default-branch.ts";
 import { mergeBase, patchIdOf, resolveNames } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 
@@ -8,14 +9,9 @@ export interface Lineage extends Pick<GitState, "repository" | "head" | "base" |
   headTree: string | null;
 }
 
-const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
-
 export async function readLineage(repository: Repository): Promise<Lineage> {
   const origin = await readOrigin(repository);
-  const defaultBranches = [
-    ...(origin ? ["HEAD", ...USUAL_DEFAULT_BRANCHES].map((name) => `refs/remotes/${origin.name}/${name}`) : []),
-    ...USUAL_DEFAULT_BRANCHES.map((name) => `refs/heads/${name}`),
-  ];
+  const defaultBranches = defaultBranchRefs(origin ? [origin.name] : []);
   const [head = null, headTree = null, ...tips] = await resolveNames(repository, [
     "HEAD",
     "HEAD^{tree}",
