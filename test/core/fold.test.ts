@@ -71,6 +71,16 @@ describe("files and runs", () => {
     }
   });
 
+  test("the late result of an earlier write does not hide an edit after the run", async () => {
+    const { tests } = await bundleOf(
+      { kind: "command", id: "1", command: "sed -i s/a/b/ a.js" },
+      ran("npm test"),
+      edit("a.js"),
+      { kind: "result", id: "1", result: { exitCode: 0 } },
+    );
+    expect(tests[0].edited_after).toEqual(["a.js"]);
+  });
+
   test("a write in the test's own command counts only if it came after the tests", async () => {
     const { tests } = await bundleOf(ran("sed -i s/a/b/ a.js && npm test"));
     expect(tests[0].edited_after).toEqual([]);

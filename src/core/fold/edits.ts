@@ -18,6 +18,8 @@ export class Edits {
 
   add(path: string, change: FileChange, confirmed: boolean, position: Position, afterOwnTest = false): void {
     const earlier = this.files.get(path);
+    // A command's writes are known only with its result, which can come after later edits.
+    if (earlier && earlier.last.seq > position.seq) return;
     const createdAt = earlier ? earlier.createdAt : change === "added" ? position.seq : undefined;
     // Deleted and set again, so that the map stays in the order of the latest edits.
     this.files.delete(path);
