@@ -44,7 +44,14 @@ function fromProc(pid: number): ProcessFacts | null {
 }
 
 function fromPs(pid: number): ProcessFacts | null {
-  const { stdout } = spawnSync("ps", ["-o", "ppid=", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
-  const [parent, ...command] = (stdout ?? "").trim().split(/\s+/);
-  return command.length > 0 ? { command, parent: Number(parent), hasEnded: false } : null;
+  const ask = (field: string): string =>
+    (spawnSync("ps", ["-o", `${field}=`, "-p", String(pid)], { encoding: "utf8" }).stdout ?? "").trim();
+  const line = ask("args");
+  if (!line) return null;
+  // The program's path may hold spaces, and macOS gives it whole under this name.
+  const program = ask("comm");
+  const command = line.startsWith(`${program} `)
+    ? [program, ...line.slice(program.length + 1).split(" ")]
+    : line.split(" ");
+  return { command, parent: Number(ask("ppid")), hasEnded: false };
 }

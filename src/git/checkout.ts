@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { gitProgram } from "./program.ts";
 import { joinRecords, type RawPath } from "./raw-path.ts";
 import type { Repository } from "./repository.ts";
 import { askGit, type GitResult, git, gitText, tryGit } from "./run.ts";
@@ -81,7 +82,7 @@ export async function fetchProject(repository: Repository, remote: string, commi
 function runToCompletion({ cwd, env }: Repository, args: string[], input?: Buffer): Promise<Omit<GitResult, "stdout">> {
   return new Promise((resolve) => {
     const detached = process.platform !== "win32";
-    const child = spawn("git", args, {
+    const child = spawn(gitProgram(env), args, {
       cwd,
       env: { ...env, LANGUAGE: "en", LC_MESSAGES: "C" },
       stdio: ["pipe", "ignore", "pipe"],

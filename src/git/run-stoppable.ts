@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { gitProgram } from "./program.ts";
 import type { GitPlace, GitResult } from "./run.ts";
 
 export const NO_PROMPTS = {
@@ -26,7 +27,7 @@ export function runStoppable(
     // In a session of its own, ssh has no terminal to prompt on, and ends together with git.
     const detached = process.platform !== "win32";
     const options = { cwd, env: { ...env, ...NO_PROMPTS }, detached, windowsHide: true };
-    const child = spawn("git", args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
+    const child = spawn(gitProgram(env), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
     let stderr = "";
     const stop = (): void => {
       child.stderr.destroy();

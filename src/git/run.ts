@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Environment } from "../core/context.ts";
 import { HandoffError, systemCodeOf } from "../core/errors.ts";
+import { gitProgram } from "./program.ts";
 
 /** Where git runs. */
 export interface GitPlace {
@@ -25,7 +26,7 @@ export interface GitResult {
 /** Runs git and reports how it ended. It throws only if git cannot be started. */
 export function tryGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn("git", args, {
+    const child = spawn(gitProgram(place.env), args, {
       cwd: place.cwd,
       // Messages are matched in places, so they must not be translated.
       env: { ...place.env, LANGUAGE: "en", LC_MESSAGES: "C", ...options.env },
