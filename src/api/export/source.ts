@@ -1,14 +1,15 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import type { Source } from "../../core/bundle.ts";
-import { type ErrorCode, HandoffError } from "../../core/errors.ts";
+import { HandoffError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { Fold, type History } from "../../core/fold.ts";
 import type { Session } from "../../providers/provider.ts";
 import type { Project } from "../project.ts";
-import { findSession, nameOf, openSessionFile, pickSession, type SessionChoice } from "../sessions/pick.ts";
-import { callingSessions, providerNamed } from "../sessions/scan.ts";
+import { nameOf, openSessionFile, pickSession, type SessionChoice } from "../sessions/pick.ts";
+import { providerNamed } from "../sessions/scan.ts";
 import { authorize, type Scope } from "../sessions/scope.ts";
+import { threadIdOf } from "./thread-id.ts";
 
 export interface SourceChoice extends SessionChoice {
   /** A DevSpace agent id. */
@@ -24,8 +25,6 @@ export interface ReadSource {
   source: Source;
   notices: string[];
 }
-
-const NOT_IN_FILES: readonly ErrorCode[] = ["no-session", "unsupported-format", "unreadable-store"];
 
 /** Finds the session that is meant, checks that it may be read, and reads it. */
 export async function readSource(
@@ -102,22 +101,6 @@ async function readThread(project: Project, scope: Scope, choice: SourceChoice, 
   );
   const notice = `Read ${nameOf(read.session, project)} through \`codex app-server\`, which updates Codex's own databases and shows less than its files.`;
   return { ...read, source: { ...read.source, via: "app-server" }, notices: [notice] };
-}
-
-/** The server is for stores that the file reader cannot read, so an id that it does not find is passed on as it is. */
-async function threadIdOf(project: Project, scope: Scope, choice: SourceChoice): Promise<string> {
-  try {
-    if (choice.session !== undefined) return (await findSession(project, scope, choice.session, "codex")).id;
-    return (await pickSession(project, scope, { ...choice, provider: "codex" })).session.id;
-  } catch (cause) {
-    if (!(cause instanceof HandoffError && NOT_IN_FILES.includes(cause.code))) throw cause;
-    const id = choice.session ?? callingSessions(project.context).find(({ provider }) => provider === "codex")?.id;
-    if (id !== undefined) return id;
-    throw new HandoffError(cause.code, cause.message, {
-      hint: "Name the thread with --session and its whole id, which `/status` shows in Codex.",
-      cause,
-    });
-  }
 }
 
 async function foldEvents(
