@@ -17,7 +17,7 @@ import { userName } from "../../git/config.ts";
 import type { Store } from "../../store/store.ts";
 import type { Project } from "../project.ts";
 import { redactorFor } from "../redactor.ts";
-import { callingSessions, isAmong } from "../sessions/scan.ts";
+import { callersAmong } from "../sessions/callers.ts";
 import type { Scope } from "../sessions/scope.ts";
 import { carriedWork } from "./carried-work.ts";
 import { captureAt, type NewCommit } from "./commit-state.ts";
@@ -119,7 +119,7 @@ async function compose(
       ? await Promise.all([observedRuns(repository, { since, git }), heldStill(repository, git)])
       : [[], true];
   // An agent that runs this command, or a hook, logs that very call while it waits.
-  const isWaiting = read !== null && (trigger !== "manual" || isAmong(read.session, callingSessions(project.context)));
+  const isWaiting = read !== null && (trigger !== "manual" || callersAmong(project.context, [read.session]).length > 0);
   const consistent = treeHeld && (read === null || isWaiting || !hasGrown(read));
 
   const task = { id: place.id, parent: place.parentId, state: stateOf(parent, read, options.close) };
