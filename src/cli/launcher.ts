@@ -5,6 +5,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
+import { tuneEngine } from "./engine.ts";
 
 /** Set by the build. V8 itself compares only the length of the source. */
 declare const PROGRAM_DIGEST: string;
@@ -13,6 +14,7 @@ declare const PROGRAM_DIGEST: string;
 const FREQUENT = /^(?:export|show|list|sessions|status|resume|run|push|hook (?:agent|queued))(?= |$)(?!.* -h$)/;
 
 const command = FREQUENT.exec(process.argv.slice(2, 5).join(" "))?.[0].replace(" ", "-") ?? "other";
+if (command === "export" || command === "hook-queued") tuneEngine();
 const cacheFile = join(__dirname, "cache", `${PROGRAM_DIGEST}-${process.version}-${process.arch}-${command}`);
 const filename = join(__dirname, "program.js");
 const cachedData = readCache();
