@@ -15,21 +15,35 @@ interface Filled {
   notes: string;
 }
 
-const COMMANDS = ["export", "show", "list", "push"] as const;
+const WORK = {
+  export: "`export`",
+  show: "`show`",
+  list: "`list`",
+  send: "`push`, this side alone",
+  push: "`push`, with the remote's work",
+};
+type Work = keyof typeof WORK;
+
+/** A process that nobody waits for adds nothing to its parent's time, like a server on another machine. */
+const UNCOUNTED_RECEIVER = {
+  GIT_CONFIG_COUNT: "1",
+  GIT_CONFIG_KEY_0: "remote.origin.receivepack",
+  GIT_CONFIG_VALUE_0: `sh -c 'exec 3<&0; git receive-pack "$0" <&3 &'`,
+};
 
 export const storeRow: Row = {
   name: "store",
   rounds: 7,
   run: (rounds) => {
     const [few, many] = [jobsWith(10), jobsWith(100_000)];
-    return COMMANDS.map((command) => {
-      const [base, cost] = compare([few[command], many[command]], rounds);
-      return ratio(`\`${command}\`, 100,000 handoffs stored`, cost, ["with 10", base.cpu], { must: 2, aim: 1.3 });
+    return (Object.keys(WORK) as Work[]).map((work) => {
+      const [base, cost] = compare([few[work], many[work]], rounds);
+      return ratio(`${WORK[work]}, 100,000 handoffs stored`, cost, ["with 10", base.cpu], { must: 2, aim: 1.3 });
     });
   },
 };
 
-function jobsWith(count: number): Record<(typeof COMMANDS)[number], Job> {
+function jobsWith(count: number): Record<Work, Job> {
   const { site, facts } = prepare(`store-${count}`, (empty) => fill(empty, count));
   const reset = (): void => resetStores(site, facts);
   const checkListed = (stdout: string): void => ok(stdout.includes(storedBundle(site).id.slice(0, 8)), stdout);
@@ -41,11 +55,13 @@ function jobsWith(count: number): Record<(typeof COMMANDS)[number], Job> {
     const added = git(originOf(site), "diff-tree", "-r", "--name-only", facts.store, STORE_REF, "--", "bundles");
     ok(added.endsWith(`${storedBundle(site).id}.yaml`) && !added.includes("\n"), `The push added: ${added}`);
   };
+  const push = { site, argv: [...COMMAND, "push", "--yes"], before: exportAnew, check: checkPushed };
   return {
     export: { ...exportJob(site, facts.session), before: reset },
     show: showJob(site, facts.session),
     list: { site, argv: [...COMMAND, "list", "--no-fetch"], check: checkListed },
-    push: { site, argv: [...COMMAND, "push", "--yes"], before: exportAnew, check: checkPushed },
+    send: { ...push, site: { ...site, env: { ...site.env, ...UNCOUNTED_RECEIVER } } },
+    push,
   };
 }
 
