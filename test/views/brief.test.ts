@@ -99,3 +99,11 @@ test("a cut brief says that what it dropped came earlier", async () => {
   const brief = renderBrief((await sealEvents(events)).bundle, { maxBytes: 2000 });
   expect(brief).toMatch(/> Request 39\..*\n\n\(\d+ earlier not shown\)/);
 });
+
+test("this session's requests are set apart from inherited ones", async () => {
+  const { bundle } = await sealEvents([prompt("Go"), prompt("Second"), prompt("Third")]);
+  bundle.instructions.unshift({ text: "First", by: "user", from: "0123456789abcdef" });
+  expect(renderBrief(bundle, { maxBytes: 9000 })).toContain(
+    "Earlier (in handoff 01234567):\n> First\n\nIn this session:\n> Second\n\n> Third",
+  );
+});

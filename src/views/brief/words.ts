@@ -30,9 +30,11 @@ export function instructionsBlock({ objective, instructions }: Bundle): Block {
   const fresh = instructions.filter(
     ({ text, in_reply_to }, index) => in_reply_to || text !== (instructions[index - 1] ?? objective)?.text,
   );
-  const items = fresh.map((statement, index) =>
-    exchange(statement, index === fresh.length - 1 ? LENGTHS.latest : LENGTHS.earlier),
-  );
+  const items = fresh.map((statement, index): Item => {
+    const item = exchange(statement, index === fresh.length - 1 ? LENGTHS.latest : LENGTHS.earlier);
+    // Without a label of its own, it would seem to stand under the one before.
+    return fresh[index - 1]?.from && !statement.from ? (keep) => `In this session:\n${item(keep)}` : item;
+  });
   return { heading: "## What the user said next", items, priority: 3, share: 0.3, prefer: "latest" };
 }
 
