@@ -12,7 +12,8 @@ export interface RefMove {
   from?: string | null;
 }
 
-const UPDATE_ARGS = ["-c", "core.fsync=reference", "update-ref", "--stdin"];
+// git writes a reflog between the moves of two refs, and on a full disk stops there with only the first one moved.
+const UPDATE_ARGS = ["-c", "core.fsync=reference", "-c", "core.logAllRefUpdates=false", "update-ref", "--stdin"];
 const LOST_RACE = /but expected|reference already exists|unable to resolve reference '[^']*'$/m;
 const LOCK_ATTEMPTS = 5;
 

@@ -135,9 +135,21 @@ async function ownWork(folder: Folder) {
   };
 }
 
+/**
+ * fsck lists the objects before it reads the refs, so it calls a commit missing that arrives in between. A fetch that
+ * outlives the kill can bring one.
+ */
+async function fsckAtRest(folder: Folder) {
+  for (;;) {
+    const refs = await folder.git("for-each-ref");
+    const result = await folder.run("git", ["fsck", "--strict", "--no-dangling"]);
+    if (refs === (await folder.git("for-each-ref"))) return result;
+  }
+}
+
 /** Every acknowledged handoff is there, and each that is there is whole. */
 async function checkStore(folder: Folder, acknowledged: Set<string>) {
-  expect(await folder.run("git", ["fsck", "--strict", "--no-dangling"])).toMatchObject({ status: 0, stdout: "" });
+  expect(await fsckAtRest(folder)).toMatchObject({ status: 0, stdout: "" });
   const store = await storeOf(folder);
   const entries = await findEntries(store, { all: true });
   expect(ids(entries)).toEqual(expect.arrayContaining([...acknowledged]));
