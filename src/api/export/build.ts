@@ -15,6 +15,7 @@ import type { HostStatements } from "../../core/summary/statements.ts";
 import { warningsFor } from "../../core/warnings.ts";
 import { userName } from "../../git/config.ts";
 import type { Store } from "../../store/store.ts";
+import { isSessionForgotten } from "../../store/tombstones.ts";
 import type { Project } from "../project.ts";
 import { redactorFor } from "../redactor.ts";
 import { callersAmong } from "../sessions/callers.ts";
@@ -161,6 +162,11 @@ export function repeatedBy({ handoff, place }: Built): Handoff | undefined {
 async function buildUnstored(site: Site, place: TaskPlace, notes: string[]): Promise<Bundle | undefined> {
   const { project, scope, building = [] } = site;
   if (!place.unstored || building.includes(place.unstored.session)) return undefined;
+  const { provider, session: id } = place.unstored;
+  if (site.store && (await isSessionForgotten(site.store, { provider, id }))) {
+    notes.push("The session that this one took over was forgotten, so nothing more was taken over from it.");
+    return undefined;
+  }
   try {
     const read = await readSource(project, scope, place.unstored, project.settings.maxBytes);
     const built = await buildHandoff({ ...site, building: [...building, place.unstored.session] }, read, {});

@@ -1,5 +1,5 @@
 import { NAME_CUE } from "./names.ts";
-import { findFlagPasswords } from "./rules/commands.ts";
+import { findFlagPasswords, findForgottenTexts } from "./rules/commands.ts";
 import { findAuthorizations, findCookies } from "./rules/headers.ts";
 import { findNamedValues } from "./rules/named-values.ts";
 import { findOraclePasswords, findPasswordHashes, findPhrasePasswords } from "./rules/phrases.ts";
@@ -25,6 +25,7 @@ const RULES: [cue: RegExp, rule: Rule][] = [
   [/bearer|basic|authorization/i, findAuthorizations],
   [/cookie| -b /i, findCookies],
   [/\s-(?:[abpuwNPU]|[sSfLkiv]{1,4}u |-(?:user|proxy|auth|body))/, findFlagPasswords],
+  [/handoff forget /, findForgottenTexts],
   [
     /-stdin|-token|sudo -S|passwd|secret |identified|auth ?[=(]|credential\(|\.login|jwt\.|SecureString/i,
     findPhrasePasswords,

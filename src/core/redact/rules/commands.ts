@@ -1,6 +1,6 @@
 import { before, endOf, scan } from "../scan.ts";
 import type { Finding } from "../spans.ts";
-import { readValue, type Value } from "../values.ts";
+import { extentOf, readValue, type Value } from "../values.ts";
 import { judgeValue } from "../verdict.ts";
 
 /** A short flag means a password only to some programs. `pair` takes `user:password`. */
@@ -30,6 +30,14 @@ export function findFlagPasswords(text: string): Finding[] {
     const value = entry && readValue(text, endOf(match));
     if (!value || /^-|^\d+:\d+$/.test(value.text)) return undefined;
     return judgeValue(text, entry.pair ? passwordOfPair(value) : value, "password", "literal");
+  });
+}
+
+/** What someone asks this tool to forget must not come back as one of their commands. */
+export function findForgottenTexts(text: string): Finding[] {
+  return scan(text, /handoff forget (?:[^\s;&|]{1,80} ){0,6}?--grep[ =]/g, (match) => {
+    const value = readValue(text, endOf(match));
+    return value && { ...extentOf(text, value), doubtful: true };
   });
 }
 
