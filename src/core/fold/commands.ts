@@ -11,6 +11,9 @@ import type { Edits } from "./edits.ts";
 import type { Position } from "./position.ts";
 import { type HistoryRun, TestRuns } from "./test-runs.ts";
 
+/** Every run lists the files that changed after it. Past this total, the older runs list only the first few. */
+const EDITED_PATHS = { total: 100_000, least: 40 };
+
 interface Options {
   maxBytes: number;
   testCommands: readonly string[];
@@ -95,8 +98,13 @@ export class CommandLog {
     for (const id of this.pending.keys()) this.release(id);
     const { runs, dropped } = this.runs.finish();
     const write = this.lastUnnamedWrite;
-    for (const { test, startedAt } of runs) {
-      test.edited_after = this.options.edits.since(test.seq, startedAt);
+    const changedAfter = this.options.edits.laterChanges();
+    let room = EDITED_PATHS.total;
+    for (const { test, startedAt } of runs.toReversed()) {
+      const { paths, more } = changedAfter(test.seq, startedAt, Math.max(room, EDITED_PATHS.least));
+      room -= paths.length;
+      test.edited_after = paths;
+      if (more > 0) test.more_edited = more;
       if (write && write.seq > test.seq) test.followed_by ??= write.command;
     }
     return {

@@ -46,15 +46,29 @@ export class Edits {
     });
   }
 
-  /** What changed after a command began. Some stores record a command only when it ends, so its start time counts too. */
-  since(seq: number, startedAt: string | undefined): string[] {
-    const paths: string[] = [];
-    for (const [path, { createdAt, change, last, afterOwnTest }] of this.files) {
-      const duringRun = startedAt !== undefined && last.at !== undefined && last.at > startedAt;
-      const isLater = last.seq === seq ? afterOwnTest : last.seq > seq || duringRun;
-      const cameAndWent = change === "deleted" && createdAt !== undefined && createdAt > seq;
-      if (isLater && !cameAndWent) paths.push(path);
-    }
-    return paths;
+  /**
+   * What changed after each command began: at most `most` paths, and how many more. Some stores record a command only
+   * when it ends, so its start time counts too.
+   */
+  laterChanges(): (seq: number, startedAt: string | undefined, most: number) => { paths: string[]; more: number } {
+    const files = Array.from(this.files, ([path, { createdAt, change, last, afterOwnTest }]) => ({
+      path,
+      seq: last.seq,
+      time: Date.parse(last.at ?? ""),
+      afterOwnTest,
+      // Set for a file that the session made and removed again.
+      cameAt: change === "deleted" ? (createdAt ?? -1) : -1,
+    }));
+    return (seq, startedAt, most) => {
+      const start = Date.parse(startedAt ?? "");
+      const later = { paths: [] as string[], more: 0 };
+      for (const file of files) {
+        const isLater = file.seq === seq ? file.afterOwnTest : file.seq > seq || file.time > start;
+        if (!isLater || file.cameAt > seq) continue;
+        if (later.paths.length < most) later.paths.push(file.path);
+        else later.more += 1;
+      }
+      return later;
+    };
   }
 }
