@@ -187,3 +187,9 @@ test("the registry names a project that was started in a subfolder on Windows", 
   await told(sandbox, [user("a", "Go")]);
   expect((await listed(sandbox, provider, { roots: ["C:/Dev/Shop"] })).sessions).toHaveLength(1);
 });
+
+test("a document with a blank line after its opening brace is read", async ({ sandbox }) => {
+  const text = JSON.stringify({ ...header, messages: [user("a", "Go")] }, null, 2);
+  put(sandbox, `${CHATS}/session-1.json`, text.replace("{\n", "{\n  \n"));
+  expect(await story(sandbox, provider)).toEqual(["user: Go"]);
+});

@@ -17,6 +17,9 @@ export interface Scope {
   searchRoots: string[];
 }
 
+/** Linux's limit. A record can hold a longer one, and each of its folders would cost a call and a stack frame. */
+const LONGEST_PATH = 4096;
+
 export async function scopeOf({ context, repository, settings }: Project): Promise<Scope> {
   const here = repository?.root ?? realPathOf(context.cwd);
   const hasLinked = repository && existsSync(join(repository.commonDir, "worktrees"));
@@ -33,7 +36,7 @@ export async function scopeOf({ context, repository, settings }: Project): Promi
 
 /** The worktree that a directory belongs to. A repository that is nested in one is another repository. */
 export function worktreeOf(scope: Scope, directory: string | null | undefined): string | undefined {
-  if (!directory || !isAbsolutePath(directory)) return undefined;
+  if (!directory || !isFolderPath(directory)) return undefined;
   const real = realPathOf(directory);
   const worktree = scope.worktrees.find((root) => isWithin(root, real));
   if (!worktree) return undefined;
@@ -44,7 +47,7 @@ export function worktreeOf(scope: Scope, directory: string | null | undefined): 
 }
 
 export function allowedRootOf(scope: Scope, directory: string | null): string | undefined {
-  if (!directory || !isAbsolutePath(directory)) return undefined;
+  if (!directory || !isFolderPath(directory)) return undefined;
   return scope.allowedRoots.find((root) => isWithin(root, realPathOf(directory)));
 }
 
@@ -62,11 +65,15 @@ export function authorize(scope: Scope, { id, cwd }: Pick<Session, "id" | "cwd">
 
 /** How `root` is spelt in `path`, which leads into it through a symbolic link. */
 export function aliasOf(root: string, path: string): string | undefined {
-  if (isWithin(root, path) || !isWithin(root, realPathOf(path))) return undefined;
+  if (path.length > LONGEST_PATH || isWithin(root, path) || !isWithin(root, realPathOf(path))) return undefined;
   for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
     if (relativeTo(root, realPathOf(folder)) === ".") return folder;
   }
   return undefined;
+}
+
+function isFolderPath(text: string): boolean {
+  return text.length <= LONGEST_PATH && isAbsolutePath(text);
 }
 
 /** Resolves links as far as the path still exists: a session's directory may have been deleted since. */

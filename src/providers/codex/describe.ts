@@ -22,7 +22,7 @@ const TAIL_BYTES = 256 * KIB;
 export async function describeSession(segment: Segment, store: StoreIndex, threadId?: string): Promise<Session> {
   const { rollout, header } = segment;
   const { path } = rollout;
-  const id = threadId ?? header.id ?? rolloutFile(path).threadId ?? basename(path);
+  const id = threadId || header.id || rolloutFile(path).threadId || basename(path);
   const cwd = header.cwd ?? findInHead(rollout, cwdOfTurn, mayHold("turn_context")) ?? null;
   const title = store.nameOf(id) || firstRequest((await historyOf(segment, store.files)).segments) || null;
   const { updatedAt, lastCwd } = readEnd(rollout);

@@ -13,7 +13,7 @@ const FIELD = /^[ \t]{1,8}"(sessionId|projectHash|startTime|lastUpdated|kind|sum
 
 export function isDocument(path: string): boolean {
   const [start] = toUtf8(readChunks(path, { extent: 64 }));
-  return /^\s*\{\r?\n[ \t]+"/.test(start?.toString() ?? "");
+  return /^\s*\{\s*\n[ \t]+"/.test(start?.toString() ?? "");
 }
 
 /** The rows of a session in either form. A document gives each of its own fields as a `$set`, as the log would. */
