@@ -5,6 +5,7 @@ import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { librariesApart } from "./libraries-apart.mjs";
+import { notedParts } from "./noted-parts.mjs";
 import { shakenZod } from "./shaken-zod.mjs";
 
 /** Resolves to esbuild's account of every file that went in. */
@@ -29,7 +30,7 @@ export async function buildCommand(root, outdir) {
       ...options,
       entryPoints: ["src/cli/main.ts"],
       outfile: program,
-      plugins: [await shakenZod(root), librariesApart(chunks)],
+      plugins: [await shakenZod(root), librariesApart(chunks), notedParts(root)],
     }),
   ];
 
