@@ -5,6 +5,7 @@ import { judgeRun, type Verdict } from "../checks/judge.ts";
 import type { CommandResult, EventOf } from "../events.ts";
 import { KIB } from "../limits.ts";
 import { resolvePath } from "../paths.ts";
+import { remembering } from "../remembering.ts";
 import { findMarker, type ResumeMarker } from "../resume-marker.ts";
 import { BoundedList, boundText } from "./bounded-list.ts";
 import type { Edits } from "./edits.ts";
@@ -46,6 +47,8 @@ const LONGEST_COMMAND = 2 * KIB;
 const LONGEST_HELD_RUN = 16 * KIB;
 const ENTRY_WEIGHT = 200;
 const MOST = { pending: 1000, commits: 1000 };
+/** An agent runs the same short checks again and again. */
+const REPEATED = { length: 200, commands: 2000 };
 
 /** Collects commands, and what follows from them: test runs, commits, and edits made through the shell. */
 export class CommandLog {
@@ -54,6 +57,10 @@ export class CommandLog {
   private readonly runs: TestRuns;
   private readonly commits = new BoundedList<Bundle["commits"][number]>(MOST.commits);
   private readonly pending = new Map<string, Call>();
+  private readonly analyzeOnce = remembering(
+    (command: string) => analyzeCommand(command, this.options.testCommands),
+    REPEATED.commands,
+  );
   private last: Call | undefined;
   private lastUnnamedWrite: { command: string; seq: number } | undefined;
 
@@ -76,7 +83,8 @@ export class CommandLog {
     };
     this.commands.add(entry);
     if (this.last) (this.last.run ?? this.last).nextCommandAt = startedAt ?? position.at;
-    const facts = analyzeCommand(command, this.options.testCommands);
+    const isShort = command.length <= REPEATED.length;
+    const facts = isShort ? this.analyzeOnce(command) : analyzeCommand(command, this.options.testCommands);
     this.last = { command, cwd, facts, entry, position, startedAt, nextCommandAt: undefined, answered: false };
 
     if (result || id === undefined) {
