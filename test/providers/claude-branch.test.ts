@@ -44,6 +44,13 @@ test("no turn is lost to a break in the chain", ({ sandbox }) => {
   expect(transcript.events(sandbox, "compaction", "note")).toEqual([expect.objectContaining({ kind: "compaction" })]);
 });
 
+test("requests that hang off the progress of an earlier call are no rivals", ({ sandbox }) => {
+  const transcript = new Transcript().user("Start").call("a", "Task", {});
+  transcript.add({ type: "progress", data: { type: "hook_progress" } });
+  transcript.from(2).result("a", "ok").from(3).user("First").say("One").from(3).user("Second");
+  expect(turns(transcript, sandbox)).toEqual(["Start", "First", "One", "Second"]);
+});
+
 test("records with no parents at all are read in file order", ({ sandbox }) => {
   const transcript = new Transcript().user("One").from(null).say("Reply").from(null).user("Two");
   expect(turns(transcript, sandbox)).toEqual(["One", "Reply", "Two"]);

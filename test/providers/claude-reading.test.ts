@@ -58,6 +58,7 @@ test("a record that shares a line with a skippable or a torn one is kept", ({ sa
 test("torn and unknown records are counted, and bookkeeping is not", ({ sandbox }) => {
   const transcript = start().raw({ type: "hologram" }).raw("[1]").raw('{"type":"us').raw({ type: "user", message: 7 });
   transcript.raw({ type: "api-request-blob", message: { role: "user", content: "A copy" } }).raw({ type: "mode" });
+  transcript.raw({ type: "relocated", relocatedCwd: "/work/app/.claude/worktrees/a" });
   expect(transcript.events(sandbox, "unreadable")).toHaveLength(4);
   expect(transcript.gist(sandbox, "prompt")).toEqual(["Start"]);
 });

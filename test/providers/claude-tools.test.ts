@@ -26,6 +26,23 @@ describe("commands", () => {
     expect(resultIn(start().run("t", "grep", "", { returnCodeInterpretation: "None" }), sandbox).exitCode).toBeNull();
   });
 
+  test("the files that the client saw a command change are edits, made before its tests", ({ sandbox }) => {
+    const bashEditDiff = {
+      files: [{ filePath: "/new", created: true }, { filePath: "/old" }],
+      changedFiles: ["/new", "/old", "/many", "/gone"],
+      deletedFiles: ["/gone"],
+    };
+    expect(
+      start().run("t", "./fix && make test", "", { bashEditDiff }).events(sandbox, "edit", "command"),
+    ).toMatchObject([
+      { path: "/new", change: "added" },
+      { path: "/old", change: "modified" },
+      { path: "/many", change: "modified" },
+      { path: "/gone", change: "deleted" },
+      { kind: "command" },
+    ]);
+  });
+
   test("one with no result keeps its place", ({ sandbox }) => {
     const transcript = running().user("Resumed").run("u", "ls");
     expect(transcript.gist(sandbox, "prompt", "command")).toEqual(["Start", "make", "Resumed", "ls"]);
@@ -154,6 +171,28 @@ describe("subagents", () => {
     const transcript = start().say("Started").user("Wrong").call("a", "Agent", {});
     transcript.seconds = 60;
     expect(work(transcript.from(2).user("Right"), sandbox)).toEqual(["Start", "Started", "Right"]);
+  });
+
+  test.for(["a1", "acompact-1f", "aside_question-1f"])(
+    "a copy of the session in agent-%s adds nothing",
+    (id, { sandbox }) => {
+      const build = (transcript) =>
+        transcript
+          .user("Start")
+          .call("e", "Edit", { file_path: "/a" })
+          .failure("e", refusedWith("Not that"))
+          .run("t", "make test");
+      build(new Transcript({ isSidechain: true }, "s")).save(join(sideFolder(sandbox), `subagents/agent-${id}.jsonl`));
+      expect(work(build(new Transcript()), sandbox)).toEqual(["Start", "Not that", "make test"]);
+    },
+  );
+
+  test("the copy made for a compaction does not bring a rewound turn back", ({ sandbox }) => {
+    const build = (transcript) => transcript.user("Start").say("Started").user("Wrong").run("t", "make");
+    build(new Transcript({ isSidechain: true }, "s")).save(
+      join(sideFolder(sandbox), "subagents/agent-acompact-1.jsonl"),
+    );
+    expect(work(build(new Transcript()).from(2).user("Right"), sandbox)).toEqual(["Start", "Started", "Right"]);
   });
 
   test("the oldest layout is read, by the id in the result", ({ sandbox }) => {

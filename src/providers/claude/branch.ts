@@ -5,8 +5,11 @@ import { classifyRecord } from "./user-text.ts";
 
 /** A record's place in the tree of a transcript. One without a `uuid` shares the fate of the record before it. */
 export interface Link {
-  /** `request`: the user starts a turn. `work`: a reply or a tool result. `aside`: progress, notices and the like. */
-  role: "request" | "work" | "aside";
+  /**
+   * `request`: the user starts a turn. `call`: a reply that opens with a tool call. `work`: any other reply, or a tool
+   * result. `aside`: progress, notices and the like.
+   */
+  role: "request" | "call" | "work" | "aside";
   uuid?: string | undefined;
   parent?: string | undefined;
 }
@@ -18,7 +21,8 @@ export function linkOf(record: JsonObject): Link {
 }
 
 function roleOf(record: JsonObject): Link["role"] {
-  if (record.type === "assistant" || record.isCompactSummary === true) return "work";
+  if (record.type === "assistant") return blocksOf(record)[0]?.type === "tool_use" ? "call" : "work";
+  if (record.isCompactSummary === true) return "work";
   if (record.type !== "user") return "aside";
   if (blocksOf(record).some((block) => block.type === "tool_result")) return "work";
   const { kind } = classifyRecord(record);
@@ -27,6 +31,8 @@ function roleOf(record: JsonObject): Link["role"] {
 }
 
 const START = -1;
+/** No rewind leads between a call and its result. Old clients link a request there by mistake, through its progress. */
+const MID_CALL = -2;
 
 /**
  * Finds what a rewind left behind. Walking up from the last record would also lose the results of parallel calls, and
@@ -56,8 +62,8 @@ export class RecordTree {
     const isRoot = parent === undefined && role === "request" && (node === 0 || this.#lastWasLinked);
     const from = isRoot ? START : linked === undefined ? undefined : this.#points[linked];
     this.#parents.push(isRoot ? START : (linked ?? previous));
-    this.#points.push(role === "aside" ? (from ?? node) : node);
-    if (role === "request" && from !== undefined) this.#addRequest(from, node);
+    this.#points.push(role === "aside" ? (from ?? node) : role === "call" ? MID_CALL : node);
+    if (role === "request" && from !== undefined && from !== MID_CALL) this.#addRequest(from, node);
     if (role !== "aside") this.#leaf = node;
     this.#lastUuid = uuid;
     this.#lastWasLinked = linked !== undefined;

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import type { CommandResult } from "../../core/events.ts";
-import { asString } from "../../core/json.ts";
+import type { CommandResult, EventOf } from "../../core/events.ts";
+import { asArray, asObject, asString } from "../../core/json.ts";
 import { KIB } from "../../core/limits.ts";
+import { unescaped } from "../records/markup.ts";
 import { readRange, withStoreFile } from "../records/store-files.ts";
 import type { Call, Outcome } from "./call.ts";
 import { tagged } from "./records.ts";
@@ -18,7 +19,6 @@ const NEVER_STARTED =
 const IN_BACKGROUND = /^Command [^\n]{0,120}background[^\n]{0,30}ID: ([\w-]+)/;
 const SAVED_OUTPUT = /^<persisted-output>\n[^\n]{0,80}saved to: ([^\n]+)/;
 const SAVED_OUTPUT_BYTES = 256 * KIB;
-const ENTITIES: Readonly<Record<string, string>> = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"' };
 
 export function resultOf(outcome: Outcome, transcript: string): CommandResult {
   if (outcome.failed) return failureOf(outcome, transcript);
@@ -51,6 +51,21 @@ export function backgroundTaskOf({ input }: Call, { failed, details, text }: Out
   return id ?? (input.run_in_background === true ? "" : undefined);
 }
 
+/** New clients compare the tree before and after a command, and so know what a script or a formatter wrote. */
+export function editsOf({ details }: Outcome): EventOf<"edit">[] {
+  if (details.bashEditDiff === undefined) return [];
+  const { files, changedFiles, createdFiles, deletedFiles } = asObject(details.bashEditDiff);
+  const changes = new Map<unknown, EventOf<"edit">["change"]>();
+  // `files` has the first few with their hunks. The lists of all paths came in a later version.
+  for (const path of asArray(changedFiles)) changes.set(path, "modified");
+  for (const { filePath, created, deleted } of asArray(files).map(asObject)) {
+    changes.set(filePath, deleted ? "deleted" : created ? "added" : "modified");
+  }
+  for (const path of asArray(createdFiles)) changes.set(path, "added");
+  for (const path of asArray(deletedFiles)) changes.set(path, "deleted");
+  return [...changes].flatMap(([path, change]) => (typeof path === "string" ? { kind: "edit", path, change } : []));
+}
+
 export function noticedResult(notification: string): CommandResult | undefined {
   const status = tagged(notification, "status");
   // The summary quotes the agent's description of the command first, so only its end is the client's.
@@ -68,7 +83,7 @@ export function polledResult(text: string): CommandResult | undefined {
 /** Of a command that the user ran with `!`. */
 export function userResult(text: string): CommandResult {
   const escaped = streamsIn(text, ["bash-stdout", "bash-stderr"]);
-  return { exitCode: null, output: escaped.replace(/&(?:lt|gt|amp|quot);/g, (entity) => ENTITIES[entity] ?? entity) };
+  return { exitCode: null, output: unescaped(escaped) };
 }
 
 function endedTask(status: string | undefined, code: string | undefined): CommandResult | undefined {

@@ -1,5 +1,6 @@
 import type { Emit, EventOf, SessionEvent } from "../../core/events.ts";
 import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import { Prompts } from "./prompts.ts";
 import { blocksOf, type Origin } from "./records.ts";
 import { Shell } from "./shell.ts";
@@ -94,7 +95,7 @@ export class Conversation {
     this.#goOn();
     this.#noteMeta(record, origin, asString(model));
     for (const block of blocks) {
-      const text = block.type === "text" ? asString(block.text)?.trim() : undefined;
+      const text = block.type === "text" ? withoutReasoning(asString(block.text) ?? "") : undefined;
       if (text) this.#emit({ kind: "message", text, ...origin });
       if (block.type === "tool_use") this.calls.start(block, { origin, cwd: asString(record.cwd), bySubagent: false });
     }

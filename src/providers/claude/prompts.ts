@@ -3,7 +3,8 @@ import type { JsonObject } from "../../core/json.ts";
 import { MessageQueue } from "./queue.ts";
 import { blocksOf, type Origin, toBlocks } from "./records.ts";
 import type { Shell } from "./shell.ts";
-import { classifyRecord, classifyText, type UserText, withoutContext } from "./user-text.ts";
+import { classifyRecord, classifyText, type UserText } from "./user-text.ts";
+import { withoutContext } from "./wrappers.ts";
 
 /** The client puts this beside the result of a search for tools. */
 const TOOL_LOADED = "Tool loaded.";

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Origin } from "./records.ts";
+import { withoutPasteMarks } from "./wrappers.ts";
 
 interface Queued {
   text: string;
@@ -56,7 +57,9 @@ export class MessageQueue {
   /** For a prompt, which may join several messages. One that came past the queue shows that the rest was never sent. */
   notePrompt(text: string): void {
     const lines = `\n${text}\n`;
-    const carried = [...this.#absorbed, ...this.#waiting].filter((entry) => lines.includes(`\n${entry.text}\n`));
+    const carried = [...this.#absorbed, ...this.#waiting].filter((entry) =>
+      lines.includes(`\n${withoutPasteMarks(entry.text)}\n`),
+    );
     for (const entry of carried) entry.isReported = true;
     if (this.#wasDequeued || carried.length > 0) this.deliverAbsorbed();
     else this.flush();

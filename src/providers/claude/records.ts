@@ -10,9 +10,12 @@ export interface Origin {
 /** Types that hold nothing for a handoff, or only a title. Any type outside these lists counts as unreadable. */
 const BOOKKEEPING = new Set(
   `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
-  atis-latch attribution-snapshot bridge-session call-started content-replacement cost-state custom-title declined-call
-  file-history-delta file-history-snapshot last-prompt mode permission-mode speculation-accept summary tag task-summary
-  tools-used worktree-state`.split(/\s+/),
+  artifact-autoreact-ledger artifact-comment-monitor atis-latch attribution-snapshot bridge-session call-started
+  content-replacement continued-in cost-state custom-title declined-call file-history-delta file-history-snapshot
+  fork-context-ref frame-link history-suppression last-prompt mode permission-mode relocated session-owner
+  speculation-accept summary tag task-summary teleport-skipped-branch teleported-from tools-used worktree-state`.split(
+    /\s+/,
+  ),
 );
 const READ = new Set(["system", "attachment", "progress", "queue-operation", "pr-link"]);
 

@@ -2,16 +2,21 @@ import type { SessionEvent } from "../../core/events.ts";
 import { asArray, asObject, asString } from "../../core/json.ts";
 import type { Call, Outcome } from "./call.ts";
 import { toBlocks } from "./records.ts";
-import { withoutContext } from "./user-text.ts";
+import { withoutContext, withoutPasteMarks } from "./wrappers.ts";
 
 // The user's words that the client files as tool results: comments on a refused call, and answers to questions.
 
 /** Anchored, so that a command which prints such a sentence does not speak for the user. */
-const REFUSAL = /^(?:The user doesn't want to (?:proceed|take this action)|Permission for this tool use was denied)/;
-const COMMENT_OPENING = /the user said:\s/i;
+const REFUSAL =
+  /^(?:The user doesn't want to (?:proceed|take this action)|Permission for this tool use was denied|User chose to stay in plan mode)/;
+/** The terminal's wording, then those of the editor extensions. */
+const COMMENT_OPENING = /(?:the user said|the following reason for the rejection|^Comments on the plan):\s/im;
 const CLIENT_POSTSCRIPT = "\n\nNote: The user's next message may contain a correction";
 /** Buttons of the question dialog send these where a comment would be. */
 const DIALOG_TEXT = /^The user (?:wants to clarify these questions|has indicated they have provided enough answers)/;
+/** What stands for the choice when the user made none. */
+const NO_CHOICE = new Set<unknown>(["(notes only)", "[No preference]"]);
+const END_OF_ANSWER = /", "|"\. (?:You can now|Read the answers)|" (?:selected preview|(?:user )?notes):/;
 const SUBJECT_FIELDS = ["command", "file_path", "notebook_path", "url", "skill", "pattern", "description"];
 
 export function isRefusal(text: string): boolean {
@@ -19,7 +24,7 @@ export function isRefusal(text: string): boolean {
 }
 
 export function refusalEvents(call: Call, outcome: Outcome): SessionEvent[] {
-  const text = commentIn(outcome);
+  const text = withoutPasteMarks(commentIn(outcome) ?? "");
   if (!text || DIALOG_TEXT.test(text)) return [];
   return [{ kind: "prompt", text, via: "refusal", inReplyTo: nameOf(call), ...outcome.origin }];
 }
@@ -28,11 +33,18 @@ export function refusalEvents(call: Call, outcome: Outcome): SessionEvent[] {
 export function answerEvents({ input, origin }: Call, outcome?: Outcome): SessionEvent[] {
   const asked = asArray(input.questions).flatMap((entry) => asString(asObject(entry).question) ?? []);
   const questions = new Set([...asked, ...Object.keys(asObject(outcome?.details.answers))]);
-  return [...questions].map((question): SessionEvent => {
+  const response = asString(outcome?.details.response)?.trim();
+  const events = [...questions].map((question): SessionEvent => {
     const text = outcome && answerTo(question, outcome);
     if (!text) return { kind: "question", text: question, ...origin };
     return { kind: "prompt", text, via: "answer", inReplyTo: question, ...outcome.origin };
   });
+  if (!response) return events;
+  // Free text in place of a choice answers whatever is still open.
+  const open = events.flatMap((event) => (event.kind === "question" ? event.text : []));
+  const inReplyTo = (open.length > 0 ? open : asked).join("\n");
+  const answers = events.filter(({ kind }) => kind === "prompt");
+  return [...answers, { kind: "prompt", text: response, via: "answer", inReplyTo, ...outcome?.origin }];
 }
 
 function commentIn({ text, record }: Outcome): string | undefined {
@@ -51,9 +63,11 @@ function nameOf({ tool, input }: Call): string {
 
 function answerTo(question: string, { details, text, failed }: Outcome): string | undefined {
   if (details.answers === undefined) return answerInText(question, text, failed);
-  const choices = [asObject(details.answers)[question]].flat().filter((choice) => typeof choice === "string");
-  const notes = asString(asObject(asObject(details.annotations)[question]).notes);
-  return [choices.join(", "), notes].filter(Boolean).join("\n");
+  const { notes, unanswered } = asObject(asObject(details.annotations)[question]);
+  // A dialog that was dismissed, or that closed by itself, holds a text that the user did not choose.
+  const given = unanswered || details.afkTimeoutMs !== undefined ? [] : [asObject(details.answers)[question]].flat();
+  const choices = given.filter((choice) => typeof choice === "string" && !NO_CHOICE.has(choice));
+  return [choices.join(", "), asString(notes)].filter(Boolean).join("\n");
 }
 
 /** A dialog that the user left halfway lists its answers in another form than one that was completed. */
@@ -61,5 +75,5 @@ function answerInText(question: string, text: string, failed: boolean): string |
   const opening = failed ? `- "${question}"\n  Answer: ` : `"${question}"="`;
   const start = text.indexOf(opening);
   if (start === -1) return undefined;
-  return text.slice(start + opening.length).split(failed ? /\n- "|\n\n/ : /", "|"\. You can now/, 1)[0];
+  return text.slice(start + opening.length).split(failed ? /\n- "|\n\n/ : END_OF_ANSWER, 1)[0];
 }

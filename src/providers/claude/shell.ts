@@ -1,7 +1,7 @@
 import type { CommandResult, Emit, EventOf } from "../../core/events.ts";
 import { asString } from "../../core/json.ts";
 import type { Call, Outcome } from "./call.ts";
-import { backgroundTaskOf, noticedResult, polledResult, resultOf, userResult } from "./command-results.ts";
+import { backgroundTaskOf, editsOf, noticedResult, polledResult, resultOf, userResult } from "./command-results.ts";
 import { type Origin, tagged } from "./records.ts";
 
 /**
@@ -36,6 +36,8 @@ export class Shell {
     const task = backgroundTaskOf(call, outcome);
     if (task !== undefined) this.#background.set(task || call.id, call.id);
     const result = task === undefined ? resultOf(outcome, this.#transcript) : undefined;
+    // These come first: what a test run wrote itself does not make it stale.
+    for (const edit of editsOf(outcome)) this.#emit({ ...edit, ...call.origin });
     if (this.#held.has(call.id)) this.#report(call, result, outcome.origin.at);
     else if (result) this.#emit({ kind: "result", id: call.id, result, ...outcome.origin });
   }

@@ -66,7 +66,8 @@ function skimBody(line: Buffer, body: string): Skimmed | undefined {
   const firstBlock = REPLY.exec(body)?.[1];
   if (firstBlock) {
     const isReasoning = firstBlock === "thinking" && !line.includes(NEXT_BLOCK);
-    return { role: "work", uuid: uuidAtEnd(line, REPLY_END), holds: isReasoning ? "nothing" : "more" };
+    const role = firstBlock === "tool_use" ? "call" : "work";
+    return { role, uuid: uuidAtEnd(line, REPLY_END), holds: isReasoning ? "nothing" : "more" };
   }
   if (TOOL_RESULT.test(body)) {
     const end = line.indexOf(END_OF_RESULT);

@@ -12,7 +12,8 @@ export interface SubagentFile {
   startedAt: string;
 }
 
-const SUBAGENT_FILE = /^agent-.+\.jsonl$/;
+/** A compaction, a side question and a suggested prompt get such files too, which repeat the session and do no work. */
+const SUBAGENT_FILE = /^agent-(?!a(?:compact|side_question|prompt_suggestion)-).+\.jsonl$/;
 /** Workflows group their agents in folders. The bound also ends a loop of links. */
 const MOST_LEVELS = 3;
 

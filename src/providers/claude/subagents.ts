@@ -70,8 +70,9 @@ export class Subagents {
     for (const { steps } of this.#readings) steps.return();
   }
 
+  /** On a tie the session goes first, since a subagent's file can open with a copy of its records. */
   #readUntil(time: string): void {
-    for (let reading = this.#earliest(); reading && reading.next <= time; reading = this.#earliest()) {
+    for (let reading = this.#earliest(); reading && reading.next < time; reading = this.#earliest()) {
       const step = reading.steps.next();
       if (step.done) this.#readings.delete(reading);
       else reading.next = step.value;

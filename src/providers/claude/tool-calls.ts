@@ -74,6 +74,8 @@ export class ToolCalls {
       this.#open.delete(call.id);
       const text = textsOf(toBlocks(block.content)).join("\n");
       const outcome = { failed, text, details: asObject(record.toolUseResult), record, origin };
+      // The client turned this dialog down as malformed, so the user never saw it.
+      if (failed && DIALOG_TOOLS.has(call.tool) && text.startsWith("<tool_use_error>")) continue;
       this.#readers.get(call.tool)?.(call, outcome);
       if (failed) for (const event of refusalEvents(call, outcome)) this.#emit(event);
     }
