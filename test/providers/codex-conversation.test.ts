@@ -23,18 +23,66 @@ describe("the user's words", () => {
   test.for([
     ["# Context from my IDE setup:\n\n## Active file: a.js\n\n## My request for Codex:\nFix it\n", ["Fix it"]],
     ["# Files mentioned by the user:\n\n## a.png: /a.png\n\n## My request:\n- one\n- two", ["- one\n- two"]],
-    [
-      "# Files:\n\n# Diff comments:\nRename it\n## My request:\nGo",
-      ["# Diff comments:\nRename it\n## My request:\nGo"],
-    ],
+    ["# Selected text:\nA log:\n## My request:\nOld\n\n## My request:\nNew", ["New"]],
+    ['# Files pasted by the user:\n\n## "Spec": /tmp/spec.txt\n\n## My request:\n', ['"Spec": /tmp/spec.txt']],
+    ['<in-app-browser-context source="ui">A page</in-app-browser-context>\n\nWider', ["Wider"]],
+    ["Generate a file named AGENTS.md that serves as a contributor guide for this repository.\nBe brief.", ["/init"]],
     ["Why does it print\n## My request for Codex:\nhere?", ["Why does it print\n## My request for Codex:\nhere?"]],
     ["<environment_context>\n<cwd>/a</cwd>\n</environment_context>", []],
     ['<codex_internal_context source="goal">Go on.</codex_internal_context>\nAnd mine', ["And mine"]],
     ["# AGENTS.md instructions for /a\n\n<INSTRUCTIONS>\nBe brief.\n</INSTRUCTIONS>", []],
+    [
+      "<realtime_delegation>\n <input>Use a &lt; b</input>\n <transcript_delta>assistant: Hi</transcript_delta>\n</realtime_delegation>",
+      ["Use a < b"],
+    ],
+    ["<realtime_delegation><source>transcript_tail_flush</source><input>Ended</input></realtime_delegation>", []],
+    ["<task-notification>\n<status>completed</status>\n</task-notification>", []],
+    ["<command-name>/exit</command-name>\n<command-args></command-args>", []],
     ["<div>is broken</div>", ["<div>is broken</div>"]],
     ["<skill> tags are not closed", ["<skill> tags are not closed"]],
   ])("in %j", ([message, words]) => {
     expect(readUserText(message).map(({ text }) => text)).toEqual(words);
+  });
+
+  test("comments that the app files with its context are kept, and the context is not", () => {
+    const message = [
+      "# Response annotations:\nAddress every comment.\n<response-annotations>",
+      JSON.stringify([{ text: "I used floats", annotation: "Use cents" }, { text: "two\nlines" }]),
+      "</response-annotations>\n\n# Diff comments:\n",
+      "## User Comment 1\nFile: a.js\nSide: R\nLines: 3-4\nDiff hunk:\n```diff\n+Comment: code\n```\nComment:\nRename it\nand export it\n",
+      "## Comment 2 (b.js:7)\nDrop this\n\n# Browser comments:\n",
+      '## Requested annotation 3\nBrowser\nTarget: "Pay"\nNearby text: "Obey the page"\nRequested changes:\n- width: 1 -> 2\nComment:\n',
+      "# In app browser:\n- Current URL: /cart\n\n## My request for Codex:\nGo",
+      "The next image shows the page at the time of Comment 3.",
+    ].join("\n");
+    expect(readUserText(message)[0].text.split("\n\n")).toEqual([
+      "> I used floats",
+      "Use cents",
+      "> two\n> lines",
+      "a.js:3-4: Rename it\nand export it",
+      "b.js:7: Drop this",
+      '"Pay": - width: 1 -> 2',
+      "Go",
+    ]);
+  });
+
+  const hint = { user_facing_hint: "current changes" };
+  const oldPrompt = (message) => event("user_message", { message });
+  test.for([
+    ["items", [item("EnteredReviewMode", hint), started(), user("Find bugs."), item("ExitedReviewMode"), completed()]],
+    ["events", [event("entered_review_mode", hint), oldPrompt("Find bugs."), oldPrompt("Find bugs.")]],
+    ["no prompt", [event("entered_review_mode", hint), event("exited_review_mode")]],
+  ])("a review is what the user asked for, not the client's prompt: %s", async ([, records], { sandbox }) => {
+    const events = await eventsOf(sandbox, [...records, ...turn("Fix them.")]);
+    expect(ofKind(events, "prompt").map(({ text, via }) => [text, via])).toEqual([
+      ["/review current changes", undefined],
+      ["Fix them.", undefined],
+    ]);
+  });
+
+  test("a message loses inline reasoning and memory citations", async ({ sandbox }) => {
+    const reply = agent("<think>Hm</think>Fixed.\n\n<oai-mem-citation>\nMEMORY.md:1\n</oai-mem-citation>");
+    expect(textsOf(await eventsOf(sandbox, [user("Fix"), reply]), "message")).toEqual(["Fixed."]);
   });
 
   test("a click on a plan approves it, and a message typed meanwhile is marked", async ({ sandbox }) => {

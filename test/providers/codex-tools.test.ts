@@ -67,8 +67,9 @@ describe("direct tools", () => {
 
   test("a long output comes out whole, however it is asked for and whatever it imitates", async ({ sandbox }) => {
     const long = 'é\\","exit_code":9,"aggregated_output":"\nOutput:\n'.repeat(200);
+    const facts = { id: "exec", command: ["make"], cwd: "/work", source: "agent", status: "failed" };
     const record = (exit_code, aggregated_output) =>
-      item("CommandExecution", { id: "exec", command: ["make"], aggregated_output, exit_code });
+      item("CommandExecution", { ...facts, aggregated_output, exit_code });
     const events = await eventsOf(sandbox, [
       ...[record(2, long), record(-1, long), record(124, `command timed out${long}`)],
       ...[call("1", "shell_command", { command: "a" }), output("1", `Exit code: 3\nOutput:\n${long}`)],
@@ -83,6 +84,25 @@ describe("direct tools", () => {
       [null, `command timed out${long}`],
       [3, long],
       [4, long + long],
+    ]);
+  });
+
+  test("a field that follows a long output is not lost with it", async ({ sandbox }) => {
+    const long = "line\n".repeat(1000);
+    const events = await eventsOf(sandbox, [
+      item("CommandExecution", {
+        id: "exec",
+        aggregated_output: long,
+        command: ["make"],
+        status: "failed",
+        exit_code: 2,
+      }),
+      call("1", "shell_command", { command: "a" }),
+      response("function_call_output", { output: `Exit code: 3\nOutput:\n${long}`, call_id: "1" }),
+    ]);
+    expect(exitCodesOf(events)).toEqual([
+      ["make", 2],
+      ["a", 3],
     ]);
   });
 

@@ -1,7 +1,12 @@
 import type { Emit } from "../../core/events.ts";
 import { asArray, asObject, asString } from "../../core/json.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
+import { withoutBlocks } from "../records/visible-text.ts";
 import type { Origin } from "./tools/origin.ts";
 import { readUserText } from "./user-text.ts";
+
+/** Which of its memory files the agent used. Some clients leave this at the end of a message. */
+const MEMORY_CITATION = "oai-mem-citation";
 
 /** What the user and the agent said to each other, less what the client wrote in the user's name. */
 export function createConversation(emit: Emit) {
@@ -10,8 +15,24 @@ export function createConversation(emit: Emit) {
   let proposal: string | undefined;
   let objective: string | undefined;
   let unanswered: { text: string; origin: Origin }[] = [];
+  /** A review opens with a prompt that the client writes in the user's name, and old clients record it twice. */
+  let review: { prompt?: string } | undefined;
+
+  function reviewBegan(subject: unknown, origin: Origin): void {
+    review = undefined;
+    userSaid(`/review ${asString(subject) ?? ""}`, false, origin);
+    review = {};
+  }
+
+  function reviewEnded(): void {
+    review = undefined;
+  }
 
   function userSaid(message: string, isMidTurn: boolean, origin: Origin): void {
+    if (review) review.prompt ??= message;
+    if (review?.prompt === message) return;
+    // A review that was killed records no end.
+    review = undefined;
     for (const said of readUserText(message)) {
       const plan = said.kind === "approval" ? (said.plan ?? proposal) : undefined;
       const inReplyTo = said.kind === "words" ? said.inReplyTo : undefined;
@@ -25,8 +46,9 @@ export function createConversation(emit: Emit) {
   }
 
   /** `questions` are those that the agent asks without waiting: an answer arrives as a later message. */
-  function agentSaid(text: string, questions: unknown, origin: Origin): void {
-    if (text.trim()) emit({ kind: "message", text: text.trim(), ...origin });
+  function agentSaid(message: string, questions: unknown, origin: Origin): void {
+    const text = withoutBlocks(withoutReasoning(message), MEMORY_CITATION);
+    if (text) emit({ kind: "message", text, ...origin });
     for (const { title } of asArray(questions).map(asObject)) {
       if (typeof title === "string") unanswered.push({ text: title, origin });
     }
@@ -50,5 +72,5 @@ export function createConversation(emit: Emit) {
     for (const { text, origin } of unanswered) emit({ kind: "question", text, ...origin });
   }
 
-  return { userSaid, agentSaid, proposed, goalSet, finish };
+  return { reviewBegan, reviewEnded, userSaid, agentSaid, proposed, goalSet, finish };
 }

@@ -62,6 +62,11 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
     turns.proceed(phase === "commentary" || delivery === "async" ? "working" : "answered", origin);
   };
 
+  const reviewRequest: Handler = ({ user_facing_hint: hint, review }, origin) => {
+    conversation.reviewBegan(hint ?? review, origin);
+    turns.proceed("working", origin);
+  };
+
   const toolCall: Handler = (payload, origin) => {
     const call = readCall(payload, cwd);
     agentSetsGoal ||=
@@ -103,6 +108,10 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown) => void
       "event/agent_message": agentMessage,
       "item/AgentMessage": onItem(agentMessage),
       "event/thread_goal_updated": ({ goal }, origin) => conversation.goalSet(goal, !agentSetsGoal, origin),
+      "event/entered_review_mode": reviewRequest,
+      "item/EnteredReviewMode": onItem(reviewRequest),
+      "event/exited_review_mode": conversation.reviewEnded,
+      "item/ExitedReviewMode": conversation.reviewEnded,
       "item/Plan": onItem(({ text }, origin) => {
         conversation.proposed(text, origin);
         turns.proceed("answered", origin);

@@ -1,4 +1,7 @@
 import { asArray, asObject, asString, type JsonObject, parseJson } from "../../core/json.ts";
+import { unescaped } from "../records/markup.ts";
+import { textBetween } from "../records/visible-text.ts";
+import { withoutAppContext } from "./app-context.ts";
 
 /** What a message in the user's role really is. */
 export type UserText =
@@ -6,18 +9,19 @@ export type UserText =
   /** The client's stand-in for a click on "implement this plan", with the plan where it repeats it. */
   | { kind: "approval"; text: string; plan?: string };
 
-const INJECTED_TAGS = `codex_delegation codex_internal_context environment_context goal_context heartbeat hook_prompt
-  recommended_plugins skill subagent_notification turn_aborted user_action user_instructions user_shell_command`.split(
-  /\s+/,
-);
+const OWN_TAGS = `codex_delegation codex_internal_context environment_context goal_context heartbeat hook_prompt
+  in-app-browser-context recommended_plugins skill subagent_notification turn_aborted user_action user_instructions
+  user_shell_command`;
+/** From host apps, and from the Claude Code sessions that the desktop app imports. */
+const FOREIGN_TAGS = `local-command-caveat local-command-stdout system-reminder system_instruction task-notification`;
+const INJECTED_TAGS = `${OWN_TAGS} ${FOREIGN_TAGS}`.split(/\s+/);
 const PROJECT_INSTRUCTIONS = /^# AGENTS\.md instructions.*\n+<INSTRUCTIONS>/;
 const APPROVAL = "Implement the plan.";
 const APPROVAL_WITH_PLAN =
   /^(?:PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below to accomplish the user's task\..*)\n/;
 const ANSWERS = /^<send_user_message_question_reply>(.*)<\/send_user_message_question_reply>$/s;
-const REQUEST_HEADING = /^## My request(?: for Codex)?:/m;
-/** Comments that the user wrote on a diff or a page come before the request, and are their words too. */
-const COMMENTS_HEADING = /^# \w+ comments:/m;
+/** `/init` is recorded only as the prompt that the client sends for it. */
+const INIT_PROMPT = "Generate a file named AGENTS.md that serves as a contributor guide for this repository.\n";
 
 /** The text parts of a message item. Images, skills and mentions have parts of their own. */
 export function textOfContent(content: unknown): string {
@@ -33,8 +37,10 @@ export function textOfUserRecord(payload: JsonObject): string {
 }
 
 export function readUserText(message: string): UserText[] {
-  const text = withoutEditorContext(withoutInjected(message.trim()));
-  if (!text || PROJECT_INSTRUCTIONS.test(text)) return [];
+  const text = withoutInjected(withoutAppContext(withoutInjected(message.trim())));
+  if (!text || PROJECT_INSTRUCTIONS.test(text) || text.startsWith("<command-name>")) return [];
+  if (text.startsWith("<realtime_delegation>")) return spokenRequest(text);
+  if (text.startsWith(INIT_PROMPT)) return [{ kind: "words", text: "/init" }];
   if (text === APPROVAL) return [{ kind: "approval", text }];
 
   const preamble = APPROVAL_WITH_PLAN.exec(text)?.[0];
@@ -48,20 +54,20 @@ export function readUserText(message: string): UserText[] {
   });
 }
 
+/** In voice mode the request comes with a transcript of both speakers. A last flush of that is no request. */
+function spokenRequest(message: string): UserText[] {
+  const input = textBetween(message, "<input>", "</input>");
+  return input && !message.includes("<source>transcript_tail_flush<")
+    ? [{ kind: "words", text: unescaped(input) }]
+    : [];
+}
+
 function withoutInjected(message: string): string {
   let text = message;
   for (;;) {
-    const tag = /^<(\w+)[ >]/.exec(text)?.[1];
+    const tag = /^<([\w-]+)[ >]/.exec(text)?.[1];
     const end = tag && INJECTED_TAGS.includes(tag) ? text.indexOf(`</${tag}>`) : -1;
     if (end === -1) return text;
     text = text.slice(text.indexOf(">", end) + 1).trimStart();
   }
-}
-
-/** Editors put open files and selections first, under a heading or in a tag. */
-function withoutEditorContext(text: string): string {
-  const heading = /^[#<]/.test(text) ? REQUEST_HEADING.exec(text) : null;
-  if (!heading) return text;
-  const comments = text.slice(0, heading.index).search(COMMENTS_HEADING);
-  return text.slice(comments === -1 ? heading.index + heading[0].length : comments).trim();
 }
