@@ -2,6 +2,7 @@ import type { SessionEvent } from "../../core/events.ts";
 import { asInteger, asString, asTime, type JsonObject } from "../../core/json.ts";
 import { createLedger } from "../records/call-ledger.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import type { LogFormat, SessionLog } from "../records/session-log.ts";
 import { textBetween, withoutBlocks } from "../records/visible-text.ts";
 import { orderedSteps } from "./steps.ts";
@@ -41,7 +42,8 @@ function* events(log: SessionLog): Generator<SessionEvent> {
       const made = callsIn(record);
       if (content || made.length > 0) failure = undefined;
       lastAnswer = index + made.length;
-      if (content) yield { kind: "message", text: content, ...origin };
+      const text = withoutReasoning(content ?? "");
+      if (text) yield { kind: "message", text, ...origin };
       for (const [offset, call] of made.entries()) yield* calls.open(index + 1 + offset, intentOf(call), origin);
       if (record.status === "CANCELED") yield { kind: "stop", reason: "interrupted", ...origin };
       else if (content && made.length === 0 && record.status === "DONE") {

@@ -3,6 +3,7 @@ import type { Emit, SessionEvent } from "../../core/events.ts";
 import { asArray, asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
 import type { Session } from "../provider.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import { readJsonLines } from "../records/json-lines.ts";
 import { filePart } from "../records/parts.ts";
 import { unsupportedFormat } from "../records/unsupported.ts";
@@ -113,6 +114,6 @@ function meta(facts: JsonObject): SessionEvent {
 }
 
 function message(content: unknown): SessionEvent[] {
-  const text = asString(content);
-  return text?.trim() ? [{ kind: "message", text }] : [];
+  const text = withoutReasoning(asString(content) ?? "");
+  return text ? [{ kind: "message", text }] : [];
 }

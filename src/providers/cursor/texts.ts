@@ -1,6 +1,7 @@
 import type { EventOf } from "../../core/events.ts";
 import { asTime } from "../../core/json.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 
 const QUERY = { opening: "<user_query>", closing: "</user_query>" } as const;
 const TIMESTAMP =
@@ -40,11 +41,9 @@ function queryIn(text: string): string | undefined {
 
 /** What the assistant said, less reasoning: some models write it into their text, and transcripts leave a marker. */
 export function spokenText(text: string): string {
-  const afterReasoning = /^\s*<(think|thinking)>/.exec(text)?.[1];
-  const end = afterReasoning ? text.indexOf(`</${afterReasoning}>`) : 0;
-  if (end === -1) return "";
-  const spoken = afterReasoning ? text.slice(end + afterReasoning.length + 3) : text;
-  return spoken.replace(/^\[REDACTED\]|\[REDACTED\]$/gm, "").trim();
+  return withoutReasoning(text)
+    .replace(/^\[REDACTED\]|\[REDACTED\]$/gm, "")
+    .trim();
 }
 
 export function errorStop(error: string, at?: string): EventOf<"stop"> {

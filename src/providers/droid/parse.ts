@@ -2,6 +2,7 @@ import type { EventOf, SessionEvent, StopReason } from "../../core/events.ts";
 import { asArray, asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
 import { type CallLedger, createLedger } from "../records/call-ledger.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import type { Entry, LogFormat, SessionLog } from "../records/session-log.ts";
 import { visibleText, visibleTexts, withoutBlocks } from "../records/visible-text.ts";
 import { intentOf, outcomeOf, stepsOf } from "./tools.ts";
@@ -85,7 +86,8 @@ function* messageEvents(
   } else if (role === "assistant" && visibility !== "user_only") {
     const uses = blocks.filter(({ type }) => type === "tool_use");
     yield { kind: "meta", model: asString(modelId) };
-    if (text && visibility !== "llm_only") yield { kind: "message", text, ...origin };
+    const said = withoutReasoning(text);
+    if (said && visibility !== "llm_only") yield { kind: "message", text: said, ...origin };
     for (const use of uses) yield* calls.open(use.id, intentOf(use), origin);
     // Earlier versions record no outcome.
     if (text && uses.length === 0) yield { kind: "stop", reason: "completed", ...origin };

@@ -2,6 +2,7 @@ import type { SessionEvent } from "../../core/events.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../core/json.ts";
 import { recordTime } from "../../core/record-time.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import type { Origin } from "../records/session-log.ts";
 import { typedText } from "../records/typed-text.ts";
 import { textBetween, visibleText, visibleTexts, withoutBlocks } from "../records/visible-text.ts";
@@ -46,7 +47,7 @@ export function promptOf(record: JsonObject): string | undefined {
 /** What a message says, apart from its tool calls. */
 export function eventOf(message: JsonObject, origin: Origin): SessionEvent | undefined {
   if (message.type === "user") return userEvent(message, origin);
-  const text = visibleText(message.content, "");
+  const text = withoutReasoning(visibleText(message.content, ""));
   if (message.type === "gemini") return text ? { kind: "message", text, ...origin } : undefined;
   if (text.startsWith("[API Error")) return failedRequest(text, origin);
   if (text.startsWith("Request cancelled")) return { kind: "stop", reason: "interrupted", ...origin };

@@ -2,6 +2,7 @@ import type { EventOf, SessionEvent, StopReason } from "../../core/events.ts";
 import { asObject, asString, type JsonObject } from "../../core/json.ts";
 import { createLedger } from "../records/call-ledger.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import { todoSteps } from "../records/intents.ts";
 import type { Entry, LogFormat, SessionLog } from "../records/session-log.ts";
 import { entriesAfterRewinds } from "./rewinds.ts";
@@ -108,7 +109,7 @@ function stopOf({ record, origin }: Entry, failure: EventOf<"stop"> | undefined)
 function* joinChunks(pieces: Iterable<Piece>): Generator<SessionEvent> {
   let open: Extract<Piece, { chunk: unknown }> | undefined;
   function* flush(): Generator<SessionEvent> {
-    const text = open?.chunk.text.trim();
+    const text = open?.chunk.kind === "message" ? withoutReasoning(open.chunk.text) : open?.chunk.text.trim();
     if (open && text) yield { ...open.chunk, text };
     open = undefined;
   }

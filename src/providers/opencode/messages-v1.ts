@@ -1,5 +1,6 @@
 import type { SessionEvent } from "../../core/events.ts";
 import { asArray, asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import { rowRef } from "../sqlite/rows.ts";
 import { type Message, type StoredSession, unreadableMessage } from "./history.ts";
 import { snapshotEdits, stepStop } from "./step.ts";
@@ -37,6 +38,8 @@ function userEvents(parts: Parts): { events: SessionEvent[]; opensUserShell: boo
     if (!data || !KNOWN_PARTS.has(data.type)) events.push({ kind: "unreadable" });
     else if (data.type === "compaction") events.push({ kind: "compaction" });
     else if (data.synthetic && data.text === USER_SHELL_MARKER) opensUserShell = true;
+    // A command that runs in a subagent leaves no text, only the prompt that the client made of it.
+    else if (data.type === "subtask" && typeof data.command === "string") texts.push(`/${data.command}`);
     else if (data.type === "text") texts.push(visibleText(data));
   }
   const text = texts.filter(Boolean).join("\n\n");
@@ -64,7 +67,7 @@ function assistantEvents(session: StoredSession, message: JsonObject, parts: Par
 function partEvents(part: JsonObject | undefined): SessionEvent[] {
   if (!part || !KNOWN_PARTS.has(part.type)) return [{ kind: "unreadable" }];
   if (part.type === "text") {
-    const text = visibleText(part);
+    const text = withoutReasoning(visibleText(part));
     return text ? [{ kind: "message", text, at: asTime(asObject(part.time).start) }] : [];
   }
   if (part.type !== "tool") return [];

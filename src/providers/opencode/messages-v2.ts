@@ -1,5 +1,6 @@
 import type { SessionEvent } from "../../core/events.ts";
 import { asArray, asInteger, asObject, asString, asTime, isObject, type JsonObject } from "../../core/json.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import { heldOutput, rowRef } from "../sqlite/rows.ts";
 import { type Message, type StoredSession, unreadableMessage } from "./history.ts";
 import { errorStop, snapshotEdits, stepStop } from "./step.ts";
@@ -51,8 +52,8 @@ function eventsOf(session: StoredSession, type: string, data: JsonObject): Sessi
 function contentEvents(item: JsonObject): SessionEvent[] {
   if (item.type === "reasoning") return [];
   if (item.type === "text") {
-    const text = asString(item.text);
-    return text?.trim() ? [{ kind: "message", text }] : [];
+    const text = withoutReasoning(asString(item.text) ?? "");
+    return text ? [{ kind: "message", text }] : [];
   }
   if (item.type !== "tool") return [{ kind: "unreadable" }];
   const state = asObject(item.state);

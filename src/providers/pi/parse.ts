@@ -2,6 +2,7 @@ import type { CommandResult, SessionEvent } from "../../core/events.ts";
 import { asArray, asInteger, asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
 import { type CallLedger, createLedger, type Intent, type Outcome } from "../records/call-ledger.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import { commandIntent, editIntent } from "../records/intents.ts";
 import { type Link, liveBranch } from "../records/log-tree.ts";
 import type { LogFormat, Origin, SessionLog } from "../records/session-log.ts";
@@ -78,7 +79,7 @@ function asTyped(text: string): string {
 
 function* reply(message: JsonObject, calls: CallLedger, origin: Origin): Generator<SessionEvent> {
   const { stopReason } = message;
-  const text = visibleText(message.content);
+  const text = withoutReasoning(visibleText(message.content));
   yield { kind: "meta", model: asString(message.model) };
   if (text) yield { kind: "message", text, ...origin };
   if (stopReason === "stop") yield { kind: "stop", reason: "completed", ...origin };

@@ -2,6 +2,7 @@ import type { EventOf, SessionEvent } from "../../core/events.ts";
 import { asArray, asInteger, asObject, asString, asTime, type JsonObject } from "../../core/json.ts";
 import { type CallLedger, createLedger } from "../records/call-ledger.ts";
 import { failedRequest } from "../records/failed-request.ts";
+import { withoutReasoning } from "../records/inline-reasoning.ts";
 import { type Link, liveBranch } from "../records/log-tree.ts";
 import type { Entry, LogFormat, SessionLog } from "../records/session-log.ts";
 import { typedText } from "../records/typed-text.ts";
@@ -44,7 +45,7 @@ function* events(log: SessionLog): Generator<SessionEvent> {
       yield { kind: "prompt", text: prompt, via: record.subtype === MID_TURN ? "mid_turn" : undefined, ...origin };
     } else if (record.type === "assistant" && !isSubagents(record)) {
       [failure, answered] = [undefined, partsOf(record, "functionCall").length === 0];
-      const text = visibleText(asObject(record.message).parts, "");
+      const text = withoutReasoning(visibleText(asObject(record.message).parts, ""));
       if (text) yield { kind: "message", text, ...origin };
       if (text && answered) yield { kind: "stop", reason: "completed", ...origin };
     } else if (record.subtype === "chat_compression" && !isSubagents(record)) {

@@ -73,6 +73,11 @@ describe("OpenCode 1", () => {
     ]);
   });
 
+  test("a command that runs in a subagent is a request", async ({ sandbox }) => {
+    const messages = [user(10, { type: "subtask", command: "review", prompt: "You are a reviewer." })];
+    expect(await storyOf(sandbox, { messages })).toEqual(["user: /review"]);
+  });
+
   test("refusals, answers, patches and unfinished calls", async ({ sandbox }) => {
     const questions = [{ question: "Round?" }, { question: "Log?" }];
     const parts = [
