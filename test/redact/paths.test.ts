@@ -20,6 +20,7 @@ test.for([
   ["/var/home/bob/a /var/root/b /System/Volumes/Data/Users/bob/c", "~/a ~/b ~/c"],
   ["C:\\Users\\Bob Smith\\a e:/users/bob/b \\\\?\\C:\\Users\\bob\\c", "~\\a ~/b ~\\c"],
   ["/mnt/c/Users/Bob Smith/a /c/Users/bob/b \\\\wsl$\\Ubuntu\\home\\bob\\c", "~/a ~/b ~\\c"],
+  ["/tmp/pytest-of-bob/pytest-0/a", "/tmp/pytest-of-~/pytest-0/a"],
   ["cp /home/bob src/a", "cp ~ src/a"],
   ["file:///Users/bob/a file:///C:/Users/bob/b sqlite:////home/bob/c", "file://~/a file://~/b sqlite:///~/c"],
   [

@@ -52,7 +52,7 @@ export function createKnownValues(): KnownValues {
 
 /** A password is percent-encoded in a URL, and not elsewhere. */
 function spellingsOf(secret: string): string[] {
-  if (secret.length > 4096 || new Set(secret).size < 4) return [];
+  if (secret.length > 4096 || new Set(secret).size < 3) return [];
   try {
     return [secret, decodeURIComponent(secret), encodeURIComponent(secret)];
   } catch {

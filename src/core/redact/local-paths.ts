@@ -18,7 +18,9 @@ const HOMES = [
   `${MOUNT}?${SLASH}(?:home|Users)${SLASH}${USER}`,
   `${MOUNT}?(?:/|\\\\/|%2[Ff])root(?!>)${END}`,
 ];
-const HOME_CUE = /(?:[/\\-]|%2F|%5C)(?:(?:home|users)[/\\%-]|root|Documents and)/i;
+const HOME_CUE = /(?:[/\\-]|%2F|%5C)(?:(?:home|users)[/\\%-]|root|pytest-of-|Documents and)/i;
+/** pytest names its temporary folder after the user, and failing tests quote it. */
+const PYTEST_USER = String.raw`(?<=[/\\]pytest-of-)[\w.-]{1,64}`;
 /** Agents name a project's folder after its path, with dashes for slashes. */
 const DASHED_START = String.raw`(?:(?<=[/\\])(?:[A-Za-z]--|--?)|(?<![\w-])(?:[A-Za-z]--|-(?=Users|home-\w+-))|(?<=projects[/\\]))`;
 const DASHED_HOME = String.raw`(?:mnt-[a-z]-)?(?:(?:Users|home)-\w+|root(?=-))`;
@@ -37,7 +39,7 @@ export function createPathMasker(roots: readonly string[], home: string): (text:
   const inHome = lazily(() => {
     const homes = [...ownHome.map((path) => folderPattern(path) + END), ...HOMES];
     const dashed = [...ownHome.map((path) => `${dashedName(path)}(?!\\w)`), DASHED_HOME];
-    return new RegExp(`${START}(?:${homes.join("|")})|${DASHED_START}(?:${dashed.join("|")})`, "g");
+    return new RegExp(`${START}(?:${homes.join("|")})|${DASHED_START}(?:${dashed.join("|")})|${PYTEST_USER}`, "g");
   });
   const [mayHoldRoot, mayHoldOwnHome] = [cueOf(ownRoots), cueOf(ownHome)];
   return (text) => {

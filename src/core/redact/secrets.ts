@@ -18,7 +18,7 @@ const RULES: [cue: RegExp, rule: Rule][] = [
   [/[a-z\d][A-Z][a-z]?[A-Z\d]|[A-Z][A-Z\d][a-z][A-Z\d]|\d[a-z]{1,2}[A-Z]/, findRandomStrings],
   [/PRIVATE KEY|Private-Lines/, findPrivateKeys],
   [/@/, findUrlCredentials],
-  [/hooks\.|webhooks?\/|infura|alchemy|(?:sig|ignature|code)=/i, findCapabilityUrls],
+  [/hooks\.|webhooks?\/|infura|alchemy|(?:sig|ignature|code|appid)=/i, findCapabilityUrls],
   [/@|%40/, findBareLogins],
   [/:thin:|sqlplus/, findOraclePasswords],
   [/(?:log|sign) ?in/i, findSpokenLogins],
@@ -27,10 +27,10 @@ const RULES: [cue: RegExp, rule: Rule][] = [
   [/\s-(?:[abpuwNPU]|[sSfLkiv]{1,4}u |-(?:user|proxy|auth|body))/, findFlagPasswords],
   [/handoff forget /, findForgottenTexts],
   [
-    /-stdin|-token|sudo -S|passwd|secret |identified|auth ?[=(]|credential\(|\.login|jwt\.|SecureString/i,
+    /-stdin|-token|sudo -S|passwd|secret |identified|auth ?[=(]|credential\(|\.login|jwt\.|SecureString|rabbitmqctl|openssl enc|vault login|\.(?:fill|type|send_?keys)\(/i,
     findPhrasePasswords,
   ],
-  [/; ?p(?:assword|wd)=|:(?:[56]\d{3}|\*):[a-z*]|passphrase/i, findRecordPasswords],
+  [/; ?p(?:assword|wd)=|:(?:[56]\d{3}|\*):[a-z*]|passphrase|mnemonic|(?:seed|recovery).?phrase/i, findRecordPasswords],
   [/\$[1256ay]/, findPasswordHashes],
 ];
 

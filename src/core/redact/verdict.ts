@@ -1,9 +1,10 @@
 import type { NameKind } from "./names.ts";
 import { looksGenerated } from "./randomness.ts";
+import { isTemplateValue, isTestValue } from "./samples.ts";
 import { isExpression, isLocation, isPlaceholder, looksChosen } from "./shapes.ts";
 import type { Finding } from "./spans.ts";
 import { extentOf, type Value } from "./values.ts";
-import { isFiller, isOrdinaryWord, wordsOf } from "./vocabulary.ts";
+import { isOrdinaryWord, wordsOf } from "./vocabulary.ts";
 
 /**
  * What a bare word means where the value stands: a `literal` in an env file, a URL or a command line, a variable in
@@ -23,7 +24,7 @@ export function judgeValue(
   if (!value || value.text.length < 3 || isPlaceholder(value.text) || isLocation(value.text)) return undefined;
   const certainty = certaintyOf(value, kind, syntax);
   if (!certainty) return undefined;
-  const isTestData = (value.quoted || syntax !== "literal") && isFiller(value.text);
+  const isTestData = value.quoted || syntax !== "literal" ? isTestValue(value.text) : isTemplateValue(value.text);
   return { ...extentOf(text, value), doubtful: certainty === "doubtful" || isTestData };
 }
 

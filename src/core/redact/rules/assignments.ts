@@ -1,5 +1,6 @@
 import type { Mention } from "../names.ts";
 import { looksGenerated } from "../randomness.ts";
+import { isTemplateValue } from "../samples.ts";
 import { before, endOf, matchAt } from "../scan.ts";
 import { looksChosen } from "../shapes.ts";
 import type { Finding } from "../spans.ts";
@@ -59,7 +60,13 @@ function operand(text: string, mention: Mention, operator: RegExpExecArray): Fin
   const isEnvKey = kind === "key" && isVariable && syntax === "literal" && looksChosen(value.text);
   const finding = judgeValue(text, value, isEnvKey ? "token" : kind, syntax);
   if (!finding) return undefined;
-  if (isVariable && syntax === "literal" && kind === "password") return { ...finding, doubtful: false };
+  if (isVariable && syntax === "literal" && kind === "password") {
+    return { ...finding, doubtful: isTemplateValue(value.text) };
+  }
+  // A lock file lists a package such as FirebaseAuth with its checksum.
+  if (/.auth$/i.test(name) && !isVariable && sign === ":" && !value.quoted && /^[\da-f]{40}$/.test(value.text)) {
+    return { ...finding, doubtful: true };
+  }
   // Minified code and binary data are full of `name:value`.
   const isNoise = isTight && sign === ":" && !value.quoted;
   return (isNoise || isEnvKey) && !looksGenerated(value.text) ? { ...finding, doubtful: true } : finding;

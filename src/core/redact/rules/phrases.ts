@@ -10,6 +10,12 @@ const PHRASES = [
   /(?:\bauth ?= ?|BasicAuth|basic_auth|NetworkCredential|\.login)\( ?["'][^"'\n]{1,80}["'], ?(?=["'])/,
   /\bjwt\.(?:sign|verify|encode|decode)\([\w.]{1,40}, ?(?=["'])/,
   /\bhtpasswd -[a-zA-Z]{0,3}b[a-zA-Z]{0,3} \S{1,200} \S{1,80} /,
+  /\brabbitmqctl (?:add_user|change_password) \S{1,80} /,
+  /\bopenssl enc [^\n|;]{0,200}?-[kK] /,
+  /\bvault login (?=[\w.-]{16,200}(?:\s|$))(?!-)/,
+  // A browser test that fills in a password field.
+  /\.(?:fill|type)\(["'][^\n,()]{0,60}[Pp]assword[^\n,()]{0,20}, ?(?=["'])/,
+  /[Pp]assword[^\n,()]{0,20}\){1,2}\.(?:fill|type|send_keys|sendKeys)\((?=["'])/,
   /\bConvertTo-SecureString (?:-String )?(?=["'])/,
 ];
 const PHRASE = new RegExp(PHRASES.map(({ source }) => source).join("|"), "g");

@@ -10,7 +10,9 @@ const PUBLIC_LEAD =
 const PUBLIC_BLOCK = /-----(BEGIN|END) (?:CERTIFICATE|[A-Z ]{0,10}PUBLIC KEY|[A-Z]{3} SIGNATURE)/;
 const RUN_OR_BLOCK = new RegExp(`${PUBLIC_BLOCK.source}|(?<![\\w+/-])[\\w+/-]{24,}={0,2}`, "g");
 
-/** Long random strings of mixed case that nothing explains. Source code is full of those, so all are doubtful. */
+const ENV_LINE = /(?:^|\n)(?:export )?(?!\w*PUBLIC)[A-Z][A-Z\d_]+=["']?$/;
+
+/** Long random strings of mixed case that nothing explains. Source code is full of those, but an env file is not. */
 export function findRandomStrings(text: string): Finding[] {
   let inPublicBlock = false;
   return scan(text, RUN_OR_BLOCK, (match) => {
@@ -23,7 +25,7 @@ export function findRandomStrings(text: string): Finding[] {
     if (PUBLIC_LEAD.test(lead.slice(-24)) || /[a-z]Id\W{1,6}$/.test(lead.slice(-10))) return undefined;
     return isInPath(lead, head, text.slice(endOf(match), endOf(match) + 8))
       ? undefined
-      : { start, end: endOf(match), doubtful: true };
+      : { start, end: endOf(match), doubtful: !ENV_LINE.test(lead.slice(-80)) };
   });
 }
 

@@ -1,11 +1,13 @@
 import { looksGenerated } from "../randomness.ts";
+import { isTemplateValue } from "../samples.ts";
 import { before, endOf, matchAt, scan } from "../scan.ts";
 import { isPlaceholder } from "../shapes.ts";
 import type { Finding } from "../spans.ts";
 import { isFiller } from "../vocabulary.ts";
 
 /** People leave `@`, `/` and `#` in a password unescaped, so it runs to the last `@` before the host. */
-const USER_INFO = /([^\s:/?#"'`<>[\\]{0,200})(?::([^\s@"'`]{1,256}(?:@[^\s@/"'`,]{0,64}){0,3}))?@(?=[\w[${(<%/-])/y;
+const USER_INFO =
+  /([^\s:/?#"'`<>[\\]{0,200})(?::([^\s@"'`]{1,256}(?:@(?:[^\s@/"'`,]{0,64}|[^\s@/"'`,.:]{0,32}\/[^\s@"'`,:?]{1,32}(?<![/=])(?=@[a-z][\w.-]{0,80}[:/]))){0,3}))?@(?=[\w[${(<%/-])/y;
 
 const STAND_IN = /^(?:pass(?:word|wd)?|pwd?|token|x-oauth-basic)$/i;
 
@@ -19,14 +21,18 @@ export function findUrlCredentials(text: string): Finding[] {
     if (!password || isPlaceholder(password) || STAND_IN.test(password)) return undefined;
     // A port or an scp-style path, and an `@` further on.
     if (/^\d{1,5}[/?#,)\\]|:\/\//.test(password) || (user.includes("@") && password.includes("/"))) return undefined;
-    const doubtful = password === user || password.length < 4 || (/^[a-z]+\d*$/.test(password) && isFiller(password));
+    const doubtful = password === user || password.length < 4 || isStockPassword(password);
     return { start: start + user.length + 1, end: start + whole.length - 1, doubtful };
   });
 }
 
+function isStockPassword(password: string): boolean {
+  return isTemplateValue(password) || (/^[a-z]+\d*$/.test(password) && isFiller(password));
+}
+
 /** Webhooks and signed links are their own password. */
 const CAPABILITY =
-  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/(?:[A-Z\d]{1,20}\/){1,3}|discord(?:app)?\.com\/api\/webhooks\/\d{1,25}\/|\/IncomingWebhook\/|\.(?:infura\.io|alchemy\.com)\/v\d\/|[?&;](?:sig|(?:X-(?:Amz|Goog)-)?[Ss]ignature|code)=)([\w%+/=-]{16,})/g;
+  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/(?:[A-Z\d]{1,20}\/){1,3}|discord(?:app)?\.com\/api\/webhooks\/\d{1,25}\/|\/IncomingWebhook\/|\.(?:infura\.io|alchemy\.com)\/v\d\/|[?&;](?:sig|(?:X-(?:Amz|Goog)-)?[Ss]ignature|code|app[iI][dD])=)([\w%+/=-]{16,})/g;
 
 export function findCapabilityUrls(text: string): Finding[] {
   return scan(text, CAPABILITY, (match) => {

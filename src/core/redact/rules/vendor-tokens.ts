@@ -45,7 +45,9 @@ export function findVendorTokens(text: string): Finding[] {
     if ((distinct || ambiguous) && !isTokenBody(head, Boolean(distinct))) return undefined;
     if (/X{12}/.test(whole)) return undefined;
     const start = match.index + (whole.startsWith("bot") ? 3 : 0);
-    return { start, end: endOf(match) + (matchAt(REST, text, endOf(match))?.[0].length ?? 0) };
+    const end = endOf(match) + (matchAt(REST, text, endOf(match))?.[0].length ?? 0);
+    // AWS ends the keys in its manuals with this word.
+    return { start, end, doubtful: /^A[A-Z\d]{12}EXAMPLE$/.test(whole) };
   });
 }
 
