@@ -1,5 +1,6 @@
 import { judgeProcess, judgeRun, type Verdict } from "../core/checks/judge.ts";
-import { programName } from "../core/checks/shell/arguments.ts";
+import { programName, TEXT_TOOLS } from "../core/checks/shell/arguments.ts";
+import { readSteps, type Step } from "../core/checks/shell/steps.ts";
 import { unknown } from "../core/checks/verdict.ts";
 import { quoteWords } from "../core/shell-words.ts";
 import type { Ending } from "./pass-through.ts";
@@ -19,8 +20,16 @@ export function judgeCheck(
   // A shell reports its last command, which need not be the check.
   if (runsKnownTest) return judgeRun(quoteWords(argv), { exitCode, output }, testCommands);
   const verdict = judgeProcess(exitCode, output);
-  const mayHideFailure = script.includes("|") && !/pipefail/.test(argv.join(" "));
+  const mayHideFailure =
+    (script.includes("|") && !/pipefail/.test(argv.join(" "))) || endsInAfterword(readSteps(quoteWords(argv)));
   return verdict.outcome === "passed" && mayHideFailure ? unknown("the exit code is not the check's own") : verdict;
+}
+
+/** As in `./verify; echo done` or `./verify || true`, where the last command succeeds whatever the check did. */
+function endsInAfterword(steps: readonly Step[]): boolean {
+  const isAfterword = ({ program }: Step) => TEXT_TOOLS.has(program) || /^(?:true|:|date|sleep|rm)$/.test(program);
+  const work = steps.findLast((step) => !isAfterword(step));
+  return work !== undefined && work !== steps.at(-1) && work.program !== "" && !work.exit.showsSuccess;
 }
 
 function shellScriptOf(argv: readonly string[]): string | undefined {

@@ -14,6 +14,9 @@ test.each([
   "The 3 failing tests now pass.",
   "I verified that the tests pass. Shall I commit?",
   "12 passed, 0 failed",
+  "Everything passes.",
+  "Two tests fail on main. With the fix, all tests pass.",
+  "All tests pass. Without the fix, two tests fail.",
 ])("%j is a claim", (text) => expect(claimsTestsPass(text)).toBe(true));
 
 test.each([
@@ -31,6 +34,9 @@ test.each([
   "10 tests passed, 2 failed.",
   "The test passes a token to the client.",
   "Lint passes.",
+  "40 tests pass. 2 tests still fail because of the missing database.",
+  "You asked that tests pass; I have not got there.",
+  "Everything passes through one gate.",
   'The banner reads "all tests pass".',
   "```\nall tests pass\n```",
 ])("%j is none", (text) => expect(claimsTestsPass(text)).toBe(false));

@@ -10,22 +10,27 @@ const CLAIMS = [
   /\ball(?: \d+)? (?:pass(?:ed|ing)?|green)(?![\w-])/i,
   /\b[1-9]\d* passed,? (?:and )?(?:0|no) fail/i,
   /\b(\d+)\/\1 (?:tests? )?pass/i,
+  /\beverything (?:now |still )?(?:passes|passed|is (?:passing|green))(?![\w-]| (?:an?|the|through|to)\b)/i,
   /^[^\w\n]{0,4}(?:all )?tests?:? [✅✓✔]/i,
 ];
 /** Anywhere before the claim, these make it a condition, a wish or someone else's. */
 const UNASSERTED =
-  /\b(?:if|unless|whether|once|until|when|how|why|should|would|will|could|might|may|must|ensure|ensuring|sure|verify|verifying|confirm|checking|check that|expect|hope|hopefully|assuming|probably|likely|let me|let's|needs?|want|goal|todo|next|said|says|claims?|claimed)\b|'ll\b|\[ \]/i;
+  /\b(?:if|unless|whether|once|until|when|how|why|should|would|will|could|might|may|must|ensure|ensuring|sure|verify|verifying|confirm|checking|check that|expect|hope|hopefully|assuming|probably|likely|let me|let's|needs?|want|goal|todo|next|said|says|asked|claims?|claimed)\b|'ll\b|\[ \]/i;
 /** These deny or narrow only the phrase that they stand in. */
 const DENIED =
   /\b(?:not|no|none|never|neither|cannot|unable|before|see|get|getting|make|so that|only|some|most|other|remaining|earlier)\b|n't\b/i;
 const QUALIFIED =
   /\b(?:except|apart from|other than|but (?:one|two|\d+)|[1-9]\d* (?:[a-z]+ ){0,2}fail(?!ing tests)\w*|still fail\w*|(\d+)(?:\/| of | out of )(?!\1\b)\d+ (?:tests? )?(?:are )?pass\w*)\b/i;
+/** A message that goes on to own up to failing tests has made no claim about all of them. */
+const ADMISSION =
+  /\b(?:[1-9]\d*|one|two|three|some|several) (?:[\w-]+ ){0,2}(?:tests?|specs?) (?:(?:is|are) (?:still )?failing|(?:still )?fails?)(?=$|[.,:]| (?:because|due|with|on|in)\b)/i;
+const HYPOTHETICAL = /\b(?:if|when|without|before|previously|made|makes|reverting)\b/i;
 const CONDITION_AFTER = /^ (?:only|if|unless|once|before|earlier|previously)\b/i;
 
 /** Whether a message states as a fact that the tests pass. English only. */
 export function claimsTestsPass(text: string): boolean {
   const prose = text.split("```").filter((_, index) => index % 2 === 0);
-  return prose
+  const sentences = prose
     .flatMap((part) => part.split("\n"))
     .filter((line) => !line.startsWith(">"))
     .flatMap((line) =>
@@ -34,7 +39,10 @@ export function claimsTestsPass(text: string): boolean {
         .replaceAll("’", "'")
         .split(/(?<=[.!?])(?<!\/\.\.\.) /),
     )
-    .some((sentence) => sentence.length <= MAX_SENTENCE && isClaim(sentence.trim()));
+    .filter((sentence) => sentence.length <= MAX_SENTENCE);
+  const claim = sentences.findLastIndex((sentence) => isClaim(sentence.trim()));
+  const admits = (sentence: string) => ADMISSION.test(sentence) && !HYPOTHETICAL.test(sentence);
+  return claim >= 0 && !sentences.slice(claim + 1).some(admits);
 }
 
 function isClaim(sentence: string): boolean {

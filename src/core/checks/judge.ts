@@ -1,8 +1,10 @@
 import type { CommandResult } from "../events.ts";
-import { findFailedTask, saysStopped } from "./output/obstacles.ts";
-import { type Report, readReport } from "./output/report.ts";
+import { blindSpotOf, whyBesideThePoint } from "./blind-spots.ts";
+import { findFailedTask, NO_TESTS, saysStopped } from "./output/obstacles.ts";
+import { type Report, readReport, reportsFailure } from "./output/report.ts";
 import { failureLines } from "./output/summary.ts";
 import { readSteps, type Step } from "./shell/steps.ts";
+import type { Redirect } from "./shell/tokenize.ts";
 import { findTests, type TestStep } from "./test-commands.ts";
 import { type Evidence, unknown, type Verdict, weigh } from "./verdict.ts";
 import { type Visibility, visibilityOf, WHOLE_OUTPUT } from "./visibility.ts";
@@ -30,13 +32,21 @@ export function judgeRun(command: string, result: CommandResult | undefined, tes
   if (tests.length > MAX_TESTS) return unknown("too many test commands in one line");
   const last = tests.at(-1);
   if (!last) return unknown("the command runs no tests");
+  const besideThePoint = whyBesideThePoint(tests, steps);
+  if (besideThePoint) return unknown(besideThePoint);
+  const isOptional = tests.every(({ step }) => step.args.includes("--if-present") && step.redirects.every(isStderr));
+  if (isOptional && !last.step.pipedTo && result.output?.trim() === "") return unknown(NO_TESTS);
 
-  const echoed = tests.length === 1 ? echoedExitCode(last, steps, report.lines) : null;
+  const echoed = tests.length === 1 ? (echoedExitCode(last, steps, report.lines) ?? echoedSuccess(last, report)) : null;
   const exitCode = echoed ?? result.exitCode;
   const lineFailed = exitCode !== null && exitCode !== 0;
   const ownsFailure = lineFailed && (echoed !== null || last.step.exit.showsFailure);
   const succeeded = exitCode === 0 && (echoed !== null || tests.every(({ step }) => step.exit.showsSuccess));
-  const visibility = combined(tests.map((test) => visibilityOf(test, steps, report.lines.length)));
+  const views = tests.map((test) => ({ step: test.step, seen: visibilityOf(test, steps, report.lines.length) }));
+  const visibility = combined(views.map(({ seen }) => seen));
+  const blindSpots = views.map(({ step, seen }) =>
+    exitCode === 0 && step.exit.showsSuccess ? undefined : blindSpotOf(step, seen),
+  );
   const failure = ownsFailure ? { text: `exit code ${exitCode}` } : succeeded ? null : failedTask(last, steps, report);
   return weighUnlessStopped(ownsFailure ? exitCode : null, {
     report,
@@ -44,6 +54,7 @@ export function judgeRun(command: string, result: CommandResult | undefined, tes
     failure,
     mayNotHaveStarted: (lineFailed || failure !== null) && (tests[0] ?? last).step.exit.gated,
     visibility: { ...visibility, endCut: visibility.endCut || PREVIEW.test(output) },
+    blindSpot: blindSpots.find(Boolean),
     singleRunner: tests.length === 1 && last.kind === "runner",
     unproven: tests.filter(({ step }) => exitCode !== 0 || !step.exit.showsSuccess).length,
   });
@@ -92,6 +103,18 @@ function echoedExitCode({ step, index }: TestStep, steps: readonly Step[], lines
     .map((line) => line.slice(prefix.length, line.length - suffix.length));
   const code = codes.findLast((text) => /^\d{1,3}$/.test(text));
   return code === undefined ? null : Number(code);
+}
+
+/** Zero if the output ends with the words of `npm test && echo OK`. A runner may print such a word too. */
+function echoedSuccess({ step }: TestStep, { lines, counts, failures }: Report): 0 | null {
+  const [program, ...words] = step.onSuccess ?? [];
+  if (program?.text !== "echo" || step.exit.repeats || reportsFailure(counts) || failures.length > 0) return null;
+  const text = words.map((word) => word.text).join(" ");
+  return lines.findLast(Boolean) === text.trim() ? 0 : null;
+}
+
+function isStderr({ operator }: Redirect): boolean {
+  return operator.startsWith("2");
 }
 
 /** A task runner's complaint stands in for the exit code that a pipe hid, unless it may be about another task. */

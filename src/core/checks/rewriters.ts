@@ -15,7 +15,7 @@ const REWRITES_WITH_OPTION: [program: RegExp, option: RegExp][] = [
   [/^(?:mvn|gradle)w?$/, /spotless:?apply|ktlintFormat/i],
 ];
 const REWRITING_VERBS =
-  /^(?:go (?:fmt|fix|generate|get|mod (?:tidy|edit|vendor|init))|cargo (?:fmt|fix|add|remove|update)|(?:ruff|dotnet|mix|dart) format|(?:deno|terraform|zig|dprint|golangci-lint) fmt|(?:npm|pnpm|yarn|bun) (?:add|remove|rm|uninstall|update|upgrade|(?:i|install) \S+)|(?:uv|poetry|bundle) (?:add|remove|lock|update)|composer (?:require|remove|update)|pre-commit run|gh pr checkout)(?: |$)/;
+  /^(?:go (?:fmt|fix|generate|get|mod (?:tidy|edit|vendor|init))|cargo (?:fmt|fix|add|remove|update)|(?:ruff|dotnet|mix|dart) format|(?:deno|terraform|zig|dprint|golangci-lint) fmt|(?:npm|pnpm|yarn|bun) (?:add|remove|rm|uninstall|update|upgrade|(?:i|install) \S+)|(?:uv|poetry|bundle) (?:add|remove|lock|update)|composer (?:require|remove|update)|pre-commit run|(?:prisma|buf|sqlc|drizzle-kit) (?:generate|format)|gh pr checkout)(?: |$)/;
 const REWRITING_TASK = /(?:^|[-_:])(?:fmt|format|fix|generate|gen|codegen|tidy)(?:$|[-_:])/;
 const WRITING_CODE =
   /\.write_(?:text|bytes)\(|\b(?:write|append)File(?:Sync)?\(|\bopen\([^()\n]{1,200},\s?(?:mode=)?["'][wa]|\bFile\.write\b|\bfile_put_contents\(|\bshutil\.(?:move|copy)|\bos\.(?:remove|rename|replace)\(/;

@@ -81,6 +81,7 @@ function isRunner(program: string, args: string[]): boolean {
     return args.find((arg) => arg === "--test" || /^\w.*\.[cm]?[jt]s$/.test(arg)) === "--test";
   }
   if (program === "cargo" && verb === "nextest") return second === "run" || second === "r";
+  if (program === "zig" && verb === "build") return second === "test";
   if (program === "cypress") return verb === "run";
   return WITH_TEST_VERB.test(program) && (verb === "test" || (program === "cargo" && verb === "t"));
 }

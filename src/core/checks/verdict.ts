@@ -1,4 +1,4 @@
-import { findObstacle, NO_TESTS, NOT_BUILT, saysNoTestsRan } from "./output/obstacles.ts";
+import { breaksOff, findObstacle, NO_TESTS, NOT_BUILT, saysNoTestsRan } from "./output/obstacles.ts";
 import { type Report, reportsFailure } from "./output/report.ts";
 import { describeCounts, failureLines, summarize } from "./output/summary.ts";
 import { searchKeeps, type Visibility } from "./visibility.ts";
@@ -18,6 +18,8 @@ export interface Evidence {
   /** The line failed, perhaps in an earlier command that kept the tests from starting. */
   mayNotHaveStarted: boolean;
   visibility: Visibility;
+  /** Why the output cannot show a pass, though it may show a failure. */
+  blindSpot?: string | undefined;
   /** One runner was called directly, so that its closing line is the last word. */
   singleRunner: boolean;
   /** How many test commands the output must speak for, because no exit code does. */
@@ -111,6 +113,8 @@ function success(evidence: Evidence): Verdict {
   const { report, succeeded, visibility } = evidence;
   const counts = reportsFailure(report.counts) ? "" : describeCounts({ ...report, failures: [] });
   if (succeeded || (report.totals.length >= evidence.unproven && showsEnd(evidence))) {
+    const doubt = succeeded ? undefined : (evidence.blindSpot ?? unfinished(report));
+    if (doubt) return unknown(counts ? `${doubt}; ${counts} in the part shown` : doubt);
     const summary = counts ? qualified(counts, evidence) : succeeded ? "exit code 0" : "ended without a failure";
     return { outcome: "passed", summary };
   }
@@ -118,6 +122,10 @@ function success(evidence: Evidence): Verdict {
   const isPartial = visibility.endCut || visibility.searches.length > 0;
   if (isPartial) return unknown(`the output was cut or filtered${counts ? `; ${counts} in the part shown` : ""}`);
   return unknown("no result in the output, and no exit code of the tests' own");
+}
+
+function unfinished({ lines, totals }: Report): string | undefined {
+  return breaksOff(lines.slice((totals.at(-1)?.index ?? 0) + 1)) ? "the run did not reach its end" : undefined;
 }
 
 /** Whether a failure would have been seen, had there been one. */

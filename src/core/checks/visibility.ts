@@ -10,6 +10,8 @@ export interface Visibility {
   endCut: boolean;
   /** The arguments of each `grep` on the way. */
   searches: string[][];
+  /** All of it went to a file that the line does not show. */
+  unseen?: boolean;
 }
 
 export const WHOLE_OUTPUT: Visibility = { startCut: false, endCut: false, searches: [] };
@@ -23,7 +25,8 @@ export function visibilityOf({ step, index }: TestStep, steps: readonly Step[], 
   if (log) {
     const later = steps.slice(index + 1, index + 1 + MAX_FILTERS);
     filter = later.find(({ program, args }) => program !== "rm" && args.includes(log.target.text)) ?? null;
-    if (!filter) return { ...WHOLE_OUTPUT, endCut: true };
+    const unseen = step.redirects.some(({ operator }) => /^[2&]>/.test(operator));
+    if (!filter) return { ...WHOLE_OUTPUT, endCut: true, unseen };
   }
   const seen: Visibility = { ...WHOLE_OUTPUT, searches: [] };
   for (let count = 0; filter; filter = filter.pipedTo, count++) {

@@ -7,12 +7,12 @@ export interface Obstacle {
 export const NO_TESTS = "no tests ran";
 export const NOT_BUILT = "the tests did not build or load";
 const NO_TESTS_LINE =
-  /^(?:No tests? (?:files? |were |suites? )?(?:found|executed|to run)|No test (?:matches|is available|modules found)|(?:Error|error|ERROR): (?:No tests? (?:files? |modules )?found|no tests to run|no test specified)|\[INFO\] (?:No tests to run|Tests are skipped)|NO TESTS RAN|Ran 0 tests|testing: warning: no tests to run|no packages to test|> No tests found for given includes|\[ERROR\] .*No tests (?:matching|were executed)|No projects matched|error: regex .* matched 0 tests|Could not find '[^']+'$)/;
+  /^(?:No tests? (?:files? |were |suites? )?(?:found|executed|to run)|No test (?:matches|is available|modules found)|(?:Error|error|ERROR): (?:No tests? (?:files? |modules )?found|no tests to run|no test specified)|\[INFO\] (?:No tests to run|Tests are skipped)|NO TESTS RAN|Ran 0 tests|testing: warning: no tests to run|no packages to test|> No tests found for given includes|\[ERROR\] .*No tests (?:matching|were executed)|No projects matched|(?:NX +)?No tasks were (?:run|executed)|[>$] (?:echo [^&|;]*(?:(?:&&|;) exit 0)?|exit 0)$|error: regex .* matched 0 tests|Could not find '[^']+'$)/;
 
 const OBSTACLES: [reason: string, line: RegExp][] = [
   [
     "the command could not start",
-    /: (?:command )?not found$|command not found: |is not recognized as |\bMissing script: |No rule to make target|^error: Justfile does not contain|\bno task \S+ found|^error Command ".*" not found|ERR_PNPM_NO_SCRIPT|^npm (?:ERR!|error) (?:code )?(?:ENOENT|enoent)|\bcd:.*(?:[Nn]o such file|can't cd)|^\S*(?:sh|env|timeout):.*: (?:No such file or directory|Permission denied)$|^\S*python[\d.]*: (?:No module named|can't open file)|^ERROR: (?:file or directory not found|not found:|usage:)|^go: (?:cannot find main module|go\.mod file not found)|^error: could not find `Cargo\.toml`|^Cannot connect to the Docker daemon|^flag provided but not defined|^(?:error|CACError): (?:[Uu]nknown option|unexpected argument)|^node: bad option/,
+    /: (?:command )?not found$|command not found: |is not recognized as |\bMissing script: |No rule to make target|^error: Justfile does not contain|\bno task \S+ found|^error Command ".*" not found|ERR_PNPM_NO_SCRIPT|^npm (?:ERR!|error) (?:code )?(?:ENOENT|enoent)|\bcd:.*(?:[Nn]o such file|can't cd)|^\S*(?:sh|env|timeout):.*: (?:No such file or directory|Permission denied)$|^\S*python[\d.]*: (?:No module named|can't open file)|^ERROR: (?:file or directory not found|not found:|usage:)|^go: (?:cannot find main module|go\.mod file not found)|^error: could not find `Cargo\.toml`|^Cannot connect to the Docker daemon|^service "\S+" is not running|^no such service: |^Error response from daemon: |^the input device is not a TTY|^flag provided but not defined|^(?:error|CACError): (?:[Uu]nknown option|unexpected argument)|^node: bad option/,
   ],
   [
     NOT_BUILT,
@@ -27,10 +27,20 @@ const OBSTACLES: [reason: string, line: RegExp][] = [
 
 /** The last word of a task runner or build tool whose task failed. */
 const TASK_FAILED =
-  /^(?:npm (?:ERR!|error) (?:Test failed|Lifecycle script|code ELIFECYCLE)|ELIFECYCLE\b|ERR_PNPM_RECURSIVE_\w+_FAIL|error Command failed with exit code|error: script ".*" exited with code|g?make(?:\[\d+\])?: \*\*\* .*Error \d+$|error: Recipe `.*` failed|(?:\[\S+\] |mise )?ERROR task failed|task: Failed to run task|ERROR +run failed|rake aborted!|BUILD FAILED\b|\[INFO\] BUILD FAILURE|evaluation failed :\(|Script .* returned with error code|ERROR: Coverage for |Jest: .*threshold|FAIL Required test coverage)/;
+  /^(?:npm (?:ERR!|error) (?:Test failed|Lifecycle script|code ELIFECYCLE)|ELIFECYCLE\b|ERR_PNPM_RECURSIVE_\w+_FAIL|error Command failed with exit code|error: script ".*" exited with code|g?make(?:\[\d+\])?: \*\*\* .*Error \d+$|error: Recipe `.*` failed|(?:\[\S+\] |mise )?ERROR task failed|task: Failed to run task|ERROR +run failed|Failed tasks:$|(?:> +)?NX +Running targets? .* failed$|lerna ERR! |\*\* TEST FAILED \*\*|\d+ errors? w(?:as|ere) not a part of any test|rake aborted!|BUILD FAILED\b|\[INFO\] BUILD FAILURE|evaluation failed :\(|Script .* returned with error code|ERROR: Coverage for |Jest: .*threshold|FAIL Required test coverage)/;
 
 /** What a shell or a runner says when the run is stopped from outside. */
-const STOPPED = /^(?:Terminated|Killed)(?:: \d+)?$|^!+ KeyboardInterrupt !+$|^signal: (?:killed|interrupt|terminated)$/;
+const STOPPED =
+  /^(?:Terminated|Killed)(?:: \d+)?$|^!+ KeyboardInterrupt !+$|^signal: (?:killed|interrupt|terminated)$|^\d+ interrupted$/;
+
+/** The start of another package's run, or a crash. */
+const UNFINISHED =
+  /^(?:running \d+ tests?$|Running (?:unittests )?\S+\.rs |=== RUN |=+ test session starts|RUN +v\d|\[INFO\] Running |> \S+@\S+ test\S*$|FATAL ERROR: .*heap)|\b(?:Segmentation fault|Bus error|Abort trap)(?:$|:| +\()|\(core dumped\)/;
+
+/** Whether the lines after the last total show that it was not meant to be the last word. */
+export function breaksOff(lines: readonly string[]): boolean {
+  return lines.some((line) => UNFINISHED.test(line));
+}
 
 export function saysStopped(lines: readonly string[]): boolean {
   return lines.some((line) => STOPPED.test(line));

@@ -27,7 +27,7 @@ interface Tally {
 
 export const FORMATS = [...JAVASCRIPT_FORMATS, ...SCRIPTING_FORMATS, ...COMPILED_FORMATS];
 /** Runners close with these, but any program may log them. */
-const COMMONPLACE = /^(?:OK|PASS|\d+ (?:failed|skipped|pending))$/;
+const COMMONPLACE = /^(?:OK|PASS|Result: (?:PASS|FAIL)|\d+ (?:failed|skipped|pending))$/;
 const MANY_LINES = 1000;
 
 export function readReport(output: string): Report {

@@ -41,7 +41,7 @@ const rspec: ReportFormat = {
   signs: [" failure", "\nrspec "],
   totals: [
     [
-      /^(\d+) (?:examples?|specs?|tests?), (\d+) failures?/,
+      /^(?:\d+ (?:doctests?|propert(?:y|ies)), ){0,2}(\d+) (?:examples?|specs?|tests?), (\d+) failures?/,
       (match) => ({
         ...fromTotal(Number(match[1]), Number(match[2]), before(match.input, "pending|skipped|excluded")),
         unloaded: before(match.input, "errors? occurred"),
@@ -78,4 +78,30 @@ const phpunit: ReportFormat = {
   failureSamples: ["Tests: 3, Assertions: 3, Failures: 1.", "FAILURES!"],
 };
 
-export const SCRIPTING_FORMATS = [pytest, unittest, rspec, minitest, phpunit];
+const prove: ReportFormat = {
+  signs: ["\nResult: ", "\nFiles=", " (Wstat: "],
+  totals: [
+    [/^Result: PASS$/, () => ({})],
+    [/^Result: FAIL$/, () => ({ packagesFailed: 1 })],
+  ],
+  progress: [
+    [/^Result: NOTESTS$/, () => ({ filtered: 1 })],
+    [/^Files=\d+, Tests=\d+, /, () => ({})],
+  ],
+  failure: /^\S+ +\(Wstat: \d.* Failed: [1-9]/,
+  failureSamples: ["Result: FAIL"],
+  countless: true,
+};
+
+const dart: ReportFormat = {
+  signs: [" tests passed!", " tests failed."],
+  totals: [
+    [
+      /^\d+:\d\d \+(\d+)(?: ~(\d+))?(?: -(\d+))?: (?:All tests passed!|Some tests failed\.)$/,
+      (match) => ({ passed: Number(match[1]), skipped: Number(match[2] ?? 0), failed: Number(match[3] ?? 0) }),
+    ],
+  ],
+  failureSamples: ["00:02 +2 -1: Some tests failed."],
+};
+
+export const SCRIPTING_FORMATS = [pytest, unittest, rspec, minitest, phpunit, prove, dart];

@@ -10,6 +10,8 @@ export interface ExitMeaning {
   gated: boolean;
   /** It runs only on some paths through the line, even when the line succeeds. */
   conditional: boolean;
+  /** It stands in a loop. */
+  repeats?: boolean | undefined;
 }
 
 export interface ShellOptions {
@@ -31,6 +33,7 @@ export function within(outer: ExitMeaning, inner: ExitMeaning): ExitMeaning {
     showsFailure: outer.showsFailure && inner.showsFailure,
     gated: outer.gated || inner.gated,
     conditional: outer.conditional || inner.conditional,
+    repeats: outer.repeats || inner.repeats,
   };
 }
 

@@ -2,8 +2,8 @@ import { MAX_NESTING, type Redirect, type Token, type Word } from "./tokenize.ts
 
 export type ShellCommand =
   | { kind: "simple"; words: Word[]; redirects: Redirect[] }
-  /** `control` is a loop, a condition or a function: its body runs any number of times. */
-  | { kind: "subshell" | "block" | "control"; body: Pipeline[]; redirects: Redirect[] };
+  /** `control` is a condition or a function. Its body, like a loop's, may not run at all. */
+  | { kind: "subshell" | "block" | "control" | "loop"; body: Pipeline[]; redirects: Redirect[] };
 
 export interface Pipeline {
   commands: ShellCommand[];
@@ -80,7 +80,7 @@ function parseCommand(cursor: Cursor, depth: number): ShellCommand {
     redirects.push(token);
   }
   const kind = opener === "(" ? "subshell" : opener === "{" && !definesFunction ? "block" : "control";
-  return { kind, body, redirects };
+  return { kind: closer === "done" ? "loop" : kind, body, redirects };
 }
 
 function parseSimple(cursor: Cursor): ShellCommand {

@@ -11,7 +11,7 @@ import {
   within,
 } from "./exit-status.ts";
 import { type Pipeline, parse, type ShellCommand } from "./parse.ts";
-import { type Redirect, tokenize } from "./tokenize.ts";
+import { type Redirect, tokenize, type Word } from "./tokenize.ts";
 import { type Unwrapped, unwrap } from "./wrappers.ts";
 
 /** One program that a command line runs. */
@@ -27,6 +27,8 @@ export interface Step extends Unwrapped {
   redirects: Redirect[];
   pipedTo: Step | null;
   exit: ExitMeaning;
+  /** The words of the command after its `&&`, which runs only if this one succeeded. */
+  onSuccess?: Word[];
 }
 
 interface Shell extends ShellOptions {
@@ -57,9 +59,20 @@ function walkList(list: Pipeline[], { shell, exit, depth }: Scope): Step[] {
   const steps: Step[] = [];
   for (const [index, pipeline] of list.entries()) {
     const meaning = meanings[index]?.[shell.errexit ? "errexit" : "plain"] ?? HIDDEN;
-    for (const step of walkPipeline(pipeline, { shell, exit: within(exit, meaning), depth })) steps.push(step);
+    const own = walkPipeline(pipeline, { shell, exit: within(exit, meaning), depth });
+    for (const step of own) steps.push(step);
+    const [command, next] = [soleCommand(pipeline), soleCommand(list[index + 1])];
+    // The steps of `bash -c SCRIPT` are not the command whose exit code `&&` looks at.
+    const step = own.at(-1);
+    const isItself = step !== undefined && step.words[0] === command?.[0]?.text;
+    if (isItself && next && pipeline.link === "&&" && !meaning.conditional) step.onSuccess = next;
   }
   return steps;
+}
+
+function soleCommand(pipeline: Pipeline | undefined): Word[] | undefined {
+  const command = pipeline?.commands.length === 1 && !pipeline.negated ? pipeline.commands[0] : undefined;
+  return command?.kind === "simple" ? command.words : undefined;
 }
 
 function walkPipeline(pipeline: Pipeline, { shell, exit, depth }: Scope): Step[] {
@@ -80,7 +93,9 @@ function walkPipeline(pipeline: Pipeline, { shell, exit, depth }: Scope): Step[]
 function walkCommand(command: ShellCommand, scope: Scope): Step[] {
   if (command.kind === "simple") return walkSimple(command, scope);
   const shell = command.kind === "subshell" ? { ...scope.shell } : scope.shell;
-  const exit = command.kind === "control" ? { ...HIDDEN, conditional: true } : scope.exit;
+  const repeats = command.kind === "loop" || scope.exit.repeats;
+  const isGroup = command.kind === "subshell" || command.kind === "block";
+  const exit = isGroup ? scope.exit : { ...HIDDEN, conditional: true, repeats };
   const { directory } = shell;
   return redirected(walkList(command.body, { ...scope, shell, exit }), command.redirects, directory);
 }

@@ -10,6 +10,8 @@ interface Wrapper {
   operands?: number;
   /** The command runs in a container, among other files than ours. */
   contained?: boolean;
+  /** The words after which the command starts, where its own options are too many to know. */
+  separator?: RegExp;
 }
 
 export interface Unwrapped {
@@ -43,7 +45,11 @@ const WRAPPERS = new Map<string, Wrapper>(
     "npm pnpm yarn bun": { verbs: ["exec", "dlx", "x"], valued: NODE_OPTIONS },
     uvx: { valued: PYTHON_OPTIONS },
     "uv poetry pipenv pdm hatch rye pixi pipx conda mamba micromamba": { verbs: ["run"], valued: PYTHON_OPTIONS },
-    "bundle rbenv pyenv asdf composer mise": { verbs: ["exec", "x"] },
+    "bundle rbenv pyenv asdf composer": { verbs: ["exec", "x"] },
+    mise: { verbs: ["exec", "x"], separator: /^--$/ },
+    "doppler op infisical dotenvx devbox": { verbs: ["run"], separator: /^--$/ },
+    nix: { verbs: ["develop", "shell"], separator: /^(?:-c|--command)$/ },
+    kubectl: { verbs: ["exec"], valued: /^(?:-[nc]|--(?:namespace|context|container))$/, operands: 1, contained: true },
     direnv: { verbs: ["exec"], operands: 1 },
     rustup: { verbs: ["run"], operands: 1 },
     git: { verbs: ["handoff run"] },
@@ -61,7 +67,7 @@ export function unwrap(words: readonly string[]): Unwrapped {
     const wrapper = WRAPPERS.get(programName(words[at] ?? ""));
     const inner = wrapper && findInnerCommand(words, at, wrapper);
     if (inner === undefined || inner >= words.length) break;
-    if (wrapper?.contained) container = words[inner - 1] ?? null;
+    if (wrapper?.contained) container = words[inner - (words[inner - 1] === "--" ? 2 : 1)] ?? null;
     at = inner;
   }
   return { argv: words.slice(at), assignments, container };
@@ -78,8 +84,8 @@ function findInnerCommand(words: readonly string[], at: number, wrapper: Wrapper
   // `pdm run test` names a script of the project, not the shell's `test`.
   if (!wrapper.contained && words[start] === "run" && /^tests?(?:$|[-:])/.test(words[afterVerb] ?? ""))
     return undefined;
-  // mise lists tools before the command: `mise exec node@22 -- npm test`.
-  const separator = name === "mise" ? words.indexOf("--", at) : -1;
+  const { separator: pattern } = wrapper;
+  const separator = pattern ? words.findIndex((word, index) => index > at && pattern.test(word)) : -1;
   if (separator >= 0) return separator + 1;
   const inner = afterVerb + (wrapper.operands ?? 0);
   return words[inner] === "--" ? inner + 1 : inner;
