@@ -6,7 +6,7 @@ import { findTips } from "../store/newest.ts";
 import { readOrSkip } from "../store/read.ts";
 import { skippedNotices } from "../store/snapshot.ts";
 import type { Store } from "../store/store.ts";
-import { forkNotices } from "../views/forks.ts";
+import { chainNotices } from "../views/forks.ts";
 import { age } from "../views/time.ts";
 import { type Certainty, type FetchOptions, readWithFetch } from "./auto-fetch.ts";
 import { looksLikeFile, readHandoffFile } from "./choose/file.ts";
@@ -27,6 +27,8 @@ export interface Choice {
   store: Store | null;
   /** The absolute path. */
   file: string | null;
+  /** Set if it was read without a clone. */
+  url?: string;
   how: How;
   notices: string[];
 }
@@ -49,7 +51,7 @@ export async function chooseHandoff(project: Project, options: ChooseOptions = {
   notices.push(
     ...skippedNotices(store),
     ...(how === "id" ? [] : [choiceNotice(answer, project.context.now())]),
-    ...chainNotices(entry, await findTips(store, entry.task)),
+    ...chainNotices(entry.id, await findTips(store, entry.task), store.url),
   );
   return { handoff, entry, store, file: null, how, notices };
 }
@@ -82,11 +84,4 @@ function explained(error: HandoffError, notices: string[], store: Store): Handof
 function choiceNotice({ entry, reason }: Match, now: Date): string {
   const branch = entry.branch === null ? "" : `branch ${oneLine(entry.branch, 100)}, `;
   return `Chose handoff ${shortId(entry.id)} (${branch}${age(entry.created_at, now)}), ${reason}.`;
-}
-
-function chainNotices(entry: Entry, tips: readonly Entry[]): string[] {
-  const [newest] = tips;
-  const isTip = tips.some(({ id }) => id === entry.id);
-  const later = newest && !isTip ? [`Its task has a newer handoff, ${shortId(newest.id)}.`] : [];
-  return [...later, ...forkNotices(tips)];
 }

@@ -1,4 +1,7 @@
+import type { Bundle } from "../core/bundle.ts";
+import { quoteWords } from "../core/shell-words.ts";
 import { shortId } from "../core/text.ts";
+import type { Whence } from "../views/command-hint.ts";
 import type { Review } from "../views/review/review.ts";
 import { renderReviewMarkdown } from "../views/review.ts";
 import type { Project } from "./project.ts";
@@ -11,6 +14,7 @@ export interface ReviewOptions {
   maxBytes?: number | undefined;
   /** What the user named. If that is a revision, it is the head under review. */
   selector?: string | undefined;
+  whence: Whence;
 }
 
 /** A handoff for a reviewer. Without a repository there is no diffstat. */
@@ -21,9 +25,15 @@ export async function renderReview(project: Project, choice: ChoiceWithChain, op
     repository ? examineWork(repository, choice, options.selector) : { subject: recordedSubject(bundle), diff: null },
     choice.chain ?? chainOf(bundle, choice.store),
   ]);
-  const apply = bundle.workspace.changes ? " --apply" : "";
-  const takeOver = choice.entry && `git handoff resume ${shortId(bundle.id)}${apply}`;
-  const review: Review = { bundle, ...work, chain, takeOver, required: [] };
+  const takeOver = choice.entry && takeOverCommand(bundle, choice.url);
+  const review: Review = { bundle, whence: options.whence, ...work, chain, takeOver, required: [] };
   if (options.format === "md") return renderReviewMarkdown(review, options.maxBytes);
   return (await import("../views/review/page.ts")).renderReviewPage(review);
+}
+
+function takeOverCommand({ id, workspace }: Bundle, url: string | undefined): string {
+  const resume = `git handoff resume ${shortId(id)}${workspace.changes ? " --apply" : ""}`;
+  if (url === undefined) return resume;
+  const folder = `handoff-${shortId(id)}`;
+  return `${quoteWords(["git", "clone", url, folder])} && cd ${folder} && ${resume}`;
 }

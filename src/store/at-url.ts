@@ -19,7 +19,7 @@ export function withStoreAt<Result>(
         return (await downloaded?.objects.read(id, maxBytes)) ?? null;
       },
     };
-    const snapshot = emptySnapshot(objects);
+    const snapshot = { ...emptySnapshot(objects), url: location.url };
     if (!downloaded) return use(snapshot);
     const layer = await readLayer(snapshot, {
       remote: location.url,

@@ -1,5 +1,6 @@
 import { HandoffError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
+import { fromFlag } from "../views/command-hint.ts";
 import type { Entry } from "./entry.ts";
 import { findEntries } from "./find.ts";
 import { indexPlace } from "./layout.ts";
@@ -43,9 +44,9 @@ export function onlyId(ids: readonly string[], prefix: string, noun: "handoff" |
   });
 }
 
-export function unknownId(text: string, noun: "handoff" | "task"): HandoffError {
+export function unknownId(text: string, noun: "handoff" | "task", url?: string): HandoffError {
   const shape = isIdPrefix(text) ? "" : " An id is given by its first 4 to 16 hex digits.";
   return new HandoffError("no-handoff", `No ${noun} has the id "${oneLine(text, 80)}".${shape}`, {
-    hint: "Run `git handoff list --all` to see the ids.",
+    hint: `Run \`git handoff list --all${fromFlag(url)}\` to see the ids.`,
   });
 }

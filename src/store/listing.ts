@@ -40,9 +40,9 @@ export async function listEntries(snapshot: Snapshot, query: ListQuery): Promise
     listing.truncated = listing.entries.length === query.limit;
     if (listing.truncated) break;
     listing.entries.push(entry);
-    listing.notices.push(...forkNotices(tips));
+    listing.notices.push(...forkNotices(tips, snapshot.url));
   }
-  if (task) listing.notices.push(...forkNotices(tipsOf(await findEntries(snapshot, { task }))));
+  if (task) listing.notices.push(...forkNotices(tipsOf(await findEntries(snapshot, { task })), snapshot.url));
   return listing;
 }
 

@@ -19,6 +19,8 @@ export interface Snapshot {
   /** What cannot be read and is passed over, by the id of the handoff or the name of the ref. */
   readonly skipped: Map<string, HandoffError>;
   readonly trees: Map<string, Promise<Tree>>;
+  /** Set for a store that is read without a clone: the commands in its hints have to name it. */
+  readonly url?: string;
   /** True to see the handoffs that a tombstone hides. */
   readonly withForgotten?: boolean;
 }

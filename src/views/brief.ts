@@ -13,20 +13,18 @@ import {
   statementList,
 } from "./brief/words.ts";
 import { commitsBlock, describeCarriedWork, filesBlock, lastCommandsBlock, planBlock } from "./brief/work.ts";
-import { commandHint } from "./command-hint.ts";
+import { commandHint, type Whence } from "./command-hint.ts";
 import { type Block, layOut } from "./layout.ts";
 import { describeGaps } from "./left-out.ts";
 import { code } from "./markdown.ts";
 import { describeStop } from "./stop.ts";
 import { clockTime } from "./time.ts";
 
-export interface BriefOptions {
+interface BriefOptions extends Whence {
   maxBytes?: number | undefined;
   live?: LiveFindings | undefined;
   /** False for a brief that was built straight from a session, whose id no command can look up. */
   stored?: boolean | undefined;
-  /** The bundle's file as the reader named it, if it came from one. */
-  file?: string | undefined;
 }
 
 const FEW_MESSAGES = 3;
@@ -38,27 +36,27 @@ const CAUTION =
 /** What someone who knows nothing needs in order to go on, most important first. */
 export function renderBrief(
   bundle: Bundle,
-  { maxBytes = BRIEF_BYTES, live, stored = true, file }: BriefOptions = {},
+  { maxBytes = BRIEF_BYTES, live, stored = true, ...whence }: BriefOptions = {},
 ): string {
   const id = shortId(bundle.id);
-  const carried = live ? undefined : describeCarriedWork(bundle, file);
+  const carried = live ? undefined : describeCarriedWork(bundle, whence);
   const title = `# Handoff ${id}: ${titleOf(bundle)}`;
   const lines = [title, `${describeStop(bundle)} ${describePlace(bundle)}`, describeOrigin(bundle), carried, CAUTION];
   const full = lines.filter(Boolean).join("\n");
   const head = byteLength(full) <= maxBytes / 3 ? full : [title, describeStop(bundle), CAUTION].join("\n");
-  const fuller = stored ? commandHint("show", bundle, file, "--format yaml") : "`git handoff export --dry-run`";
+  const fuller = stored ? commandHint("show", bundle, whence, "--format", "yaml") : "`git handoff export --dry-run`";
   const cutNote = `This brief was cut to fit; ${fuller} has more.\n`;
   // Pasted into a prompt, a brief ends here, and what follows is the user's again.
   const end = `End of handoff ${id}.`;
 
   const { text, isCut } = layOut(
-    blocksOf(bundle, { live, stored, file }),
+    blocksOf(bundle, { live, stored, ...whence }),
     maxBytes - byteLength(`${head}\n\n\n\n${cutNote}${end}\n`),
   );
   return disarmMarkers([head, text, `${isCut ? cutNote : ""}${end}`].filter(Boolean).join("\n\n"));
 }
 
-function blocksOf(bundle: Bundle, { live, stored, file }: BriefOptions): Block[] {
+function blocksOf(bundle: Bundle, { live, stored, ...whence }: BriefOptions): Block[] {
   const list = (heading: string, statements: Bundle["findings"], priority: number): Block => ({
     ...statementList(heading, statements),
     priority,
@@ -70,7 +68,7 @@ function blocksOf(bundle: Bundle, { live, stored, file }: BriefOptions): Block[]
     objectiveBlock(bundle),
     constraintsBlock(bundle),
     instructionsBlock(bundle),
-    ...testBlocks(bundle, live),
+    ...testBlocks(bundle, live, stored ? commandHint("status", bundle, whence) : "`git handoff status`"),
     list("## Blockers", bundle.blockers, 5),
     list("## Next actions", bundle.next_actions, 5),
     list("## Open questions", bundle.open_questions, 5),
@@ -85,7 +83,7 @@ function blocksOf(bundle: Bundle, { live, stored, file }: BriefOptions): Block[]
     lastCommandsBlock(bundle),
     {
       heading: "## Left out",
-      items: [...describeGaps(bundle), ...(stored ? describeRest(bundle, file) : [])].map((gap) => () => `- ${gap}`),
+      items: [...describeGaps(bundle), ...(stored ? describeRest(bundle, whence) : [])].map((gap) => () => `- ${gap}`),
       priority: 9,
       share: 0.04,
       separator: "\n",
@@ -93,9 +91,9 @@ function blocksOf(bundle: Bundle, { live, stored, file }: BriefOptions): Block[]
   ];
 }
 
-function describeRest(bundle: Bundle, file: string | undefined): string[] {
+function describeRest(bundle: Bundle, whence: Whence): string[] {
   if (bundle.conversation.length <= FEW_MESSAGES) return [];
-  return [`The agent's earlier messages: ${commandHint("show", bundle, file, "--view transcript")}.`];
+  return [`The agent's earlier messages: ${commandHint("show", bundle, whence, "--view", "transcript")}.`];
 }
 
 function describePlace({ workspace: { git }, completeness, source }: Bundle): string {

@@ -2,7 +2,27 @@ import { quoteWords } from "../core/shell-words.ts";
 import { shortId } from "../core/text.ts";
 import { code } from "./markdown.ts";
 
-/** A command on a handoff, for the reader to run. One that was read from a file has an id that no command can look up. */
-export function commandHint(verb: string, { id }: { id: string }, file: string | undefined, flags: string): string {
-  return code(`git handoff ${verb} ${file === undefined ? shortId(id) : quoteWords([file])} ${flags}`, 300);
+/** Where a handoff was read, if that was not this clone's store. Its id alone then finds nothing. */
+export interface Whence {
+  /** The bundle's file, as the reader named it. */
+  file?: string | undefined;
+  /** The repository that was read without a clone. */
+  url?: string | undefined;
+}
+
+/** A command on this very handoff, for the reader to run. */
+export function commandHint(
+  verb: "show" | "status" | "resume",
+  { id }: { id: string },
+  { file, url }: Whence,
+  ...flags: string[]
+): string {
+  const words = ["git", "handoff", verb, file ?? shortId(id), ...flags];
+  if (verb === "show") return code(quoteWords(words) + fromFlag(url), 300);
+  return code(quoteWords(words), 300) + (url === undefined ? "" : " in a clone");
+}
+
+/** What `show` and `list` need at their end to read the same store again. */
+export function fromFlag(url: string | undefined): string {
+  return url === undefined ? "" : ` --from ${quoteWords([url])}`;
 }

@@ -22,7 +22,7 @@ export function liveFindings(
     // A brief that was built just now holds the tree of this very moment, so that the two agree shows nothing.
     stored || status.state !== "fresh" ? describeTree(status) : undefined,
     describeHead(status),
-    status.state === "stale" && !applied ? describeCarriedWork(bundle, file) : undefined,
+    status.state === "stale" && !applied ? describeCarriedWork(bundle, { file }) : undefined,
     ...status.later_runs
       .slice(-3)
       .map(({ command, outcome }) => `Since the handoff, ${code(command)} ran on your tree: ${plainOrCode(outcome)}.`),

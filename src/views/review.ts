@@ -3,6 +3,7 @@ import { clipMiddle, clipStart } from "../core/clip.ts";
 import { BRIEF_BYTES } from "../core/limits.ts";
 import { byteLength } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";
+import { commandHint } from "./command-hint.ts";
 import { type Block, type Item, layOut } from "./layout.ts";
 import { code } from "./markdown.ts";
 import {
@@ -33,7 +34,6 @@ const FOLD = {
   start: "<details>\n<summary>The agent's narrative (claims, not evidence)</summary>\n\n",
   end: "\n\n</details>",
 };
-const CUT_NOTE = "This review was cut to fit. `git handoff show --format html` gives all of it.";
 /** The part of the room that the narrative may take from the rest. */
 const NARRATIVE_SHARE = 0.15;
 /** Past these, a message is a pasted log, and the question before it is a report. */
@@ -42,6 +42,8 @@ const MOST = { words: 4000, question: 400 };
 /** The review in Markdown that is safe to post on a forge: the requests, the diff and the evidence, then the claims. */
 export function renderReviewMarkdown(review: Review, maxBytes = BRIEF_BYTES): string {
   const { tone, text } = overallVerdict(review);
+  const fuller = commandHint("show", review.bundle, review.whence ?? {}, "--format", "html");
+  const cutNote = `This review was cut to fit. ${fuller} gives all of it.`;
   const opening = [
     `## Review: ${prose(titleOf(review.bundle))}`,
     `${MARKS[tone]} **${text}**`,
@@ -49,16 +51,16 @@ export function renderReviewMarkdown(review: Review, maxBytes = BRIEF_BYTES): st
     review.takeOver && `Take over with ${code(review.takeOver, 600)}`,
   ];
   // The smallest budget can be too small for a hostile title, author and branch together.
-  const fits = (parts: (string | null)[]) => byteLength([...parts, CUT_NOTE, "\n"].join("\n\n")) <= maxBytes;
+  const fits = (parts: (string | null)[]) => byteLength([...parts, cutNote, "\n"].join("\n\n")) <= maxBytes;
   const head = (fits(opening) ? opening : opening.slice(1, 2)).filter(Boolean).join("\n\n");
-  const room = maxBytes - byteLength(`${head}${FOLD.start}${FOLD.end}${CUT_NOTE}${"\n\n".repeat(3)}\n`);
+  const room = maxBytes - byteLength(`${head}${FOLD.start}${FOLD.end}${cutNote}${"\n\n".repeat(3)}\n`);
 
   const claims = claimBlocks(review);
   const reserved = byteLength(layOut(claims, Math.floor(room * NARRATIVE_SHARE)).text);
   const facts = layOut(factBlocks(review), room - reserved);
   const narrative = layOut(claims, room - byteLength(facts.text));
   const folded = narrative.text && FOLD.start + narrative.text + FOLD.end;
-  return [head, facts.text, folded, (facts.isCut || narrative.isCut) && CUT_NOTE].filter(Boolean).join("\n\n");
+  return [head, facts.text, folded, (facts.isCut || narrative.isCut) && cutNote].filter(Boolean).join("\n\n");
 }
 
 function factBlocks(review: Review): Block[] {

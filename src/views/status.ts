@@ -104,6 +104,6 @@ function whyNot({ validity, tree_moved, edited_after, more_edited = 0 }: Checked
 function carriedHint({ state }: Status, bundle: Bundle, file: string | undefined): string[] {
   if (state !== "stale" || !bundle.workspace.changes) return [];
   return [
-    `It carries its work. If that is not here yet, ${commandHint("resume", bundle, file, "--apply")} restores it.`,
+    `It carries its work. If that is not here yet, ${commandHint("resume", bundle, { file }, "--apply")} restores it.`,
   ];
 }

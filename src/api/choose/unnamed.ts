@@ -1,15 +1,11 @@
 import { HandoffError } from "../../core/errors.ts";
-import { oneLine, shortId } from "../../core/text.ts";
 import { currentBranch } from "../../git/refs.ts";
 import { resolveCommit } from "../../git/revisions.ts";
 import type { Entry } from "../../store/entry.ts";
 import { newestOf, newestPerTask, selectByKey, selectByKeys } from "../../store/newest.ts";
 import type { Store } from "../../store/store.ts";
 import type { Match, Outcome } from "./match.ts";
-
-const CANDIDATES = 10;
-/** An open task with this many finished ones after it has been left behind, and has to be named. */
-const RECENT_TASKS = 100;
+import { findOpenTasks, onlyOpenTask } from "./open-task.ts";
 
 /** The handoff that is meant when none is named. */
 export async function matchUnnamed(store: Store): Promise<Outcome> {
@@ -33,30 +29,14 @@ async function matchHead(store: Store, branch: string | null): Promise<Match | n
 }
 
 async function matchOnlyOpenTask(store: Store): Promise<Outcome> {
-  const open: Entry[] = [];
-  let tasks = 0;
-  for await (const { entry } of newestPerTask(store, selectByKey(store, { all: true }))) {
-    if (entry.state !== "done") open.push(entry);
-    if (++tasks === RECENT_TASKS || open.length > CANDIDATES) break;
-  }
-  const among = tasks === RECENT_TASKS ? ` among the ${RECENT_TASKS} newest` : "";
-  const [entry, rival] = open;
-  if (entry && !rival) return { entry, how: "only-open-task", reason: `the newest of the only open task${among}` };
-  if (entry) return severalOpenTasks(open);
-  return tasks > 0
-    ? new HandoffError("no-handoff", `This branch has no handoff, and no task${among} is open.`, {
+  const tasks = await findOpenTasks(store);
+  const only = onlyOpenTask(tasks, "This branch has no handoff, and several tasks are open:");
+  if (only) return only;
+  return tasks.hasTasks
+    ? new HandoffError("no-handoff", `This branch has no handoff, and no task${tasks.among} is open.`, {
         hint: "Run `git handoff list` to see the finished ones, and name one.",
       })
     : new HandoffError("no-handoff", "There is no handoff in this repository.", {
         hint: "Make one with `git handoff export`. One made elsewhere arrives after a `git handoff push` there.",
       });
-}
-
-function severalOpenTasks(open: readonly Entry[]): HandoffError {
-  const lines = open
-    .slice(0, CANDIDATES)
-    .map(({ id, branch, title }) => `  ${shortId(id)}  ${oneLine(branch ?? "(no branch)", 60)}  ${title}`);
-  const more = open.length > CANDIDATES ? ["  and more"] : [];
-  const message = ["This branch has no handoff, and several tasks are open:", ...lines, ...more].join("\n");
-  return new HandoffError("ambiguous", message, { hint: "Name one by its id or its branch." });
 }

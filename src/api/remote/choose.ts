@@ -1,20 +1,16 @@
 import { HandoffError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
-import type { Entry } from "../../store/entry.ts";
 import { findById } from "../../store/ids.ts";
-import { listEntries } from "../../store/listing.ts";
 import { findTips, newestOf, selectByKey, selectByKeys } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { type Snapshot, skippedNotices } from "../../store/snapshot.ts";
-import { forkNotices } from "../../views/forks.ts";
+import { fromFlag } from "../../views/command-hint.ts";
+import { chainNotices } from "../../views/forks.ts";
 import type { Match } from "../choose/match.ts";
+import { findOpenTasks, onlyOpenTask } from "../choose/open-task.ts";
 import type { Project } from "../project.ts";
 import { type ChoiceWithChain, chainOf } from "../review/chain.ts";
 import { type RemoteOptions, withRemoteStore } from "./open.ts";
-
-const RECENT_TASKS = 100;
-const CANDIDATES = 10;
-const LIST_HINT = "Run `git handoff list --from URL` to see the handoffs.";
 
 /** With no clone there is no current branch and no history: a handoff is named, or is that of the only open task. */
 export function chooseRemoteHandoff(
@@ -24,21 +20,31 @@ export function chooseRemoteHandoff(
   const { selector } = options;
   return withRemoteStore(project, options, async (snapshot, url) => {
     for (;;) {
-      const match = await (selector ? matchNamed(snapshot, selector) : matchOnlyOpenTask(snapshot, url));
+      const match = selector
+        ? await matchNamed(snapshot, selector)
+        : onlyOpenTask(await findOpenTasks(snapshot), `Several tasks are open at ${url}:`);
+      if (match instanceof HandoffError) throw match;
       if (!match) throw nothingFound(snapshot, url, selector);
       const { entry, how, reason } = match;
       // One that cannot be read is passed over from now on, so the next round chooses another.
       const handoff = await readOrSkip(snapshot, entry);
       if (!handoff) continue;
-      const tips = await findTips(snapshot, entry.task);
-      const newer = tips.some(({ id }) => id === entry.id) ? undefined : tips[0];
+
       const notices = [
         ...skippedNotices(snapshot),
         ...(how === "id" ? [] : [`Chose handoff ${shortId(entry.id)}, ${reason}.`]),
-        ...(newer ? [`Its task has a newer handoff, ${shortId(newer.id)}.`] : []),
-        ...forkNotices(tips),
+        ...chainNotices(entry.id, await findTips(snapshot, entry.task), url),
       ];
-      return { handoff, entry, store: null, file: null, how, notices, chain: await chainOf(handoff.bundle, snapshot) };
+      return {
+        handoff,
+        entry,
+        store: null,
+        file: null,
+        url,
+        how,
+        notices,
+        chain: await chainOf(handoff.bundle, snapshot),
+      };
     }
   });
 }
@@ -53,23 +59,6 @@ async function matchNamed(snapshot: Snapshot, selector: string): Promise<Match |
   return onCommit && { entry: onCommit.entry, how: "commit", reason: "the newest on that commit" };
 }
 
-async function matchOnlyOpenTask(snapshot: Snapshot, url: string): Promise<Match | null> {
-  const listing = await listEntries(snapshot, { limit: RECENT_TASKS });
-  const open = listing?.entries.filter(({ state }) => state !== "done") ?? [];
-  if (open.length > 1) throw severalOpenTasks(open, url);
-  const among = listing?.truncated ? ` among the ${RECENT_TASKS} newest` : "";
-  return open[0] ? { entry: open[0], how: "only-open-task", reason: `the newest of the only open task${among}` } : null;
-}
-
-function severalOpenTasks(open: readonly Entry[], url: string): HandoffError {
-  const lines = open.map(
-    ({ id, branch, title }) => `  ${shortId(id)}  ${oneLine(branch ?? "(no branch)", 60)}  ${title}`,
-  );
-  const more = open.length > CANDIDATES ? ["  and more"] : [];
-  const message = [`Several tasks are open at ${url}:`, ...lines.slice(0, CANDIDATES), ...more].join("\n");
-  return new HandoffError("ambiguous", message, { hint: "Name one by its id or its branch." });
-}
-
 function nothingFound(snapshot: Snapshot, url: string, selector: string | undefined): HandoffError {
   if (snapshot.layers.length === 0) {
     return new HandoffError("no-handoff", `No handoff has been published to ${url}.`, {
@@ -79,5 +68,6 @@ function nothingFound(snapshot: Snapshot, url: string, selector: string | undefi
   // With nothing else to go by, the handoff that could not be read is the one that was meant.
   const [fault] = snapshot.skipped.values();
   const what = selector ? `handoff whose branch, id or commit is "${oneLine(selector, 200)}"` : "open task";
-  return fault ?? new HandoffError("no-handoff", `${url} has no ${what}.`, { hint: LIST_HINT });
+  const hint = `Run \`git handoff list${fromFlag(url)}\` to see the handoffs.`;
+  return fault ?? new HandoffError("no-handoff", `${url} has no ${what}.`, { hint });
 }

@@ -18,7 +18,7 @@ export async function listRemoteHandoffs(project: Project, options: RemoteOption
   const path = options.path === undefined ? undefined : posix.join(".", options.path).replace(/\/$/, "");
   return withRemoteStore(project, options, async (snapshot) => {
     const listing = await listEntries(snapshot, { all, branch, task, grep, path, limit });
-    if (!listing) throw unknownId(task ?? "", "task");
+    if (!listing) throw unknownId(task ?? "", "task", snapshot.url);
     const { entries, truncated, notices } = listing;
     return { handoffs: entries.map(listedHandoff), truncated, notices: [...skippedNotices(snapshot), ...notices] };
   });

@@ -54,14 +54,15 @@ export function checkFirstBlock(bundle: Bundle, live: LiveFindings | undefined):
   };
 }
 
-export function testBlocks(bundle: Bundle, live: LiveFindings | undefined): Block[] {
+/** `statusHint` is the command that compares this handoff with the reader's tree. */
+export function testBlocks(bundle: Bundle, live: LiveFindings | undefined, statusHint: string): Block[] {
   const latest = latestRuns(bundle.tests);
   const failures = standingFailures(bundle.tests);
   const shown = latest.filter((test, index) => index >= latest.length - MOST_CHECKS || failures.includes(test));
   const rows = shown.map(
     (test): Item =>
       () =>
-        tableRow([commandOf(test), resultOf(test), validityCell(test, bundle, live)]),
+        tableRow([commandOf(test), resultOf(test), validityCell(test, bundle, live, statusHint)]),
   );
   const older = latest.length - shown.length;
   const scope =
@@ -149,10 +150,15 @@ function resultOf({ outcome, summary }: TestRun): string {
   return `${known} (${plainOrCode(counts)})`;
 }
 
-function validityCell(test: TestRun, { workspace }: Bundle, live: LiveFindings | undefined): string {
+function validityCell(
+  test: TestRun,
+  { workspace }: Bundle,
+  live: LiveFindings | undefined,
+  statusHint: string,
+): string {
   const validity = live?.validityOf(test) ?? validityOf(test, workspace.git?.fingerprint ?? null, false);
   if (validity === "current")
-    return live ? "yes: observed on this very tree" : "yes, if `git handoff status` finds your tree fresh";
+    return live ? "yes: observed on this very tree" : `yes, if ${statusHint} finds your tree fresh`;
   if (validity === "stale")
     return test.edited_after.length > 0 ? `no: ${changedPaths(test)} changed afterwards` : "no: it ran on another tree";
   if (test.tree_moved) return "unverified: the tree changed while it ran";

@@ -1,7 +1,7 @@
 import type { Bundle, ChangedFile } from "../../core/bundle.ts";
 import { clipMiddle } from "../../core/clip.ts";
 import { oneLine, plural, shortId } from "../../core/text.ts";
-import { commandHint } from "../command-hint.ts";
+import { commandHint, type Whence } from "../command-hint.ts";
 import type { Block, Item } from "../layout.ts";
 import { code, namePaths, quote } from "../markdown.ts";
 
@@ -84,7 +84,7 @@ export function lastCommandsBlock({ commands, last_message, source }: Bundle): B
 }
 
 /** Whether the reader can get the uncommitted work. */
-export function describeCarriedWork(bundle: Bundle, file?: string): string | undefined {
+export function describeCarriedWork(bundle: Bundle, whence: Whence): string | undefined {
   const { git, changes } = bundle.workspace;
   if (!changes)
     return git?.dirty.length || bundle.completeness.omitted.dirty
@@ -95,7 +95,7 @@ export function describeCarriedWork(bundle: Bundle, file?: string): string | und
     : "the unpushed and uncommitted work";
   const left = changes.left_out.map(({ path }) => path);
   const except = left.length > 0 ? `, except ${plural(left.length, "file")} (${namePaths(left)})` : "";
-  return `This handoff carries ${what}${except}. If you lack it, run ${commandHint("resume", bundle, file, "--apply")}.`;
+  return `This handoff carries ${what}${except}. If you lack it, run ${commandHint("resume", bundle, whence, "--apply")}.`;
 }
 
 function line(path: string, facts: string[]): string {

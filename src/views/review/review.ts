@@ -1,8 +1,10 @@
 import type { Bundle } from "../../core/bundle.ts";
+import type { Whence } from "../command-hint.ts";
 
 /** All that a review shows: a handoff, and what git and the store add to it. */
 export interface Review {
   bundle: Bundle;
+  whence?: Whence;
   subject: Subject;
   /** Null if the commits are not at hand. */
   diff: Diff | null;
