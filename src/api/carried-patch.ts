@@ -1,5 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
-import { HandoffError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { HandoffError, reasonOf } from "../core/errors.ts";
 import type { Handoff } from "../core/handoff.ts";
 import { CARRIED_BYTES, MIB } from "../core/limits.ts";
 import { findEntries } from "../store/find.ts";
@@ -33,7 +33,7 @@ async function readPatchFile(path: string): Promise<Buffer | null> {
     );
   }
   return readFile(path).catch((cause: unknown) => {
-    const message = `Cannot read ${path} (${systemCodeOf(cause) ?? messageOf(cause)}).`;
+    const message = `Cannot read ${path} (${reasonOf(cause)}).`;
     throw new HandoffError("read-failed", message, { hint: "Check the file's permissions.", cause });
   });
 }

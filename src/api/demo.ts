@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Context } from "../core/context.ts";
-import { type GitPlace, git } from "../git/run.ts";
+import { git } from "../git/run.ts";
+import type { GitPlace } from "../git/spawn.ts";
 
 /** Two machines and their remote, in a temporary folder. */
 export interface DemoWorld {

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import { queueSettled } from "../capture/hook-queue.ts";
-import { HandoffError } from "../core/errors.ts";
+import { badUsage } from "../core/errors.ts";
 import type { Handoff } from "../core/handoff.ts";
 import { BUNDLE_BYTES } from "../core/limits.ts";
-
 import { openStore } from "../store/store.ts";
 import { writeHandoff } from "../store/write.ts";
 import { looksLikeFile } from "./choose/file.ts";
@@ -70,11 +69,8 @@ function checkOptions({
   newTask,
   output,
 }: ExportOptions): void {
-  const refuse = (message: string, hint: string): never => {
-    throw new HandoffError("usage", message, { hint });
-  };
   if (maxBytes !== undefined && !(maxBytes >= BUNDLE_BYTES.least && maxBytes <= BUNDLE_BYTES.most)) {
-    refuse(
+    throw badUsage(
       `A bundle cannot be limited to ${maxBytes} bytes.`,
       `Give --max-bytes from ${BUNDLE_BYTES.least} to ${BUNDLE_BYTES.most}.`,
     );
@@ -83,17 +79,19 @@ function checkOptions({
     [agent, session ?? file, noSession || undefined].filter((source) => source !== undefined).length > 1 ||
     (noSession && provider)
   ) {
-    refuse(
+    throw badUsage(
       "More than one source was named.",
       "Give only one of an agent id, a session (--provider, --session, --file) and --no-session.",
     );
   }
   if (via === "app-server" && (file !== undefined || noSession || (provider ?? "codex") !== "codex")) {
-    refuse(
+    throw badUsage(
       "Only a Codex thread can be read through the app server.",
       "Use --provider codex --via app-server, with or without --session.",
     );
   }
-  if (output === "") refuse("The name of the output file is empty.", "Give --output a name such as handoff.yaml.");
-  if (parent !== undefined && newTask) refuse("A new task has no parent.", "Give either --parent or --new-task.");
+  if (output === "")
+    throw badUsage("The name of the output file is empty.", "Give --output a name such as handoff.yaml.");
+  if (parent !== undefined && newTask)
+    throw badUsage("A new task has no parent.", "Give either --parent or --new-task.");
 }

@@ -6,7 +6,7 @@ import { BRIEF_BYTES } from "../core/limits.ts";
 import { formatMarker, type ResumeMarker } from "../core/resume-marker.ts";
 import type { Status } from "../core/status.ts";
 import { byteLength, oneLine, shortId } from "../core/text.ts";
-import { currentBranch } from "../git/status.ts";
+import { currentBranch } from "../git/refs.ts";
 import type { Session } from "../providers/provider.ts";
 import { renderBrief } from "../views/brief.ts";
 import { liveFindings } from "../views/live.ts";

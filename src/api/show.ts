@@ -1,4 +1,4 @@
-import { HandoffError } from "../core/errors.ts";
+import { badUsage } from "../core/errors.ts";
 import type { Handoff } from "../core/handoff.ts";
 import { inert, inertJson } from "../core/text.ts";
 import { toYaml } from "../core/yaml/write.ts";
@@ -57,25 +57,25 @@ export async function renderChoice(project: Project, choice: Choice, options: Sh
 }
 
 function checkRendering({ view, format = "md", maxBytes }: ShowOptions): void {
-  const refuse = (message: string, hint: string): never => {
-    throw new HandoffError("usage", message, { hint });
-  };
   if (view && view !== "continue" && (format === "yaml" || format === "json")) {
-    refuse(
+    throw badUsage(
       `${format.toUpperCase()} is the bundle itself, which has no ${view} view.`,
       "Leave out --view, or use --format md.",
     );
   }
   if (view && view !== "review" && format === "html") {
-    refuse(`The page is the review, so it cannot show the ${view} view.`, "Leave out --view, or use --format md.");
+    throw badUsage(
+      `The page is the review, so it cannot show the ${view} view.`,
+      "Leave out --view, or use --format md.",
+    );
   }
   if (maxBytes !== undefined && format !== "md") {
-    refuse(
+    throw badUsage(
       `Only a Markdown view is cut to a budget, and ${format.toUpperCase()} is always whole.`,
       "Leave out --max-bytes, or use --format md.",
     );
   }
   if (maxBytes !== undefined && maxBytes < LEAST_VIEW_BYTES) {
-    refuse(`No view fits in ${maxBytes} bytes.`, `Give --max-bytes ${LEAST_VIEW_BYTES} or more.`);
+    throw badUsage(`No view fits in ${maxBytes} bytes.`, `Give --max-bytes ${LEAST_VIEW_BYTES} or more.`);
   }
 }

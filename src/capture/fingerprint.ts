@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import type { DirtyPath, GitState } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
 import { MIB } from "../core/limits.ts";
+import { blobIdOf } from "../git/object-format.ts";
 import { displayPath, fileAt } from "../git/raw-path.ts";
 import type { Repository } from "../git/repository.ts";
 import { withScratch } from "../git/scratch.ts";
@@ -55,8 +55,7 @@ function isFile({ objectFormat }: Repository, file: Buffer, { mode, blob }: Dirt
     const stats = fs.lstatSync(file);
     if (!stats.isFile() || stats.size > HASHED_HERE.bytes) return false;
     if (mode !== (stats.mode & 0o100 ? MODE.executable : MODE.file)) return false;
-    const content = fs.readFileSync(file);
-    return createHash(objectFormat).update(`blob ${content.length}\0`).update(content).digest("hex") === blob;
+    return blobIdOf(fs.readFileSync(file), objectFormat) === blob;
   } catch {
     return false;
   }

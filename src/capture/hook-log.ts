@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { type ErrorCode, HandoffError, systemCodeOf } from "../core/errors.ts";
 import { asObject, parseJson } from "../core/json.ts";
 import { oneLine } from "../core/text.ts";
+import { type Clone, ownPath } from "../git/own-files.ts";
 import { withoutCredentials } from "../git/remotes.ts";
-import type { Repository } from "../git/repository.ts";
 
 export const HOOK_LOG_BYTES = 32 * 1024;
 
@@ -25,10 +25,8 @@ export interface HookError {
   message?: string;
 }
 
-type Clone = Pick<Repository, "commonDir">;
-
-export function hookLogPath({ commonDir }: Clone): string {
-  return join(commonDir, "handoff", "hooks.log");
+export function hookLogPath(repository: Clone): string {
+  return ownPath(repository, "hooks.log");
 }
 
 /** Nobody sees a hook's output, so its errors are kept for `doctor`. This never throws. */

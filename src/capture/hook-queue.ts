@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../core/errors.ts";
+import { worktreePath } from "../git/own-files.ts";
 import type { Repository } from "../git/repository.ts";
 import { workersEnded } from "./hook-workers.ts";
 import { isRunning } from "./processes.ts";
@@ -25,7 +26,7 @@ const WORKER_START_MS = 10_000;
 
 /** Handles every queued event, unless another worker is at it. `handle` must not throw. */
 export async function drainQueue(worktree: Worktree, handle: (event: QueuedEvent) => Promise<void>): Promise<void> {
-  const lock = lockPath(worktree);
+  const lock = worktreePath(worktree, "queue.lock");
   // The worker of an event that arrived just before the lock was released has left it to this one.
   while (readQueue(worktree).length > 0 && takeLock(lock)) {
     const heartbeat = setInterval(() => fs.utimes(lock, new Date(), new Date(), () => {}), HEARTBEAT_MS);
@@ -57,7 +58,7 @@ export async function queueSettled(
 export async function commitsHandled(worktree: Worktree, patienceMs = WORKER_START_MS): Promise<void> {
   const isBusy = (): boolean =>
     readQueue(worktree).some(({ event }) => Date.now() - event.firedAt.getTime() < WORKER_START_MS) ||
-    isHeld(lockPath(worktree));
+    isHeld(worktreePath(worktree, "queue.lock"));
   const deadline = Date.now() + patienceMs;
   while (isBusy() && Date.now() < deadline) await sleep(25);
 }
@@ -67,8 +68,8 @@ export function waitingSince(worktree: Worktree): Date[] {
   return readQueue(worktree).map(({ event }) => event.firedAt);
 }
 
-function readQueue({ gitDir }: Worktree): { path: string; event: QueuedEvent }[] {
-  const folder = join(gitDir, "handoff", "queue");
+function readQueue(worktree: Worktree): { path: string; event: QueuedEvent }[] {
+  const folder = worktreePath(worktree, "queue");
   // Files are named by process id, which tells apart those of one tick of the file system's clock.
   return (unlessGone(() => fs.readdirSync(folder)) ?? [])
     .sort((a, b) => Number(a) - Number(b))
@@ -85,10 +86,6 @@ function readEvent(path: string): QueuedEvent | null {
   const [name, ...lines] = fs.readFileSync(path, "utf8").trimEnd().split("\n");
   if (!name || lines.pop() !== "end") return null;
   return { name, rows: lines.map((line) => line.split(" ")), firedAt: fs.statSync(path).mtime };
-}
-
-function lockPath({ gitDir }: Worktree): string {
-  return join(gitDir, "handoff", "queue.lock");
 }
 
 function takeLock(path: string): boolean {

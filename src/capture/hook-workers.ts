@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Repository } from "../git/repository.ts";
+import { type Clone, ownPath } from "../git/own-files.ts";
 import { isRunning } from "./processes.ts";
 
 // A hook hands its work to a process and returns. It leaves a file with that process's id for a name, so that a
@@ -9,15 +9,13 @@ import { isRunning } from "./processes.ts";
 
 export type Work = "saving" | "publishing";
 
-type Clone = Pick<Repository, "commonDir">;
-
 /** After this, the id of a worker that was killed may be another process's. A push may first run a whole test suite. */
 const LIFETIME_MS: Readonly<Record<Work, number>> = { saving: 60_000, publishing: 60 * 60_000 };
 
 export function noteWorker(clone: Clone, work: Work, pid: number): void {
   for (const path of notesOf(clone, work)) if (!isAtWork(path, work)) fs.rmSync(path, { force: true });
-  fs.mkdirSync(folderOf(clone, work), { recursive: true });
-  fs.writeFileSync(join(folderOf(clone, work), String(pid)), "");
+  fs.mkdirSync(ownPath(clone, work), { recursive: true });
+  fs.writeFileSync(join(ownPath(clone, work), String(pid)), "");
 }
 
 /** Does the work for which this process was noted. */
@@ -25,7 +23,7 @@ export async function asWorker(clone: Clone, work: Work, run: () => Promise<void
   try {
     await run();
   } finally {
-    fs.rmSync(join(folderOf(clone, work), String(process.pid)), { force: true });
+    fs.rmSync(join(ownPath(clone, work), String(process.pid)), { force: true });
   }
 }
 
@@ -35,7 +33,7 @@ export async function workersEnded(clone: Clone, work: Work, patienceMs: number)
 }
 
 function notesOf(clone: Clone, work: Work): string[] {
-  const folder = folderOf(clone, work);
+  const folder = ownPath(clone, work);
   // The closing slash makes this false for a plain file.
   return fs.existsSync(`${folder}/`) ? fs.readdirSync(folder).map((name) => join(folder, name)) : [];
 }
@@ -44,8 +42,4 @@ function isAtWork(path: string, work: Work): boolean {
   const noted = fs.statSync(path, { throwIfNoEntry: false });
   const pid = Number(basename(path));
   return noted !== undefined && Math.abs(Date.now() - noted.mtimeMs) < LIFETIME_MS[work] && pid > 0 && isRunning(pid);
-}
-
-function folderOf({ commonDir }: Clone, work: Work): string {
-  return join(commonDir, "handoff", work);
 }

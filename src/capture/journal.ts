@@ -3,10 +3,11 @@ import fs from "node:fs";
 import { join, relative } from "node:path";
 import * as z from "zod/mini";
 import type { TestRun } from "../core/bundle.ts";
-import { HandoffError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { HandoffError, reasonOf } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import type { Redactor } from "../core/redact/redactor.ts";
 import { oneLine } from "../core/text.ts";
+import { ownPath } from "../git/own-files.ts";
 import type { Repository } from "../git/repository.ts";
 import type { WorktreeState } from "./workspace.ts";
 
@@ -54,7 +55,7 @@ export type JournalEntry = z.output<typeof JournalEntry>;
 /** Adds a run, redacted, and drops the oldest beyond the limit. */
 export function recordRun(repository: Repository, run: FinishedRun, redactor: Redactor): JournalEntry {
   const entry = toEntry(repository, run, redactor);
-  const folder = journalFolder(repository);
+  const folder = ownPath(repository, "runs");
   const time = String(Date.parse(entry.at)).padStart(15, "0");
   const file = join(folder, `${time}-${entry.fingerprint?.slice(0, 12) ?? ""}-${randomBytes(4).toString("hex")}.json`);
   try {
@@ -73,7 +74,7 @@ export function readJournal(
   repository: Repository,
   { since, fingerprint }: { since: string | null; fingerprint: string | null },
 ): JournalEntry[] {
-  const folder = journalFolder(repository);
+  const folder = ownPath(repository, "runs");
   const earliest = since === null ? 0 : Date.parse(since);
   return (orNothing(() => fs.readdirSync(folder)) ?? []).sort().flatMap((name) => {
     const [, time, tree] = RUN_FILE.exec(name) ?? [];
@@ -111,10 +112,6 @@ function toEntry(repository: Repository, run: FinishedRun, redactor: Redactor): 
   };
 }
 
-function journalFolder({ commonDir }: Repository): string {
-  return join(commonDir, "handoff", "runs");
-}
-
 function prune(folder: string): void {
   const names = fs.readdirSync(folder).sort();
   const surplus = names.filter((name) => RUN_FILE.test(name)).slice(0, -JOURNAL_LIMITS.runs);
@@ -135,7 +132,7 @@ function orNothing<Value>(read: () => Value): Value | undefined {
 }
 
 function cannotWrite({ commonDir }: Repository, cause: unknown): HandoffError {
-  const code = systemCodeOf(cause) ?? messageOf(cause);
+  const code = reasonOf(cause);
   const hint =
     code === "ENOSPC" || code === "EDQUOT"
       ? "Free some disk space, then run the check again."

@@ -1,7 +1,8 @@
 import type { Changes } from "../core/bundle.ts";
 import type { Redactor } from "../core/redact/redactor.ts";
-import { blobContents, type FilePatch } from "../git/patches.ts";
-import { ancestorsOf, type RawPath } from "../git/raw-path.ts";
+import { blobContents } from "../git/blobs.ts";
+import type { FilePatch } from "../git/patches.ts";
+import { foldersAbove, type RawPath } from "../git/raw-path.ts";
 import type { Scratch } from "../git/scratch.ts";
 import type { PathChange } from "../git/trees.ts";
 import { revealsSecret } from "./patch-secrets.ts";
@@ -60,13 +61,13 @@ function withoutObstructed(files: FilePatch[], work: PathChange[], leftOut: Left
     known = leftOut.size;
     const staying: LeftOut = new Map([...leftOut].filter(([path]) => inBase.has(path)));
     const folders: LeftOut = new Map(
-      [...staying].flatMap(([path, reason]) => ancestorsOf(path).map((folder) => [folder, reason] as const)),
+      [...staying].flatMap(([path, reason]) => foldersAbove(path).map((folder) => [folder, reason] as const)),
     );
     for (const { paths } of files) {
       const obstacles = paths.flatMap((path) => [
         leftOut.get(path),
         folders.get(path),
-        ...ancestorsOf(path).map((folder) => staying.get(folder)),
+        ...foldersAbove(path).map((folder) => staying.get(folder)),
       ]);
       const reason = obstacles.find(Boolean);
       if (reason) for (const path of paths) leftOut.set(path, reason);

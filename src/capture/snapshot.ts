@@ -2,10 +2,18 @@ import type { DirtyPath } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
 import { displayPath, type RawPath } from "../git/raw-path.ts";
 import type { Repository } from "../git/repository.ts";
-import { askGit, gitText } from "../git/run.ts";
+import { askGit } from "../git/run.ts";
 import { type Scratch, withScratch } from "../git/scratch.ts";
 import { readStatus, type StatusEntry, type WorktreeStatus } from "../git/status.ts";
-import { diffIndex, emptyTree, indexFiles, type PathChange, setVersions, writeTree } from "../git/trees.ts";
+import {
+  diffIndex,
+  emptyTree,
+  indexFiles,
+  type PathChange,
+  setVersions,
+  treeOfCommit,
+  writeTree,
+} from "../git/trees.ts";
 
 /** The working tree at one moment. */
 export interface Snapshot {
@@ -48,10 +56,6 @@ export async function snapshotIn(scratch: Scratch, status: WorktreeStatus, treeO
     diffIndex(scratch, head ?? emptyTree(scratch)),
   ]);
   return { head, branch, fingerprint, changes, untracked };
-}
-
-export function treeOfCommit(repository: Repository, commit: string): Promise<string> {
-  return gitText(repository, ["rev-parse", `${commit}^{tree}`]);
 }
 
 export function dirtyPaths({ changes, untracked }: Snapshot): DirtyPath[] {

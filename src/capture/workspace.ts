@@ -1,11 +1,12 @@
 import type { DirtyPath, GitState } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
 import { displayPath } from "../git/raw-path.ts";
+import { currentBranch } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
-import { currentBranch, readStatus, type StatusEntry } from "../git/status.ts";
-import { emptyTree } from "../git/trees.ts";
+import { readStatus, type StatusEntry } from "../git/status.ts";
+import { emptyTree, treeOfCommit } from "../git/trees.ts";
 import { readLineage } from "./lineage.ts";
-import { dirtyPaths, type TreeLookup, takeSnapshot, treeOfCommit } from "./snapshot.ts";
+import { dirtyPaths, type TreeLookup, takeSnapshot } from "./snapshot.ts";
 
 export interface WorktreeState extends Pick<GitState, "head" | "branch" | "fingerprint" | "dirty"> {
   /** Why there is no fingerprint. */

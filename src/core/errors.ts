@@ -51,6 +51,16 @@ export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
+/** Why a system call failed, for the brackets of a message: its code if it has one. */
+export function reasonOf(error: unknown): string {
+  return systemCodeOf(error) ?? messageOf(error);
+}
+
+/** For flags or options that make no sense together. */
+export function badUsage(message: string, hint: string): HandoffError {
+  return new HandoffError("usage", message, { hint });
+}
+
 /** Gives a failure that nobody expected a code and a next step too. */
 export function asHandoffError(error: unknown): HandoffError {
   if (error instanceof HandoffError) return error;

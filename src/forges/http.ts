@@ -1,4 +1,4 @@
-import { HandoffError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { HandoffError, reasonOf } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import { MIB } from "../core/limits.ts";
 
@@ -73,7 +73,7 @@ async function send({ method, url, headers, body, timeout }: Request): Promise<R
     if (error instanceof HandoffError) throw error;
     const timedOut = error instanceof Error && error.name === "TimeoutError";
     const cause = error instanceof Error ? (error.cause ?? error) : error;
-    const reason = timedOut ? `no answer in ${timeout / 1000} s` : (systemCodeOf(cause) ?? messageOf(cause));
+    const reason = timedOut ? `no answer in ${timeout / 1000} s` : reasonOf(cause);
     throw new TransientFailure(`Cannot reach ${url.host} (${reason}).`, { timedOut });
   }
 }

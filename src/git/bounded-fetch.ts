@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { MIB } from "../core/limits.ts";
-import type { GitPlace, GitResult } from "./run.ts";
+import type { GitResult } from "./run.ts";
 import { runStoppable } from "./run-stoppable.ts";
+import type { GitPlace } from "./spawn.ts";
 
 export interface FetchBounds {
   /** The folder that receives the objects. */

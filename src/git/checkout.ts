@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process";
-import { gitProgram } from "./program.ts";
 import { joinRecords, type RawPath } from "./raw-path.ts";
 import type { Repository } from "./repository.ts";
 import { askGit, type GitResult, git, gitText, tryGit } from "./run.ts";
@@ -40,7 +38,9 @@ export async function findBranch(
 export async function switchTo(repository: Repository, { branch, commit }: Position): Promise<string> {
   const flags = ["-q", "--no-overwrite-ignore", "--no-recurse-submodules"];
   const target = branch === null ? ["--detach"] : ["--no-track", "-C", branch];
-  return (await runToCompletion(repository, ["switch", ...flags, ...target, ...(commit ? [commit] : [])])).stderr;
+  return (
+    await runToCompletion(repository, ["switch", ...flags, ...target, ...(commit ? [commit] : [])])
+  ).stderr.trim();
 }
 
 export async function resetBranch(repository: Repository, name: string, commit: string | null): Promise<void> {
@@ -76,23 +76,9 @@ export async function fetchProject(repository: Repository, remote: string, commi
 }
 
 /**
- * In a process group of its own, git finishes even if this command is killed, and so leaves neither a lock nor half a
- * checkout. The caller looks at the repository to see what happened, since a hook's failure sets the exit code too.
+ * A kill of this command must leave neither a lock nor half a checkout. The caller looks at the repository to see what
+ * happened, since a hook's failure sets the exit code too.
  */
-function runToCompletion({ cwd, env }: Repository, args: string[], input?: Buffer): Promise<Omit<GitResult, "stdout">> {
-  return new Promise((resolve) => {
-    const detached = process.platform !== "win32";
-    const child = spawn(gitProgram(env), args, {
-      cwd,
-      env: { ...env, LANGUAGE: "en", LC_MESSAGES: "C" },
-      stdio: ["pipe", "ignore", "pipe"],
-      detached,
-      windowsHide: true,
-    });
-    const stderr: Buffer[] = [];
-    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
-    child.stdin.on("error", () => {}).end(input);
-    child.on("error", (error) => resolve({ status: null, stderr: error.message }));
-    child.on("close", (status) => resolve({ status, stderr: Buffer.concat(stderr).toString().trim() }));
-  });
+function runToCompletion(repository: Repository, args: string[], input?: Buffer): Promise<GitResult> {
+  return tryGit(repository, args, { input, outlivesUs: true });
 }

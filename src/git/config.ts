@@ -1,5 +1,5 @@
-import { HandoffError, systemCodeOf } from "../core/errors.ts";
-import { type GitPlace, gitFailure, tryGit } from "./run.ts";
+import { gitFailure, isGitMissing, tryGit } from "./run.ts";
+import type { GitPlace } from "./spawn.ts";
 
 export interface ConfigEntry {
   /** As git reports it: section and name in lower case. */
@@ -29,7 +29,7 @@ export async function readGitConfig(
       origin,
     }));
   } catch (error) {
-    if (error instanceof HandoffError && systemCodeOf(error.cause) === "ENOENT") return [];
+    if (isGitMissing(error)) return [];
     throw error;
   }
 }

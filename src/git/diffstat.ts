@@ -1,4 +1,5 @@
-import { type GitPlace, tryGit } from "./run.ts";
+import { tryGit } from "./run.ts";
+import type { GitPlace } from "./spawn.ts";
 
 export interface FileStat {
   path: string;

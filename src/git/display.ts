@@ -1,4 +1,5 @@
-import { askGit, type GitPlace } from "./run.ts";
+import { askGit } from "./run.ts";
+import type { GitPlace } from "./spawn.ts";
 
 /** Whether git would colour output that goes to a terminal. */
 export async function wantsColour(place: GitPlace): Promise<boolean> {

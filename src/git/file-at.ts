@@ -1,5 +1,6 @@
 import { HandoffError } from "../core/errors.ts";
-import { type GitPlace, git } from "./run.ts";
+import { git } from "./run.ts";
+import type { GitPlace } from "./spawn.ts";
 
 /** A file as a commit has it, through any links within that tree. Null if there is none. */
 export async function readFileAt(place: GitPlace, commit: string, path: string): Promise<Buffer | null> {

@@ -1,7 +1,6 @@
-import { askGit, type GitPlace, gitText, tryGit } from "./run.ts";
+import { askGit, gitText, OFFLINE, tryGit } from "./run.ts";
+import type { GitPlace } from "./spawn.ts";
 
-/** A question about this clone must not make a partial clone go to the network. */
-const OFFLINE = { GIT_NO_LAZY_FETCH: "1" };
 const PATCH_ID_TIMEOUT_MS = 5000;
 
 /** The object id of each name, or null, from one process. */

@@ -36,7 +36,7 @@ export function parseTree(id: string, bytes: Buffer): Tree {
   return items;
 }
 
-export function treeOfCommit(commit: GitObject | null): string | null {
+export function treeNamedIn(commit: GitObject | null): string | null {
   if (commit?.type !== "commit") return null;
   return /^tree ([0-9a-f]{40,64})\n/.exec(commit.bytes?.toString("latin1", 0, 70) ?? "")?.[1] ?? null;
 }

@@ -1,8 +1,8 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import type { GitObject, ObjectReader } from "./object-format.ts";
-import { gitProgram } from "./program.ts";
-import { type GitPlace, gitFailure } from "./run.ts";
+import { gitFailure } from "./run.ts";
+import { type GitPlace, spawnGit } from "./spawn.ts";
 
 const ARGS = ["--no-replace-objects", "cat-file", "--batch"];
 const IDLE_MS = 500;
@@ -26,7 +26,7 @@ export function openObjects(place: GitPlace): ObjectReader {
   function start(): ChildProcessWithoutNullStreams {
     // A partial clone may fetch a missing object by itself; that must not stop at a prompt.
     const env = { ...place.env, GIT_TERMINAL_PROMPT: "0" };
-    const started = spawn(gitProgram(env), ARGS, { cwd: place.cwd, env, windowsHide: true });
+    const started = spawnGit({ cwd: place.cwd, env }, ARGS) as ChildProcessWithoutNullStreams;
     const take = replyParser((size) => size <= (requests[0]?.maxBytes ?? 0), answer);
     let stderr = "";
     const fail = (reason: string) => {

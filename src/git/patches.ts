@@ -1,7 +1,8 @@
 import { HandoffError } from "../core/errors.ts";
 import { type RawPath, splitRecords } from "./raw-path.ts";
-import { type GitPlace, git, gitFailure, gitText, tryGit } from "./run.ts";
+import { git, tryGit } from "./run.ts";
 import { type Scratch, withConfig, withEmptyIndex } from "./scratch.ts";
+import type { GitPlace } from "./spawn.ts";
 import { MODE, type PathChange, parseSides, readTree, writeTree } from "./trees.ts";
 
 /** The part of a patch that concerns one file. */
@@ -65,60 +66,4 @@ export async function patchedTree(
   const env = withConfig(index.env, { "core.protectNTFS": "true", "core.protectHFS": "true" });
   const { status, stderr } = await tryGit(index, args, { input: patch, env });
   return status === 0 ? { tree: await writeTree(index) } : { refusal: stderr.trim() };
-}
-
-export async function objectSizes(place: GitPlace, ids: string[]): Promise<Map<string, number>> {
-  if (ids.length === 0) return new Map();
-  const sizes = await gitText(place, ["cat-file", "--batch-check=%(objectsize)"], { input: `${ids.join("\n")}\n` });
-  return new Map(sizes.split("\n").map((size, index) => [ids[index] ?? "", Number(size) || 0]));
-}
-
-export async function blobContents(place: GitPlace, ids: string[]): Promise<Map<string, Buffer>> {
-  const contents = new Map<string, Buffer>();
-  if (ids.length === 0) return contents;
-  const output = await git(place, ["cat-file", "--batch=%(objectsize)"], { input: `${ids.join("\n")}\n` });
-  let position = 0;
-  for (const id of ids) {
-    const start = output.indexOf("\n", position) + 1;
-    const end = start + Number(output.toString("latin1", position, start));
-    contents.set(id, output.subarray(start, end));
-    position = end + 1;
-  }
-  return contents;
-}
-
-/** git backtracks, and a glob of sixteen stars can keep it busy for years. */
-const GLOB_SECONDS = 20;
-
-/** The paths that differ between two trees and match one of the glob patterns. */
-export async function changedPathsMatching(
-  place: GitPlace,
-  [from, to]: [string, string],
-  patterns: readonly string[],
-): Promise<Set<RawPath>> {
-  if (patterns.length === 0) return new Set();
-  const args = [
-    "diff-tree",
-    "-r",
-    "-z",
-    "--name-only",
-    "--no-renames",
-    from,
-    to,
-    "--",
-    ...patterns.flatMap(pathspecsOf),
-  ];
-  const env = { GIT_LITERAL_PATHSPECS: undefined, GIT_NOGLOB_PATHSPECS: undefined };
-  const result = await tryGit(place, args, { env, timeout: GLOB_SECONDS * 1000 });
-  if (result.status === 0) return new Set(splitRecords(result.stdout));
-  if (result.status !== null) throw gitFailure(args, result);
-  const message = `The globs in changes.exclude or changes.include took git more than ${GLOB_SECONDS} s to match.`;
-  throw new HandoffError("invalid-config", message, { hint: "Use fewer * in one glob." });
-}
-
-/** As in .gitignore: a pattern without a slash matches at any depth, and one for a folder matches all in it. */
-function pathspecsOf(pattern: string): string[] {
-  const name = pattern.replace(/\/$/, "");
-  const glob = name.includes("/") ? name.replace(/^\.?\//, "") : `**/${name}`;
-  return [`:(top,glob)${glob}`, `:(top,glob)${glob}/**`];
 }

@@ -4,9 +4,11 @@ import { MIB } from "../core/limits.ts";
 import { oneLine } from "../core/text.ts";
 import { fetchWithin } from "./bounded-fetch.ts";
 import { hasCommit } from "./history.ts";
+import { tipInListing } from "./remote-branches.ts";
 import { withoutCredentials } from "./remotes.ts";
-import { type GitPlace, type GitResult, tryGit } from "./run.ts";
+import { type GitResult, tryGit } from "./run.ts";
 import { type Scratch, withConfig } from "./scratch.ts";
+import type { GitPlace } from "./spawn.ts";
 
 /** A repository to read from: a remote of this clone, or another URL. */
 export type Source = { label: string } & ({ remote: string } | { url: string });
@@ -62,11 +64,7 @@ export async function peekAtCommit(scratch: Scratch, source: Source, commit: str
 async function tipOf(scratch: Scratch, source: Source, ref: string): Promise<string | null> {
   const listing = await reach(scratch, source, ["ls-remote"], ref);
   if (listing.status !== 0) throw unreachable(source, listing);
-  const rows = listing.stdout
-    .toString()
-    .split("\n")
-    .map((line) => line.split("\t"));
-  return rows.find(([, name]) => name === ref)?.[0] ?? null;
+  return tipInListing(listing.stdout.toString(), ref);
 }
 
 function reach(scratch: Scratch, source: Source, command: string[], wanted: string): Promise<GitResult> {

@@ -8,17 +8,13 @@ export function displayPath(path: RawPath): string {
   return Buffer.from(path, "latin1").toString();
 }
 
-export function rawPath(path: string): RawPath {
-  return Buffer.from(path).toString("latin1");
-}
-
 /** For the functions of `node:fs`. */
 export function fileAt(folder: string, path: RawPath): Buffer {
   return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, "latin1")]);
 }
 
 /** The folders that lead to a path, outermost first. */
-export function ancestorsOf(path: RawPath): RawPath[] {
+export function foldersAbove(path: RawPath): RawPath[] {
   const names = path.split("/");
   return names.slice(1).map((_, index) => names.slice(0, index + 1).join("/"));
 }

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import type { Environment } from "../core/context.ts";
-import { HandoffError, systemCodeOf } from "../core/errors.ts";
 import type { ConfigEntry } from "./config.ts";
-import { type GitPlace, type GitResult, gitFailure, gitText, tryGit } from "./run.ts";
+import { type GitResult, gitFailure, gitText, isGitMissing, tryGit } from "./run.ts";
+import type { GitPlace } from "./spawn.ts";
 
 export interface Repository extends GitPlace {
   /** The top of this worktree; null in a bare repository. */
   readonly root: string | null;
   readonly gitDir: string;
-  /** What all worktrees share. The tool's own files are in its `handoff` folder. */
+  /** What all worktrees share. */
   readonly commonDir: string;
   readonly objectFormat: "sha1" | "sha256";
   /** What `readGitConfig` gave when the repository was opened, if it was asked. */
@@ -37,7 +37,7 @@ export async function openRepository(place: GitPlace): Promise<Repository | null
   try {
     result = await tryGit(place, args);
   } catch (error) {
-    if (error instanceof HandoffError && systemCodeOf(error.cause) === "ENOENT") return null;
+    if (isGitMissing(error)) return null;
     throw error;
   }
   const [format, gitDir, commonDir, top] = result.stdout.toString().split("\n");

@@ -1,6 +1,5 @@
-import { spawn } from "node:child_process";
-import { gitProgram } from "./program.ts";
-import type { GitPlace, GitResult } from "./run.ts";
+import type { GitResult } from "./run.ts";
+import { type GitPlace, HAS_PROCESS_GROUPS, spawnGit } from "./spawn.ts";
 
 export const NO_PROMPTS = {
   GIT_TERMINAL_PROMPT: "0",
@@ -8,8 +7,6 @@ export const NO_PROMPTS = {
   GIT_ASKPASS: "",
   SSH_ASKPASS_REQUIRE: "never",
   GCM_INTERACTIVE: "never",
-  LANGUAGE: "en",
-  LC_MESSAGES: "C",
 };
 const REPORT_LENGTH = 16_000;
 
@@ -25,21 +22,22 @@ export function runStoppable(
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     // In a session of its own, ssh has no terminal to prompt on, and ends together with git.
-    const detached = process.platform !== "win32";
-    const options = { cwd, env: { ...env, ...NO_PROMPTS }, detached, windowsHide: true };
-    const child = spawn(gitProgram(env), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
+    const child = spawnGit({ cwd, env: { ...env, ...NO_PROMPTS } }, args, {
+      stdio: ["ignore", "ignore", "pipe"],
+      ownGroup: true,
+    });
     let stderr = "";
     const stop = (): void => {
-      child.stderr.destroy();
+      child.stderr?.destroy();
       try {
         // Not SIGKILL, after which git would leave its locks behind.
-        if (child.pid) process.kill(detached ? -child.pid : child.pid);
+        if (child.pid) process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid);
       } catch {
         // It has ended by itself.
       }
     };
     signal.addEventListener("abort", stop);
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-REPORT_LENGTH);
       onReport?.();
     });

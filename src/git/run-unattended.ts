@@ -1,5 +1,6 @@
-import type { GitPlace, GitResult } from "./run.ts";
+import type { GitResult } from "./run.ts";
 import { runStoppable } from "./run-stoppable.ts";
+import type { GitPlace } from "./spawn.ts";
 
 const FIRST_ANSWER_MS = 4_000;
 /** A remote that has answered gets longer: git is silent while it checks a large store. */

@@ -1,19 +1,14 @@
-import { spawn } from "node:child_process";
 import type { Environment } from "../core/context.ts";
-import { HandoffError, systemCodeOf } from "../core/errors.ts";
-import { gitProgram } from "./program.ts";
-
-/** Where git runs. */
-export interface GitPlace {
-  readonly cwd: string;
-  readonly env: Environment;
-}
+import { HandoffError, reasonOf, systemCodeOf } from "../core/errors.ts";
+import { type GitPlace, spawnGit } from "./spawn.ts";
 
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: Environment;
   /** Milliseconds after which git is stopped. */
   timeout?: number;
+  /** git finishes even if this command is killed. It then has no terminal, and its standard output is dropped. */
+  outlivesUs?: boolean;
 }
 
 export interface GitResult {
@@ -23,16 +18,16 @@ export interface GitResult {
   stderr: string;
 }
 
+/** For a question about this clone, which must not make a partial clone go to the network. */
+export const OFFLINE = { GIT_NO_LAZY_FETCH: "1" };
+
 /** Runs git and reports how it ended. It throws only if git cannot be started. */
 export function tryGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn(gitProgram(place.env), args, {
-      cwd: place.cwd,
-      // Messages are matched in places, so they must not be translated.
-      env: { ...place.env, LANGUAGE: "en", LC_MESSAGES: "C", ...options.env },
-      stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+    const child = spawnGit({ cwd: place.cwd, env: { ...place.env, ...options.env } }, args, {
+      stdio: [options.input === undefined ? "ignore" : "pipe", options.outlivesUs ? "ignore" : "pipe", "pipe"],
       timeout: options.timeout,
-      windowsHide: true,
+      ownGroup: options.outlivesUs,
     });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
@@ -72,8 +67,12 @@ export function gitFailure(args: readonly string[], { stderr }: GitResult): Hand
 }
 
 function cannotStart(cause: Error): HandoffError {
-  return new HandoffError("git-failed", `Cannot start git (${systemCodeOf(cause) ?? cause.message}).`, {
+  return new HandoffError("git-failed", `Cannot start git (${reasonOf(cause)}).`, {
     hint: "Install git 2.38 or newer, and put it on PATH.",
     cause,
   });
+}
+
+export function isGitMissing(error: unknown): boolean {
+  return error instanceof HandoffError && systemCodeOf(error.cause) === "ENOENT";
 }

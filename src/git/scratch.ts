@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import type { Environment } from "../core/context.ts";
-import { HandoffError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { HandoffError, reasonOf, systemCodeOf } from "../core/errors.ts";
 import type { Repository } from "./repository.ts";
 
 /** The repository with a private index and object folder: git reads all that the user has, and writes only there. */
@@ -84,7 +84,7 @@ function preparing<Result>(parent: string, step: () => Result): Result {
   try {
     return step();
   } catch (cause) {
-    const reason = systemCodeOf(cause) ?? messageOf(cause);
+    const reason = reasonOf(cause);
     throw new HandoffError("write-failed", `Cannot make a temporary index in ${parent} (${reason}).`, {
       hint: "Set TMPDIR to a folder that you can write to and that has free space.",
       cause,

@@ -1,5 +1,7 @@
 import { displayPath, type RawPath, splitRecords } from "./raw-path.ts";
-import { askGit, type GitPlace, git } from "./run.ts";
+import { currentBranch } from "./refs.ts";
+import type { Repository } from "./repository.ts";
+import { git } from "./run.ts";
 
 export interface StatusEntry {
   path: RawPath;
@@ -18,8 +20,8 @@ export interface WorktreeStatus {
 
 const NO_FILE = "000000";
 
-export async function readStatus(place: GitPlace): Promise<WorktreeStatus> {
-  const output = await git(place, [
+export async function readStatus(repository: Repository): Promise<WorktreeStatus> {
+  const output = await git(repository, [
     "--no-optional-locks",
     "status",
     "--porcelain=v2",
@@ -36,13 +38,9 @@ export async function readStatus(place: GitPlace): Promise<WorktreeStatus> {
   return {
     head: head === "(initial)" ? null : head,
     // "(detached)" is also a valid name for a branch.
-    branch: branch.startsWith("(") ? await currentBranch(place) : branch,
+    branch: branch.startsWith("(") ? await currentBranch(repository) : branch,
     entries: records.filter((record) => !record.startsWith("#")).map(parseEntry),
   };
-}
-
-export async function currentBranch(place: GitPlace): Promise<string | null> {
-  return (await askGit(place, ["symbolic-ref", "-q", "HEAD"]))?.replace(/^refs\/heads\//, "") ?? null;
 }
 
 function parseEntry(record: string): StatusEntry {

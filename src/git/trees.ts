@@ -1,7 +1,8 @@
 import { joinRecords, type RawPath, splitRecords } from "./raw-path.ts";
 import type { Repository } from "./repository.ts";
-import { type GitPlace, git, gitText } from "./run.ts";
+import { git, gitText } from "./run.ts";
 import type { Scratch } from "./scratch.ts";
+import type { GitPlace } from "./spawn.ts";
 
 /** What a tree holds at a path. */
 export interface Version {
@@ -79,4 +80,8 @@ export async function indexFiles(scratch: Scratch, paths: RawPath[], { keepConte
   if (paths.length === 0) return;
   const flags = ["--add", "--remove", "--replace", ...(keepContent ? [] : ["--info-only"])];
   await git(scratch, ["update-index", ...flags, "-z", "--stdin"], { input: joinRecords(paths) });
+}
+
+export function treeOfCommit(repository: Repository, commit: string): Promise<string> {
+  return gitText(repository, ["rev-parse", `${commit}^{tree}`]);
 }

@@ -4,6 +4,7 @@ import { openProject, type Project, requireRepository } from "../api/project.ts"
 import { queueSettled } from "../capture/hook-queue.ts";
 import type { Context } from "../core/context.ts";
 import { HandoffError, messageOf } from "../core/errors.ts";
+import { OFFLINE } from "../git/run.ts";
 
 /** The one repository that the server is confined to. */
 export interface Home {
@@ -19,7 +20,7 @@ export function openHome(context: Context, options: FetchOptions): Home {
     .then((project) => fetchIfDue(project, options))
     .catch((error: unknown) => [`Nothing was fetched as the server started: ${messageOf(error)}`]);
   // A partial clone would fetch a missing object by itself.
-  const offline = { ...context, env: { ...context.env, GIT_NO_LAZY_FETCH: "1" } };
+  const offline = { ...context, env: { ...context.env, ...OFFLINE } };
   let previous: Promise<unknown> = fetched;
   return {
     visit(use) {

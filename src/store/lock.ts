@@ -1,8 +1,9 @@
 import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../core/errors.ts";
+import { ownPath } from "../git/own-files.ts";
 import type { Repository } from "../git/repository.ts";
 
 const ABANDONED_MS = 10_000;
@@ -13,8 +14,8 @@ const UNSIGNED_MS = 1_000;
  * Makes writers take turns, which spares them retries. Their safety comes from the compare-and-swap of the refs, so a
  * lock that cannot be made is done without, and one that is broken too early does no harm.
  */
-export async function inTurn<T>({ commonDir }: Repository, work: () => Promise<T>): Promise<T> {
-  const path = join(commonDir, "handoff", "store.lock");
+export async function inTurn<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+  const path = ownPath(repository, "store.lock");
   const held = await acquire(path).catch(() => false);
   try {
     return await work();

@@ -1,6 +1,6 @@
 import { HandoffError } from "../core/errors.ts";
 import { MIB } from "../core/limits.ts";
-import { type ObjectReader, parseTree, type Tree, type TreeItem, treeOfCommit } from "../git/object-format.ts";
+import { type ObjectReader, parseTree, type Tree, type TreeItem, treeNamedIn } from "../git/object-format.ts";
 import { LAYOUT_FILE, LAYOUT_VERSION } from "./layout.ts";
 
 /** One store at one commit: this clone's own, or a remote's. */
@@ -56,7 +56,7 @@ export async function readLayer(
 
 /** The tree of a commit; null for anything else. */
 export async function treeOf({ objects }: Snapshot, commit: string): Promise<string | null> {
-  return treeOfCommit(await objects.read(commit, COMMIT_BYTES));
+  return treeNamedIn(await objects.read(commit, COMMIT_BYTES));
 }
 
 /** A folder that does not exist is empty. */

@@ -1,6 +1,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { asTime } from "../core/json.ts";
+import { ownPath } from "../git/own-files.ts";
 import type { Remote } from "../git/remotes.ts";
 import type { Repository } from "../git/repository.ts";
 
@@ -36,6 +37,6 @@ async function remember(repository: Repository, remote: Remote, fact: Fact, valu
     .catch(() => {});
 }
 
-function pathOf({ commonDir }: Repository, { name }: Remote, fact: Fact): string {
-  return join(commonDir, "handoff", "remotes", `${encodeURIComponent(name)}.${fact}`);
+function pathOf(repository: Repository, { name }: Remote, fact: Fact): string {
+  return join(ownPath(repository, "remotes"), `${encodeURIComponent(name)}.${fact}`);
 }

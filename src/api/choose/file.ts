@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { decodeText } from "../../core/encoding.ts";
-import { HandoffError, messageOf, systemCodeOf } from "../../core/errors.ts";
+import { HandoffError, reasonOf } from "../../core/errors.ts";
 import type { Handoff } from "../../core/handoff.ts";
 import { DOCUMENT } from "../../core/limits.ts";
 import { readHandoffText } from "../../core/read-handoff.ts";
@@ -24,7 +24,7 @@ export async function readHandoffFile(cwd: string, name: string): Promise<{ hand
     });
   }
   const bytes = await readFile(file).catch((cause: unknown) => {
-    const message = `Cannot read ${name} (${systemCodeOf(cause) ?? messageOf(cause)}).`;
+    const message = `Cannot read ${name} (${reasonOf(cause)}).`;
     throw new HandoffError("read-failed", message, { hint: "Check the file's permissions.", cause });
   });
   return { handoff: await readHandoffText(decodeText(bytes), name), file };

@@ -1,9 +1,9 @@
-import { treeOfCommit } from "../../capture/snapshot.ts";
 import { captureGitState } from "../../capture/workspace.ts";
 import type { GitState } from "../../core/bundle.ts";
 import { defaultBranchTip } from "../../git/default-branch.ts";
 import { mergeBase, patchIdOf } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
+import { treeOfCommit } from "../../git/trees.ts";
 
 /** A commit that was made in this worktree a moment ago. */
 export interface NewCommit {

@@ -1,8 +1,9 @@
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { HandoffError, messageOf, systemCodeOf } from "../../core/errors.ts";
+import { HandoffError, reasonOf } from "../../core/errors.ts";
 import { asObject, parseJson } from "../../core/json.ts";
 import { shortId } from "../../core/text.ts";
+import { type OwnFile, ownPath } from "../../git/own-files.ts";
 import type { Entry } from "../../store/entry.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { valueHolds } from "../../store/search.ts";
@@ -37,14 +38,14 @@ async function endsOfRuns(store: Store, entries: readonly Entry[]): Promise<Set<
   return ends;
 }
 
-async function removeWhere({ repository }: Store, name: string, matches: (content: string) => boolean): Promise<void> {
-  const folder = join(repository.commonDir, "handoff", name);
+async function removeWhere({ repository }: Store, name: OwnFile, matches: (content: string) => boolean): Promise<void> {
+  const folder = ownPath(repository, name);
   for (const file of await readdir(folder).catch(() => [])) {
     const path = join(folder, file);
     // Another process may have pruned it meanwhile.
     if (!matches(await readFile(path, "utf8").catch(() => ""))) continue;
     await rm(path, { force: true }).catch((cause: unknown) => {
-      throw new HandoffError("write-failed", `Cannot delete ${path} (${systemCodeOf(cause) ?? messageOf(cause)}).`, {
+      throw new HandoffError("write-failed", `Cannot delete ${path} (${reasonOf(cause)}).`, {
         hint: `No handoff was forgotten. Make it writable; in Codex's sandbox, start Codex with \`--add-dir ${repository.commonDir}\`.`,
         cause,
       });

@@ -7,7 +7,7 @@ import { DOCUMENT } from "../../core/limits.ts";
 import { quoteWords } from "../../core/shell-words.ts";
 import { validityOf } from "../../core/validity.ts";
 import { readFileAt } from "../../git/file-at.ts";
-import type { GitPlace } from "../../git/run.ts";
+import type { GitPlace } from "../../git/spawn.ts";
 import type { RequiredCheck } from "../../views/review/review.ts";
 
 export interface Policy {

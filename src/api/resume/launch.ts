@@ -7,6 +7,7 @@ import which from "which";
 import { agentLabel } from "../../core/agents.ts";
 import { HandoffError, messageOf } from "../../core/errors.ts";
 import { launchPrompt, type ResumeMarker } from "../../core/resume-marker.ts";
+import { ownPath } from "../../git/own-files.ts";
 import { withoutGitLocation } from "../../git/repository.ts";
 import type { Provider } from "../../providers/provider.ts";
 import type { Project } from "../project.ts";
@@ -69,7 +70,7 @@ function saveBrief({ repository, context }: Project, brief: string): string {
     return path;
   };
   try {
-    if (repository) return write(tidied(join(repository.commonDir, "handoff", "briefs")));
+    if (repository) return write(tidied(ownPath(repository, "briefs")));
   } catch {
     // A sandbox can make `.git` read-only.
   }

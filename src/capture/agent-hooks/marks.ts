@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../../core/errors.ts";
+import { type OwnFile, ownPath } from "../../git/own-files.ts";
 import type { Repository } from "../../git/repository.ts";
 
 /** Small files by which one hook's process tells a later one something. Those that nobody collects expire. */
@@ -11,8 +12,8 @@ export interface Marks {
   lifetimeMs: number;
 }
 
-export function marksIn({ commonDir }: Repository, name: string, lifetimeMs: number): Marks {
-  return { folder: join(commonDir, "handoff", name), lifetimeMs };
+export function marksIn(repository: Repository, name: OwnFile, lifetimeMs: number): Marks {
+  return { folder: ownPath(repository, name), lifetimeMs };
 }
 
 /** A file name for ids that came from outside. */

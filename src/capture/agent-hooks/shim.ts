@@ -1,13 +1,14 @@
 import { dirname, join } from "node:path";
 import { quoteWords } from "../../core/shell-words.ts";
+import { ownPath } from "../../git/own-files.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { FileEdit } from "../install/changes.ts";
 import { EXECUTABLE } from "../install/files.ts";
 import { readTemplate } from "../install/shim.ts";
 import { programPath } from "./program.ts";
 
-export function agentShimPath({ commonDir }: Repository): string {
-  return join(commonDir, "handoff", "agent");
+export function agentShimPath(repository: Repository): string {
+  return ownPath(repository, "agent");
 }
 
 /** The script that the agents' settings name. Unlike them, it may hold this machine's paths. */

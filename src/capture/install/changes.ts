@@ -5,7 +5,7 @@ import { join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { HandoffError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
-import type { Repository } from "../../git/repository.ts";
+import { type Clone, ownPath } from "../../git/own-files.ts";
 import { countMissingFolders, readBytes, removeEmptyFolders, replaceFile, writing } from "./files.ts";
 
 export interface Change {
@@ -40,7 +40,6 @@ const Memory = z.object({
 });
 
 type Memory = z.output<typeof Memory>;
-type Clone = Pick<Repository, "commonDir">;
 
 /** Puts our part into a file and remembers what was there. Null if it had the part already. */
 export function applyEdit(repository: Clone, edit: FileEdit): Change | null {
@@ -116,8 +115,8 @@ function memoryPath(repository: Clone, { path, what }: Pick<FileEdit, "path" | "
   return join(memoryFolder(repository), `${name}.json`);
 }
 
-function memoryFolder({ commonDir }: Clone): string {
-  return join(commonDir, "handoff", "originals");
+function memoryFolder(repository: Clone): string {
+  return ownPath(repository, "originals");
 }
 
 function digestOf(text: string): string {

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { HandoffError, messageOf, systemCodeOf } from "../../core/errors.ts";
+import { HandoffError, messageOf, reasonOf, systemCodeOf } from "../../core/errors.ts";
 
 export const EXECUTABLE = 0o755;
 
@@ -39,7 +39,7 @@ export function writing<Result>(path: string, work: () => Result): Result {
   try {
     return work();
   } catch (cause) {
-    throw new HandoffError("write-failed", `Cannot write ${path} (${systemCodeOf(cause) ?? messageOf(cause)}).`, {
+    throw new HandoffError("write-failed", `Cannot write ${path} (${reasonOf(cause)}).`, {
       hint: "Check the folder's permissions and the free space, then run the command again.",
       cause,
     });

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { parseJson } from "../../core/json.ts";
+import { ownPath } from "../../git/own-files.ts";
 import type { Repository } from "../../git/repository.ts";
 import { askGit, git } from "../../git/run.ts";
 import type { Change } from "./changes.ts";
@@ -69,6 +70,6 @@ function readAdded(repository: Repository): Added {
   return Added.safeParse(parseJson(readBytes(memoryPath(repository))?.toString() ?? "")).data ?? [];
 }
 
-function memoryPath({ commonDir }: Repository): string {
-  return join(commonDir, "handoff", "added-settings.json");
+function memoryPath(repository: Repository): string {
+  return ownPath(repository, "added-settings.json");
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quoteWords } from "../../core/shell-words.ts";
-import type { Repository } from "../../git/repository.ts";
+import { type Clone, ownPath } from "../../git/own-files.ts";
 import type { Change } from "./changes.ts";
 import { EXECUTABLE, isExecutable, readBytes, replaceFile, writing } from "./files.ts";
 
@@ -11,12 +11,10 @@ export interface Installation {
   program: string;
 }
 
-type Clone = Pick<Repository, "commonDir">;
-
 const WHAT = "the script that hooks call";
 
-export function shimPath({ commonDir }: Clone): string {
-  return join(commonDir, "handoff", "run");
+export function shimPath(repository: Clone): string {
+  return ownPath(repository, "run");
 }
 
 /** A file of the `hooks` folder, which is shipped beside the program's own. */

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { ancestorsOf, fileAt, type RawPath } from "../../git/raw-path.ts";
+import { fileAt, foldersAbove, type RawPath } from "../../git/raw-path.ts";
 import { type Scratch, withEmptyIndex } from "../../git/scratch.ts";
 import {
   diffIndex,
@@ -32,7 +32,7 @@ export async function surveyWorktree(
   const removed = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
   const removedByCase = new Map([...removed].map((path) => [path.toLowerCase(), path]));
   const found = changes.map((change) => {
-    const obstacle = ancestorsOf(change.path).find((folder) => statsOf(folder)?.isDirectory() === false);
+    const obstacle = foldersAbove(change.path).find((folder) => statsOf(folder)?.isDirectory() === false);
     return { change, obstacle, stats: obstacle === undefined ? statsOf(change.path) : undefined };
   });
   const files = found.filter(({ stats }) => stats?.isFile() || stats?.isSymbolicLink()).map(({ change }) => change);

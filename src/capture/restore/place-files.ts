@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { HandoffError, messageOf } from "../../core/errors.ts";
 import { checkOutInto } from "../../git/checkout.ts";
-import { ancestorsOf, fileAt, type RawPath } from "../../git/raw-path.ts";
+import { fileAt, foldersAbove, type RawPath } from "../../git/raw-path.ts";
 import type { Scratch } from "../../git/scratch.ts";
 import type { PathChange } from "../../git/trees.ts";
 import { isProcessAlive } from "../../providers/records/processes.ts";
@@ -65,7 +65,7 @@ function remove(root: string, path: RawPath, backup: string, undo: Undo[]): void
 
 /** Makes the folders that lead to a path, never through a symbolic link, and clears empty ones from the path itself. */
 function makeRoom(root: string, path: RawPath, undo: Undo[]): void {
-  for (const folder of ancestorsOf(path).map((name) => fileAt(root, name))) {
+  for (const folder of foldersAbove(path).map((name) => fileAt(root, name))) {
     if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
     fs.mkdirSync(folder);
     undo.push(() => fs.rmdirSync(folder));
@@ -90,7 +90,7 @@ function replace(file: Buffer, staged: Buffer, backup: string, undo: Undo[]): vo
 
 function removeEmptyParents(root: string, path: RawPath): void {
   try {
-    for (const folder of ancestorsOf(path).reverse()) fs.rmdirSync(fileAt(root, folder));
+    for (const folder of foldersAbove(path).reverse()) fs.rmdirSync(fileAt(root, folder));
   } catch {
     // The first folder that is not empty ends the climb.
   }

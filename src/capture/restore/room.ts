@@ -2,7 +2,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { HandoffError } from "../../core/errors.ts";
 import { KIB, MIB } from "../../core/limits.ts";
-import { objectSizes } from "../../git/patches.ts";
+import { objectSizes } from "../../git/blobs.ts";
+import { OFFLINE } from "../../git/run.ts";
 import type { Scratch } from "../../git/scratch.ts";
 import type { PathChange } from "../../git/trees.ts";
 
@@ -16,7 +17,7 @@ export async function requireRoom(scratch: Scratch, changes: PathChange[]): Prom
   if (!disk?.blocks) return;
   const ids = changes.flatMap(({ after }) => after?.id ?? []);
   // A partial clone would fetch the files one by one, just to weigh them.
-  const offline = { ...scratch, env: { ...scratch.env, GIT_NO_LAZY_FETCH: "1" } };
+  const offline = { ...scratch, env: { ...scratch.env, ...OFFLINE } };
   const sizes = await objectSizes(offline, ids).catch(() => new Map<string, number>());
   const index = fs.statSync(join(scratch.gitDir, "index"), { throwIfNoEntry: false })?.size ?? 0;
   const needed = ids.reduce((sum, id) => sum + (sizes.get(id) ?? 0) + disk.bsize, SPARE_BYTES + index);

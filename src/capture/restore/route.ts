@@ -2,8 +2,8 @@ import { HandoffError } from "../../core/errors.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { findBranch, isBranchName, type Position, resetBranch, setUpstream, switchTo } from "../../git/checkout.ts";
 import { countApart, isAncestor, resolveNames } from "../../git/history.ts";
+import { currentBranch } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
-import { currentBranch } from "../../git/status.ts";
 import { writeFailure } from "../../git/write-failure.ts";
 import { refusal } from "./refusal.ts";
 

@@ -3,7 +3,8 @@ import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setUpDemo } from "../../api/demo.ts";
 import { HandoffError } from "../../core/errors.ts";
-import { type GitPlace, gitText } from "../../git/run.ts";
+import { gitText } from "../../git/run.ts";
+import type { GitPlace } from "../../git/spawn.ts";
 import { type Command, EXIT } from "../command.ts";
 import type { Terminal } from "../terminal.ts";
 

@@ -1,6 +1,7 @@
 import type { Environment } from "../../core/context.ts";
 import { HandoffError } from "../../core/errors.ts";
-import { type GitPlace, tryGit } from "../run.ts";
+import { tryGit } from "../run.ts";
+import type { GitPlace } from "../spawn.ts";
 import type { Download, Downloaded } from "./download.ts";
 
 type Use<Result> = (downloaded: Downloaded | null) => Promise<Result>;

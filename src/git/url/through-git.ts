@@ -2,14 +2,15 @@ import fs from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment } from "../../core/context.ts";
-import { HandoffError, messageOf, systemCodeOf } from "../../core/errors.ts";
+import { HandoffError, reasonOf } from "../../core/errors.ts";
 import { DOCUMENT } from "../../core/limits.ts";
 import { allocationLimit, fetchWithin } from "../bounded-fetch.ts";
 import { openObjects } from "../objects.ts";
 import { withoutCredentials } from "../remotes.ts";
 import { withoutGitLocation } from "../repository.ts";
-import { askGit, type GitPlace, git } from "../run.ts";
+import { askGit, git } from "../run.ts";
 import { withConfig } from "../scratch.ts";
+import type { GitPlace } from "../spawn.ts";
 import { accessDenied, type Download, type Downloaded, tooLarge, unreachable } from "./download.ts";
 import { basicAuthorization, type Login } from "./location.ts";
 
@@ -89,7 +90,7 @@ function makeFolder(env: Environment): string {
   try {
     return fs.mkdtempSync(join(parent, "git-handoff-"));
   } catch (cause) {
-    const message = `Cannot make a temporary repository in ${parent} (${systemCodeOf(cause) ?? messageOf(cause)}).`;
+    const message = `Cannot make a temporary repository in ${parent} (${reasonOf(cause)}).`;
     throw new HandoffError("write-failed", message, { hint: "Set TMPDIR to a folder that you can write to.", cause });
   }
 }

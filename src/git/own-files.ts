@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import type { Repository } from "./repository.ts";
+
+/** All that the tool keeps in the `handoff` folder of the git folder that the worktrees share. */
+export type OwnFile =
+  // The scripts that git's hooks and the agents' hooks call, and what `init --remove` restores.
+  | "run"
+  | "agent"
+  | "originals"
+  | "added-settings.json"
+  // Text from sessions, which `forget` has to search too.
+  | "runs"
+  | "briefs"
+  // What one hook's process tells a later one.
+  | "started-runs"
+  | "offers"
+  | "exporting"
+  | "saving"
+  | "publishing"
+  | "hooks.log"
+  // The store's writers take turns, and each remote has a time of its last fetch.
+  | "store.lock"
+  | "remotes";
+
+/** The same for what each worktree has to itself. */
+type WorktreeFile = "queue" | "queue.lock" | "test-commands.json";
+
+export type Clone = Pick<Repository, "commonDir">;
+
+const FOLDER = "handoff";
+
+export function ownPath({ commonDir }: Clone, name: OwnFile): string {
+  return join(commonDir, FOLDER, name);
+}
+
+export function worktreePath({ gitDir }: Pick<Repository, "gitDir">, name: WorktreeFile): string {
+  return join(gitDir, FOLDER, name);
+}
