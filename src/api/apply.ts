@@ -4,11 +4,12 @@ import { removeAbandonedStaging } from "../capture/restore/place-files.ts";
 import { listPaths, refusal, SET_ASIDE } from "../capture/restore/refusal.ts";
 import { restoreWork } from "../capture/restore/restore.ts";
 import { followUpstream, movesHead, planRoute, type Route } from "../capture/restore/route.ts";
-import { requireWorktree, type Snapshot, snapshotIn, takeSnapshot } from "../capture/snapshot.ts";
+import { requireWorktree, snapshotIn, takeSnapshot, type WorktreeSnapshot } from "../capture/snapshot.ts";
 import type { Bundle, Changes } from "../core/bundle.ts";
 import type { Handoff } from "../core/handoff.ts";
 import { relativeTo } from "../core/paths.ts";
 import { oneLine, plural, shortId } from "../core/text.ts";
+import { uncommittedCount } from "../core/uncommitted.ts";
 import { markForAdding } from "../git/checkout.ts";
 import { displayPath, type RawPath } from "../git/raw-path.ts";
 import { pickRemote, readRemotes } from "../git/remotes.ts";
@@ -116,7 +117,7 @@ function isBundleFile(root: string, path: RawPath, file: string | null | undefin
 }
 
 /** A restored file that this clone ignores would be missing from `git status`, and from the next commit. */
-async function revealIgnored(repository: Repository, added: RawPath[]): Promise<Snapshot> {
+async function revealIgnored(repository: Repository, added: RawPath[]): Promise<WorktreeSnapshot> {
   const snapshot = await takeSnapshot(repository);
   const visible = new Set(snapshot.changes.map(({ path }) => path));
   const hidden = added.filter((path) => !visible.has(path));
@@ -148,8 +149,4 @@ function describe(applied: Omit<Applied, "notices">, { from, to }: Route, bundle
     lines.push(`The sender left out ${oneLine(path, 200)} (${oneLine(reason, 20)}).`);
   }
   return lines;
-}
-
-function uncommittedCount({ workspace, completeness }: Bundle): number {
-  return (workspace.git?.dirty.length ?? 0) + (completeness.omitted.dirty ?? 0);
 }

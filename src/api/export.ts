@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { queueSettled } from "../capture/hook-queue.ts";
+import { hooksSettled } from "../capture/hook-queue.ts";
 import { badUsage } from "../core/errors.ts";
 import type { Handoff } from "../core/handoff.ts";
 import { BUNDLE_BYTES } from "../core/limits.ts";
@@ -32,7 +32,7 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   checkOptions(options);
   if (options.withChanges) requireRepository(project);
   const { repository, settings, context } = project;
-  if (repository) await queueSettled(repository);
+  if (repository) await hooksSettled(repository);
   const [scope, store] = await Promise.all([scopeOf(project), repository && openStore(repository, settings)]);
   const read = options.noSession
     ? null

@@ -1,3 +1,4 @@
+import type { SessionName } from "../core/agents.ts";
 import { HandoffError } from "../core/errors.ts";
 import { type Remote, readRemotes, requireRemote } from "../git/remotes.ts";
 import type { Entry } from "../store/entry.ts";
@@ -84,7 +85,7 @@ async function catchUp(store: Store, remote: Remote): Promise<void> {
   layerToExtend(store, remote.name);
 }
 
-function sessionsOf(entries: readonly Entry[]): { provider: string; id: string }[] {
+function sessionsOf(entries: readonly Entry[]): SessionName[] {
   return entries.flatMap(({ provider, session_id: id }) =>
     provider !== null && id !== null ? [{ provider, id }] : [],
   );

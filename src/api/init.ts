@@ -1,5 +1,5 @@
-import { forgetVanishedFiles } from "../capture/install/changes.ts";
-import { eventsFor, type Outcome } from "../capture/install/events.ts";
+import { forgetVanishedFiles, type InstallReport } from "../capture/install/changes.ts";
+import { eventsFor } from "../capture/install/events.ts";
 import { refspecsOf } from "../capture/install/fetching.ts";
 import { addSettings, type GitSetting, revertSettings } from "../capture/install/git-settings.ts";
 import { joinHooks } from "../capture/install/join-hooks.ts";
@@ -25,7 +25,7 @@ export interface InitOptions {
   remote?: string | undefined;
 }
 
-export interface InitResult extends Outcome {
+export interface InitResult extends InstallReport {
   /** The top of the worktree. */
   root: string;
 }
@@ -71,7 +71,7 @@ export async function removeHooks(context: Context): Promise<InitResult> {
   return { ...outcome, root: repository.cwd };
 }
 
-async function setUpFetching(repository: Repository, remote: Remote | null, ref: string): Promise<Outcome> {
+async function setUpFetching(repository: Repository, remote: Remote | null, ref: string): Promise<InstallReport> {
   if (!remote) {
     return { changes: [], steps: ["No remote is chosen. Once there is one, run `git handoff init --remote NAME`."] };
   }
@@ -88,7 +88,7 @@ async function setUpFetching(repository: Repository, remote: Remote | null, ref:
   return { changes: await addSettings(repository, refspecs), steps: [] };
 }
 
-async function setUpPublishing(project: Project, { name, url }: Remote): Promise<Outcome> {
+async function setUpPublishing(project: Project, { name, url }: Remote): Promise<InstallReport> {
   const what = `\`git push\` to ${name} publishes handoffs`;
   const settings: GitSetting[] = [
     { key: "handoff.remote", value: name, what },
@@ -100,7 +100,7 @@ async function setUpPublishing(project: Project, { name, url }: Remote): Promise
   return { changes: await addSettings(requireRepository(project), settings), steps: [warning] };
 }
 
-async function restoreNotes(repository: Repository, settings: Settings): Promise<Outcome> {
+async function restoreNotes(repository: Repository, settings: Settings): Promise<InstallReport> {
   try {
     const isMended = await mendNotes(await openStore(repository, settings));
     return {
@@ -114,7 +114,7 @@ async function restoreNotes(repository: Repository, settings: Settings): Promise
 }
 
 /** A file that was changed twice for one purpose is listed once. */
-function joined(outcomes: readonly Outcome[]): Outcome {
+function joined(outcomes: readonly InstallReport[]): InstallReport {
   const changes = outcomes.flatMap((outcome) => outcome.changes);
   return {
     changes: changes.filter(

@@ -4,7 +4,7 @@ import { HandoffError } from "../core/errors.ts";
 import type { Handoff } from "../core/handoff.ts";
 import { BRIEF_BYTES } from "../core/limits.ts";
 import { formatMarker, type ResumeMarker } from "../core/resume-marker.ts";
-import type { Status } from "../core/status.ts";
+import type { Status, Writer } from "../core/status.ts";
 import { byteLength, oneLine, shortId } from "../core/text.ts";
 import { currentBranch } from "../git/refs.ts";
 import type { Session } from "../providers/provider.ts";
@@ -18,7 +18,7 @@ import { type Carrier, describeCarrier, findCarrier } from "./resume/carrier.ts"
 import { findSubject, type Subject, type SubjectChoice } from "./resume/subject.ts";
 import { describeSession } from "./sessions/describe.ts";
 import { bundleFileNotices, compareWithWorkspace } from "./status.ts";
-import { otherSessionsHere, type Writer, writersAmong } from "./writers.ts";
+import { otherSessionsHere, writersAmong } from "./writers.ts";
 
 export interface ResumeOptions extends SubjectChoice {
   /** Go on although another agent is still working in this worktree. */

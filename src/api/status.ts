@@ -64,7 +64,8 @@ export async function compareWithWorkspace(
   ]);
   const then = bundle.workspace.git;
   const reason = whyUnavailable(project, bundle, now);
-  const state = reason ? "unavailable" : then?.fingerprint === now?.fingerprint ? "fresh" : "stale";
+  const freshness = then?.fingerprint === now?.fingerprint ? "fresh" : "stale";
+  const state = reason ? "unavailable" : freshness;
   const readPatch = () => readCarriedPatch({ handoff, store, file });
   const [head, differences] =
     repository && then && now

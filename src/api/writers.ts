@@ -2,18 +2,13 @@ import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../core/context.ts";
 import { HandoffError } from "../core/errors.ts";
+import type { Writer } from "../core/status.ts";
 import type { Session } from "../providers/provider.ts";
 import type { Project } from "./project.ts";
 import { withoutCallers } from "./sessions/callers.ts";
 import { sessionsHere } from "./sessions/pick.ts";
 import { providerNamed, scanScope, scanStores } from "./sessions/scan.ts";
 import { scopeOf } from "./sessions/scope.ts";
-
-export interface Writer {
-  provider: string;
-  session_id: string;
-  evidence: string;
-}
 
 const MOST_SESSIONS = 20;
 /** A transcript that changed within `recent` is watched for `watch`. A recent change alone proves nothing. */

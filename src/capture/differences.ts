@@ -39,8 +39,9 @@ export async function findDifferences(
   const differs = (path: string): boolean => {
     const [change, was, is] = [commits.get(path), earlier.get(path), later.get(path)];
     const shared = gap === "head-missing" ? ABSENT : COMMITTED;
-    const before = was ? labelOfDirty(was) : change ? labelOf(change.before) : shared;
-    const after = is ? labelOfDirty(is) : change ? labelOf(change.after) : shared;
+    const committedLabel = (side: "before" | "after") => (change ? labelOf(change[side]) : shared);
+    const before = was ? labelOfDirty(was) : committedLabel("before");
+    const after = is ? labelOfDirty(is) : committedLabel("after");
     return before !== undefined && after !== undefined && before !== after;
   };
   const candidates = gap === "head-missing" ? earlier.keys() : [...earlier.keys(), ...later.keys(), ...commits.keys()];

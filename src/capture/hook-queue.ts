@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../core/errors.ts";
 import { worktreePath } from "../git/own-files.ts";
 import type { Repository } from "../git/repository.ts";
+import { isProcessAlive } from "../providers/records/processes.ts";
 import { workersEnded } from "./hook-workers.ts";
-import { isRunning } from "./processes.ts";
 
 // `hooks/run` leaves one file per event in the worktree's queue, and starts a worker. One worker at a time takes them
 // in order, so that each handoff continues that of the commit before it.
@@ -47,7 +47,7 @@ export async function drainQueue(worktree: Worktree, handle: (event: QueuedEvent
  * Waits, for a limited time, for what the hooks are storing. Right after a commit, a limit or the end of a session, its
  * handoff is still being made: a reader would miss it, and an export would fork the task.
  */
-export async function queueSettled(
+export async function hooksSettled(
   repository: Pick<Repository, "gitDir" | "commonDir">,
   patienceMs = WORKER_START_MS,
 ): Promise<void> {
@@ -105,7 +105,7 @@ function takeLock(path: string): boolean {
 function isHeld(path: string): boolean {
   const lock = unlessGone(() => ({ owner: fs.readFileSync(path, "utf8"), beat: fs.statSync(path).mtimeMs }));
   if (!lock || Math.abs(Date.now() - lock.beat) > ABANDONED_MS) return false;
-  return lock.owner === "" || isRunning(Number(lock.owner));
+  return lock.owner === "" || isProcessAlive(Number(lock.owner));
 }
 
 function unlessGone<Value>(read: () => Value): Value | undefined {

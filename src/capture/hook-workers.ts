@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Clone, ownPath } from "../git/own-files.ts";
-import { isRunning } from "./processes.ts";
+import { isProcessAlive } from "../providers/records/processes.ts";
 
 // A hook hands its work to a process and returns. It leaves a file with that process's id for a name, so that a
 // command which comes right after the hook can wait for the result.
@@ -41,5 +41,5 @@ function notesOf(clone: Clone, work: Work): string[] {
 function isAtWork(path: string, work: Work): boolean {
   const noted = fs.statSync(path, { throwIfNoEntry: false });
   const pid = Number(basename(path));
-  return noted !== undefined && Math.abs(Date.now() - noted.mtimeMs) < LIFETIME_MS[work] && pid > 0 && isRunning(pid);
+  return noted !== undefined && Math.abs(Date.now() - noted.mtimeMs) < LIFETIME_MS[work] && isProcessAlive(pid);
 }

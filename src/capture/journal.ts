@@ -2,8 +2,10 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { join, relative } from "node:path";
 import * as z from "zod/mini";
+import type { SessionName } from "../core/agents.ts";
 import type { TestRun } from "../core/bundle.ts";
 import { HandoffError, reasonOf } from "../core/errors.ts";
+import { OBJECT_ID } from "../core/format.ts";
 import { parseJson } from "../core/json.ts";
 import type { Redactor } from "../core/redact/redactor.ts";
 import { oneLine } from "../core/text.ts";
@@ -22,13 +24,13 @@ export interface FinishedRun extends Pick<TestRun, "command" | "check" | "cwd" |
   started_at: string;
   /** When it ended. */
   at: string;
-  session: { provider: string; id: string } | null;
+  session: SessionName | null;
   /** The worktree as the run found it. */
   before: WorktreeState;
   fingerprintAfter: string | null;
 }
 
-const ObjectId = z.nullable(z.string().check(z.regex(/^[0-9a-f]{40,64}$/)));
+const ObjectId = z.nullable(z.string().check(z.regex(OBJECT_ID)));
 
 const JournalEntry = z.object({
   command: z.string(),

@@ -18,7 +18,7 @@ export async function readLineage(repository: Repository): Promise<Lineage> {
     ...defaultBranches,
   ]);
   const tip = tips.find((id) => id !== null);
-  const base = !head || !tip ? null : head === tip ? head : await mergeBase(repository, head, tip);
+  const base = head && tip ? await forkPoint(repository, head, tip) : null;
   const patch_id = head && base && base !== head ? await patchIdOf(repository, base, head) : null;
   return { repository: origin && repositoryName(origin.url), head, headTree, base, patch_id };
 }
@@ -45,4 +45,9 @@ async function readOrigin(repository: Repository): Promise<{ name: string; url: 
     return name && url ? [{ name, url }] : [];
   });
   return remotes.find(({ name }) => name === "origin") ?? remotes[0] ?? null;
+}
+
+/** On the default branch itself, this saves a process. */
+async function forkPoint(repository: Repository, head: string, tip: string): Promise<string | null> {
+  return head === tip ? head : mergeBase(repository, head, tip);
 }

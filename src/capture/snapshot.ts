@@ -16,7 +16,7 @@ import {
 } from "../git/trees.ts";
 
 /** The working tree at one moment. */
-export interface Snapshot {
+export interface WorktreeSnapshot {
   head: string | null;
   branch: string | null;
   /** The tree that `git add -A` would give. */
@@ -29,13 +29,17 @@ export interface Snapshot {
 /** Gives the tree of a commit. A caller that already knows it saves a process. */
 export type TreeLookup = (commit: string) => Promise<string>;
 
-export function takeSnapshot(repository: Repository, treeOf?: TreeLookup): Promise<Snapshot> {
+export function takeSnapshot(repository: Repository, treeOf?: TreeLookup): Promise<WorktreeSnapshot> {
   requireWorktree(repository);
   return withScratch(repository, async (scratch) => snapshotIn(scratch, await readStatus(scratch), treeOf));
 }
 
 /** Brings the scratch index up to the working tree. Only what `status` names is read, and no content is stored. */
-export async function snapshotIn(scratch: Scratch, status: WorktreeStatus, treeOf?: TreeLookup): Promise<Snapshot> {
+export async function snapshotIn(
+  scratch: Scratch,
+  status: WorktreeStatus,
+  treeOf?: TreeLookup,
+): Promise<WorktreeSnapshot> {
   const { head, branch, entries } = status;
   const pathsThatAre = (...states: StatusEntry["worktree"][]) =>
     entries.filter((entry) => states.includes(entry.worktree)).map((entry) => entry.path);
@@ -58,13 +62,19 @@ export async function snapshotIn(scratch: Scratch, status: WorktreeStatus, treeO
   return { head, branch, fingerprint, changes, untracked };
 }
 
-export function dirtyPaths({ changes, untracked }: Snapshot): DirtyPath[] {
+export function dirtyPaths({ changes, untracked }: WorktreeSnapshot): DirtyPath[] {
   return changes.map(({ path, before, after }) => ({
     path: displayPath(path),
-    status: !after ? "deleted" : before ? "modified" : untracked.has(path) ? "untracked" : "added",
+    status: dirtyStatus({ exists: after !== null, inHead: before !== null, isTracked: !untracked.has(path) }),
     mode: after?.mode ?? null,
     blob: after?.id ?? null,
   }));
+}
+
+export function dirtyStatus(file: { exists: boolean; inHead: boolean; isTracked: boolean }): DirtyPath["status"] {
+  if (!file.exists) return "deleted";
+  if (file.inHead) return "modified";
+  return file.isTracked ? "added" : "untracked";
 }
 
 export function requireWorktree({ root, gitDir }: Repository): string {

@@ -6,7 +6,7 @@ import type { Repository } from "../git/repository.ts";
 import { readStatus, type StatusEntry } from "../git/status.ts";
 import { emptyTree, treeOfCommit } from "../git/trees.ts";
 import { readLineage } from "./lineage.ts";
-import { dirtyPaths, type TreeLookup, takeSnapshot } from "./snapshot.ts";
+import { dirtyPaths, dirtyStatus, type TreeLookup, takeSnapshot } from "./snapshot.ts";
 
 export interface WorktreeState extends Pick<GitState, "head" | "branch" | "fingerprint" | "dirty"> {
   /** Why there is no fingerprint. */
@@ -53,7 +53,7 @@ export async function readWorktree(repository: Repository, treeOf?: TreeLookup):
 }
 
 function unhashed({ path, worktree, inHead }: StatusEntry): DirtyPath {
-  const untracked = worktree === "untracked" || worktree === "repository";
-  const status = worktree === "missing" ? "deleted" : untracked ? "untracked" : inHead ? "modified" : "added";
+  const isTracked = worktree !== "untracked" && worktree !== "repository";
+  const status = dirtyStatus({ exists: worktree !== "missing", inHead, isTracked });
   return { path: displayPath(path), status, mode: null, blob: null };
 }

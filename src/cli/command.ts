@@ -40,3 +40,8 @@ export const EXIT = { done: 0, failed: 1, usage: 2, lookFirst: 3 } as const;
 export const JSON_OPTION: Option = { syntax: "--json", description: "print JSON" };
 export const REMOTE_OPTION: Option = { syntax: "--remote <NAME>", description: "the remote that holds the handoffs" };
 export const NO_FETCH_OPTION: Option = { syntax: "--no-fetch", description: "use only what is already in this clone" };
+
+export const HANDOFF_OPERAND = {
+  syntax: "[HANDOFF]",
+  description: "a .yaml file, a branch, the start of an id, or a revision",
+};

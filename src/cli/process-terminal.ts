@@ -41,7 +41,7 @@ export async function openTerminal(): Promise<Terminal> {
     openProject: async () => {
       const project = await (await import("../api/project.ts")).openProject(context);
       warn(...(project.notices ?? []));
-      if (project.repository) await (await import("../capture/hook-queue.ts")).queueSettled(project.repository);
+      if (project.repository) await (await import("../capture/hook-queue.ts")).hooksSettled(project.repository);
       return project;
     },
     print: (text) => write(process.stdout, styled(text)),

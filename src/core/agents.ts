@@ -21,3 +21,9 @@ export function agentLabel(provider: string): string {
     (/^[a-z][a-z0-9-]{0,23}$/.test(provider) ? provider.replace(/^./, (first) => first.toUpperCase()) : "An agent")
   );
 }
+
+/** A session, without its records. */
+export interface SessionName {
+  provider: string;
+  id: string;
+}

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { FORMAT } from "./format.ts";
+import { FORMAT, ID, OBJECT_ID } from "./format.ts";
 
 /** Readers accept values that a later release adds, so the known ones guide writers and do not validate. */
 function openEnum<const Known extends string>(...known: Known[]) {
@@ -12,9 +12,10 @@ const orNull = <Value extends z.ZodMiniType>(value: Value) => z._default(z.nulla
 
 const Text = z.string();
 const Count = z.int().check(z.nonnegative());
-// Ids and times become paths in the store and arguments of git, so their shapes are strict.
-const Id = z.string().check(z.regex(/^[0-9a-f]{16}$/));
-const ObjectId = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
+
+const Id = z.string().check(z.regex(ID));
+const ObjectId = z.string().check(z.regex(OBJECT_ID));
+// A time becomes a path in the store, so its shape is strict too.
 const Time = z.iso.datetime({ offset: true });
 
 const origin = { seq: z.optional(Count), at: z.optional(Time), ref: z.optional(Text), from: z.optional(Id) };

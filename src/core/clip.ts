@@ -1,4 +1,4 @@
-export const GAP_MARK = "[…]";
+const GAP_MARK = "[…]";
 
 /** How far a cut may move to fall between words. */
 const WORD_REACH = 24;

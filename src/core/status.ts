@@ -21,7 +21,7 @@ export interface Status {
   tests: CheckedRun[];
   /** The latest run of each check that this clone has recorded since the handoff, for the tree as it is now. */
   later_runs: Pick<TestRun, "command" | "cwd" | "outcome" | "summary">[];
-  writers: { provider: string; session_id: string; evidence: string }[];
+  writers: Writer[];
   /** The newest handoffs that continue this one. */
   superseded_by: string[];
 }
@@ -33,4 +33,11 @@ export interface HeadComparison {
   behind: number;
   here: { commit: string | null; branch: string | null };
   handoff: { commit: string | null; branch: string | null };
+}
+
+/** An agent that is at work in this worktree. */
+export interface Writer {
+  provider: string;
+  session_id: string;
+  evidence: string;
 }

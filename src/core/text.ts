@@ -45,6 +45,11 @@ export function shortId(id: string): string {
   return id.slice(0, 8);
 }
 
+/** As git abbreviates an object id in a small repository. */
+export function shortHash(id: string): string {
+  return id.slice(0, 7);
+}
+
 function hex(code: number): string {
   return code.toString(16).padStart(4, "0");
 }

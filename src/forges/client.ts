@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod/mini";
 import { HandoffError } from "../core/errors.ts";
+import type { Connection } from "./forge.ts";
 import { exchange, type Reply, type Request, TransientFailure } from "./http.ts";
-import { type Connection, rateLimited, rateLimitWait, refusalOf, unexpectedReply } from "./refusals.ts";
+import { rateLimited, rateLimitWait, refusalOf, unexpectedReply } from "./refusals.ts";
 
 /** A connection, with the headers that its forge wants. */
 export interface Client extends Connection {

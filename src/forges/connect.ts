@@ -1,13 +1,12 @@
 import type { Settings } from "../config/settings.ts";
 import type { Context } from "../core/context.ts";
 import type { Address } from "./address.ts";
-import type { Forge, ForgeKind } from "./forge.ts";
+import type { Connection, Forge, ForgeKind } from "./forge.ts";
 import { openGitea } from "./gitea.ts";
 import { openGitHub } from "./github.ts";
 import { openGitLab } from "./gitlab.ts";
 import { recogniseSite } from "./locate.ts";
 import { probeSite } from "./probe.ts";
-import type { Connection } from "./refusals.ts";
 import { findToken } from "./token.ts";
 
 const OPENERS: Record<ForgeKind, (connection: Connection) => Forge> = {

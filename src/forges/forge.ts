@@ -1,3 +1,6 @@
+import type { Environment } from "../core/context.ts";
+import type { Token } from "./token.ts";
+
 export type ForgeKind = "github" | "gitlab" | "gitea";
 
 export const FORGE_NAMES: Record<ForgeKind, string> = { github: "GitHub", gitlab: "GitLab", gitea: "Gitea" };
@@ -48,4 +51,12 @@ export interface Forge {
   /** False if the comment is gone. */
   updateComment(pull: PullRequest, id: number, body: string): Promise<boolean>;
   deleteComment(pull: PullRequest, id: number): Promise<void>;
+}
+
+/** Who is asking whom. */
+export interface Connection {
+  site: Site;
+  token: Token | null;
+  env: Environment;
+  now(): Date;
 }

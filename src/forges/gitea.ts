@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { ask, askAll, type Client } from "./client.ts";
-import type { Forge } from "./forge.ts";
+import type { Connection, Forge } from "./forge.ts";
 import { Pull, sharedCalls, toPullRequest } from "./github-like.ts";
-import { type Connection, cannotComment } from "./refusals.ts";
+import { cannotComment } from "./refusals.ts";
 import { CommitId } from "./shapes.ts";
 
 /** Gitea, and Forgejo, which has kept its API. */

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { HandoffError } from "../core/errors.ts";
 import { ask, askAll, type Client } from "./client.ts";
-import type { Forge } from "./forge.ts";
+import type { Connection, Forge } from "./forge.ts";
 import { Pull, sharedCalls, toPullRequest } from "./github-like.ts";
-import { type Connection, cannotComment } from "./refusals.ts";
+import { cannotComment } from "./refusals.ts";
 import { CommitId } from "./shapes.ts";
 
 const Account = z.object({ login: z.string() });

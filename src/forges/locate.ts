@@ -53,7 +53,7 @@ export function repositoryOn({ web }: Site, { path, isSsh }: Address): string {
   return !isSsh && path.startsWith(folder) ? path.slice(folder.length) : path;
 }
 
-export function serves(web: URL, { origin, isSsh }: Address): boolean {
+function serves(web: URL, { origin, isSsh }: Address): boolean {
   return isSsh ? web.hostname === origin.hostname : web.host === origin.host;
 }
 

@@ -41,15 +41,15 @@ export async function probeSite(address: Address): Promise<Site> {
   const site = answers.map((answer) => (answer.status === "fulfilled" ? answer.value : null)).find(Boolean);
   if (site) return site;
 
-  const hint =
-    "Name it for this clone: `git config handoff.forge.kind github` (or gitlab, gitea, forgejo) and `git config handoff.forge.url URL`.";
+  const naming =
+    "`git config handoff.forge.kind github` (or gitlab, gitea, forgejo) and `git config handoff.forge.url URL`.";
   const [failure] = answers.every(({ status }) => status === "rejected") ? answers : [];
   if (failure?.status === "rejected" && failure.reason instanceof HandoffError) {
     throw new HandoffError(failure.reason.code, failure.reason.message, {
-      hint: `Check the network. If the forge is at another address: ${hint.replace(/^N/, "n")}`,
+      hint: `Check the network. If the forge is at another address, name it for this clone: ${naming}`,
     });
   }
   throw new HandoffError("no-remote", `${address.origin.host} does not answer like GitHub, GitLab, Gitea or Forgejo.`, {
-    hint,
+    hint: `Name it for this clone: ${naming}`,
   });
 }

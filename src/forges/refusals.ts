@@ -1,18 +1,9 @@
-import type { Environment } from "../core/context.ts";
 import { HandoffError } from "../core/errors.ts";
 import { asArray, asObject, asString } from "../core/json.ts";
 import { oneLine } from "../core/text.ts";
-import { FORGE_NAMES, type ForgeKind, type Site } from "./forge.ts";
+import { type Connection, FORGE_NAMES, type ForgeKind, type Site } from "./forge.ts";
 import { type Reply, TransientFailure } from "./http.ts";
 import { isJobToken, missingToken, type Token } from "./token.ts";
-
-/** Who is asking whom. */
-export interface Connection {
-  site: Site;
-  token: Token | null;
-  env: Environment;
-  now(): Date;
-}
 
 /** GitHub asks for at least this long where it names no time. */
 const DEFAULT_WAIT_SECONDS = 60;

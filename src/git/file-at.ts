@@ -1,4 +1,5 @@
 import { HandoffError } from "../core/errors.ts";
+import { shortHash } from "../core/text.ts";
 import { git } from "./run.ts";
 import type { GitPlace } from "./spawn.ts";
 
@@ -11,7 +12,7 @@ export async function readFileAt(place: GitPlace, commit: string, path: string):
   // A partial clone that cannot fetch a file calls it missing, like one that was never there.
   const listed = await git(place, ["ls-tree", "--full-tree", commit, "--", path]);
   if (!/^\d+ blob /.test(listed.toString())) return null;
-  throw new HandoffError("read-failed", `Cannot read ${path} in commit ${commit.slice(0, 7)}.`, {
+  throw new HandoffError("read-failed", `Cannot read ${path} in commit ${shortHash(commit)}.`, {
     hint: "If it is a link, make it lead to a file in the repository. If this is a partial clone, check the network.",
   });
 }

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { processContext } from "../api/process-context.ts";
 import { openProject, type Project } from "../api/project.ts";
 import { FORMATS, VIEWS } from "../api/show.ts";
-import { queueSettled } from "../capture/hook-queue.ts";
+import { hooksSettled } from "../capture/hook-queue.ts";
 import { asHandoffError, HandoffError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { Place } from "./options.ts";
@@ -37,7 +37,7 @@ export async function call<Options extends Place, Fields extends Shape<Options>,
     const { data, error } = z.strictObject({ ...fields, ...PLACE }).safeParse(given);
     if (error) throw badOptions(error.issues, Object.keys({ ...fields, ...PLACE }));
     const project = await openProject(processContext({ cwd: given.cwd, env: given.env }));
-    if (project.repository) await queueSettled(project.repository);
+    if (project.repository) await hooksSettled(project.repository);
     const answer = await run(project, data as z.output<z.ZodMiniObject<Fields>>);
     return { ...answer, notices: [...(project.notices ?? []), ...answer.notices] };
   } catch (error) {
@@ -46,12 +46,14 @@ export async function call<Options extends Place, Fields extends Shape<Options>,
 }
 
 function badOptions([issue]: z.core.$ZodIssue[], known: string[]): HandoffError {
+  return new HandoffError("usage", faultOf(issue), { hint: `This function takes ${known.join(", ")}: see its types.` });
+}
+
+function faultOf(issue: z.core.$ZodIssue | undefined): string {
   const path = issue?.path.map(String) ?? [];
-  const message =
-    issue?.code === "unrecognized_keys"
-      ? `There is no option "${oneLine([...path, issue.keys[0]].join("."), 80)}".`
-      : path.length > 0
-        ? `The option "${path.join(".")}" is missing, empty or not valid.`
-        : "The options must be an object.";
-  return new HandoffError("usage", message, { hint: `This function takes ${known.join(", ")}: see its types.` });
+  if (issue?.code === "unrecognized_keys")
+    return `There is no option "${oneLine([...path, issue.keys[0]].join("."), 80)}".`;
+  return path.length > 0
+    ? `The option "${path.join(".")}" is missing, empty or not valid.`
+    : "The options must be an object.";
 }

@@ -64,11 +64,11 @@ export function resumeHandoff(options: ResumeOptions = {}): Promise<Resumed> {
 
 /** Publishes handoffs, with the prompts that they quote. Unlike the command, it does not ask first. */
 export function pushHandoffs(options: PushOptions = {}): Promise<Pushed> {
-  const brief = ({ id, task, branch, title }: PushedHandoff) => ({ id, task, branch, title });
+  const summary = ({ id, task, branch, title }: PushedHandoff) => ({ id, task, branch, title });
   return call(options, { ids: Ids, dryRun: Flag, remote: Name }, async (project, checked) => {
     const api = await import("../api/push.ts");
     const { remote, pushed, already_published, notices } = await api.pushHandoffs(project, checked);
-    return { remote, pushed: pushed.map(brief), already_published: already_published.map(brief), notices };
+    return { remote, pushed: pushed.map(summary), already_published: already_published.map(summary), notices };
   });
 }
 

@@ -1,7 +1,7 @@
 import type { FetchOptions } from "../api/auto-fetch.ts";
 import { describeFetchAge, fetchIfDue } from "../api/freshness.ts";
 import { openProject, type Project, requireRepository } from "../api/project.ts";
-import { queueSettled } from "../capture/hook-queue.ts";
+import { hooksSettled } from "../capture/hook-queue.ts";
 import type { Context } from "../core/context.ts";
 import { HandoffError, messageOf } from "../core/errors.ts";
 import { OFFLINE } from "../git/run.ts";
@@ -26,7 +26,7 @@ export function openHome(context: Context, options: FetchOptions): Home {
     visit(use) {
       const result = previous.then(async () => {
         const project = await openRepositoryProject(offline);
-        await queueSettled(requireRepository(project));
+        await hooksSettled(requireRepository(project));
         return use(project);
       });
       previous = result.catch(() => {});

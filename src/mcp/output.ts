@@ -2,6 +2,7 @@ import { clipMiddle } from "../core/clip.ts";
 import { asHandoffError, type ErrorCode } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { KIB } from "../core/limits.ts";
+import { disarmMarkers } from "../core/resume-marker.ts";
 import { byteLength, inert, inertJson } from "../core/text.ts";
 
 /** Of an answer as JSON, less its view. */
@@ -19,11 +20,6 @@ const DEEPEST_CUT = { length: 100, items: 2 };
 
 type Answer = Record<string, unknown>;
 
-/** A session that holds the marker counts as having taken the task over, which reading a handoff must not do. */
-export function withoutMarker(text: string): string {
-  return text.replaceAll("[git-handoff resume: ", "[quoted git-handoff resume: ");
-}
-
 /** The answer within its limit, and with no string that could act on its reader. Lists lose their ends. */
 export function boundAnswer({ text, ...facts }: Answer): Answer {
   const view = typeof text === "string" ? { text: harmless(text) } : {};
@@ -40,7 +36,7 @@ export function describeError(error: unknown): { code: ErrorCode; message: strin
 }
 
 function harmless(text: string): string {
-  return withoutMarker(inert(text));
+  return disarmMarkers(inert(text));
 }
 
 function cutFields(fields: Answer, limits: typeof DEEPEST_CUT): Answer {

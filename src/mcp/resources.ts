@@ -7,10 +7,11 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { listHandoffs } from "../api/list.ts";
 import { HandoffError } from "../core/errors.ts";
+import { disarmMarkers } from "../core/resume-marker.ts";
 import { inert, oneLine, shortId } from "../core/text.ts";
 import { chooseStored } from "./choose.ts";
 import type { Home } from "./home.ts";
-import { describeError, withoutMarker } from "./output.ts";
+import { describeError } from "./output.ts";
 import { HOST_VIEWS, renderForHost } from "./views.ts";
 
 const LISTED = 50;
@@ -36,8 +37,8 @@ export async function listResources(home: Home): Promise<ListResourcesResult> {
     resources: handoffs.map(({ id, title, state, branch, created_at }) => ({
       uri: `handoff://${id}`,
       name: `handoff-${shortId(id)}`,
-      title: withoutMarker(title),
-      description: withoutMarker(
+      title: disarmMarkers(title),
+      description: disarmMarkers(
         `${oneLine(state, 10)}, on ${oneLine(branch ?? "no branch", 100)}, made ${oneLine(created_at, 40)}`,
       ),
       mimeType: MARKDOWN,
@@ -55,7 +56,7 @@ export function readResource(home: Home, uri: string): Promise<ReadResourceResul
           hint: `Read handoff://ID or handoff://ID/VIEW, where VIEW is one of ${HOST_VIEWS.join(", ")}.`,
         });
       }
-      const text = withoutMarker(inert(await renderForHost(project, await chooseStored(home, project, id), view)));
+      const text = disarmMarkers(inert(await renderForHost(project, await chooseStored(home, project, id), view)));
       return { contents: [{ uri, mimeType: view === "bundle" ? "application/yaml" : MARKDOWN, text }] };
     })
     .catch(throwForProtocol);

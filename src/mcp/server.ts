@@ -9,10 +9,11 @@ import {
   McpError,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import manifest from "../../package.json" with { type: "json" };
+
 import type { FetchOptions } from "../api/auto-fetch.ts";
 import type { Context } from "../core/context.ts";
 import { oneLine } from "../core/text.ts";
+import { VERSION } from "../core/version.ts";
 import { openHome } from "./home.ts";
 import { listResources, RESOURCE_TEMPLATES, readResource } from "./resources.ts";
 import { checkHandoffTool } from "./tools/check-handoff.ts";
@@ -43,7 +44,7 @@ export async function serveOnStdio(
   const home = openHome(context, options);
   // The SDK's higher-level server answers bad arguments itself, with no code or hint and at any length.
   const server = new Server(
-    { name: manifest.name, version: manifest.version },
+    { name: "git-handoff", version: VERSION },
     { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(({ listing }) => listing) }));

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Bundle } from "../core/bundle.ts";
 import { HandoffError } from "../core/errors.ts";
-import { FORMAT } from "../core/format.ts";
+import { FORMAT, ID, OBJECT_ID } from "../core/format.ts";
 import { asInteger, asObject, parseJson } from "../core/json.ts";
 import { oneLine, shortId } from "../core/text.ts";
 import { idOfName, type Key, nameOf } from "./layout.ts";
@@ -14,8 +14,8 @@ const TITLE_LENGTH = 200;
 let schema: ReturnType<typeof recordSchema> | undefined;
 
 function recordSchema() {
-  const Id = z.string().check(z.regex(/^[0-9a-f]{16}$/));
-  const ObjectId = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
+  const Id = z.string().check(z.regex(ID));
+  const ObjectId = z.string().check(z.regex(OBJECT_ID));
 
   return z.object({
     format: z.literal(FORMAT),

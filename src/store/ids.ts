@@ -4,7 +4,7 @@ import { fromFlag } from "../views/command-hint.ts";
 import type { Entry } from "./entry.ts";
 import { findEntries } from "./find.ts";
 import { indexPlace } from "./layout.ts";
-import { readFolder, type Snapshot } from "./snapshot.ts";
+import { namesIn, type Snapshot } from "./snapshot.ts";
 
 export function isIdPrefix(text: string): boolean {
   return /^[0-9a-f]{4,16}$/i.test(text);
@@ -30,8 +30,8 @@ export async function findTask(snapshot: Snapshot, prefix: string): Promise<stri
   if (!isIdPrefix(prefix)) return null;
   const start = prefix.toLowerCase();
   const { folder } = indexPlace({ task: start });
-  const trees = await Promise.all(snapshot.layers.map((layer) => readFolder(snapshot, layer, folder)));
-  const ids = trees.flatMap((tree) => [...tree.keys()]).map((file) => file.slice(0, 16));
+
+  const ids = (await namesIn(snapshot, folder)).map((file) => file.slice(0, 16));
   const tasks = ids.filter((id) => id.startsWith(start) && isIdPrefix(id));
   return onlyId(tasks, prefix, "task") ?? (await findById(snapshot, prefix))?.task ?? null;
 }

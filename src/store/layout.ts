@@ -6,7 +6,7 @@ export const LAYOUT_VERSION = 1;
 export const LAYOUT_FILE = "LAYOUT";
 export const LAYOUT_TEXT = `git-handoff store ${LAYOUT_VERSION}\n`;
 export const BUNDLES = "bundles";
-export const BY_TIME = "by-time";
+const BY_TIME = "by-time";
 export const BY_COMMIT = "by-commit";
 
 export const MONTH = /^\d{4}-\d\d$/;
@@ -43,6 +43,11 @@ export function nameOf({ created_at, id }: { created_at: string; id: string }): 
 
 export function nameInFile(file: string): string | undefined {
   return NAMED.exec(file)?.[1];
+}
+
+/** The commit with which the name of a file in `by-commit` starts, or the rest of one in `links`. */
+export function leadingCommit(file: string): string | undefined {
+  return /^([0-9a-f]{40}|[0-9a-f]{64})-/.exec(file)?.[1];
 }
 
 export function idOfName(name: string): string {

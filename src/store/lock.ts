@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../core/errors.ts";
 import { ownPath } from "../git/own-files.ts";
 import type { Repository } from "../git/repository.ts";
+import { isProcessAlive } from "../providers/records/processes.ts";
 
 const ABANDONED_MS = 10_000;
 /** An owner writes its name right after it has made the file. */
@@ -43,18 +44,9 @@ async function isAbandoned(path: string): Promise<boolean> {
     const [owner, { mtimeMs }] = await Promise.all([readFile(path, "utf8"), stat(path)]);
     const [pid, host] = owner.split(" ");
     const age = Math.abs(Date.now() - mtimeMs);
-    return age > (host ? ABANDONED_MS : UNSIGNED_MS) || (host === hostname() && hasEnded(Number(pid)));
+    return age > (host ? ABANDONED_MS : UNSIGNED_MS) || (host === hostname() && !isProcessAlive(Number(pid)));
   } catch (error) {
     if (systemCodeOf(error) === "ENOENT") return false;
     throw error;
-  }
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return systemCodeOf(error) === "ESRCH";
   }
 }

@@ -7,13 +7,13 @@ import { withLocalStore } from "./local.ts";
 import { type Attachment, notesAfter } from "./notes.ts";
 import { NOTES_REF } from "./ref-names.ts";
 import { onlyLayer } from "./snapshot.ts";
-import { layerToExtend, type Store } from "./store.ts";
+import { ownHandoffs, type Store } from "./store.ts";
 
 const NOTES_CHECKED = 200;
 
 /** The commits of this clone's newest handoffs, split by whether they have a note. */
 export async function surveyNotes(store: Store): Promise<{ noted: Attachment[]; missing: Attachment[] }> {
-  const own = onlyLayer(store, layerToExtend(store, null));
+  const own = ownHandoffs(store);
   const listing = (await askGit(store.repository, ["notes", "--ref", NOTES_REF, "list"])) ?? "";
   const commits = new Set(listing.split("\n").map((line) => line.split(" ")[1]));
   const survey = { noted: [] as Attachment[], missing: [] as Attachment[] };

@@ -1,3 +1,4 @@
+import type { SessionName } from "../core/agents.ts";
 import { plural } from "../core/text.ts";
 import { type NewFile, writeCommits } from "../git/fast-import.ts";
 import { clearReflog, listRefs, moveRefs, type RefMove } from "../git/refs.ts";
@@ -17,7 +18,7 @@ import { survey } from "./survey.ts";
 export interface Purge {
   ids: ReadonlySet<string>;
   /** Those that hooks must not export again. */
-  sessions: readonly { provider: string; id: string }[];
+  sessions: readonly SessionName[];
   /** The handoffs that those which go had continued. */
   parents: readonly string[];
 }

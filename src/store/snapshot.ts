@@ -70,6 +70,12 @@ export async function readFolder(snapshot: Snapshot, layer: Layer, path: string)
   return tree;
 }
 
+/** The names in a folder, in all layers. */
+export async function namesIn(snapshot: Snapshot, path: string): Promise<string[]> {
+  const trees = await Promise.all(snapshot.layers.map((layer) => readFolder(snapshot, layer, path)));
+  return trees.flatMap((tree) => [...tree.keys()]);
+}
+
 export async function findItem(snapshot: Snapshot, layer: Layer, path: string): Promise<TreeItem | undefined> {
   const slash = path.lastIndexOf("/");
   return (await readFolder(snapshot, layer, path.slice(0, slash))).get(path.slice(slash + 1));

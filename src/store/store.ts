@@ -4,7 +4,7 @@ import { openObjects } from "../git/objects.ts";
 import { listRefs } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { remoteOfTrackingRef, STORE_REF, TRACKING_ROOT } from "./ref-names.ts";
-import { emptySnapshot, type Layer, readLayer, type Snapshot } from "./snapshot.ts";
+import { emptySnapshot, type Layer, onlyLayer, readLayer, type Snapshot } from "./snapshot.ts";
 
 /** This clone's own store and those that it has fetched, as one. Writes and fetches keep it up to date. */
 export interface Store extends Snapshot {
@@ -39,6 +39,11 @@ export function layerToExtend(store: Store, remote: string | null): Layer | null
   const fault = store.skipped.get(labelOf(store, remote));
   if (fault) throw fault;
   return store.layers.find((layer) => layer.remote === remote) ?? null;
+}
+
+/** What was made in this clone, without what was fetched. */
+export function ownHandoffs(store: Store): Snapshot {
+  return onlyLayer(store, layerToExtend(store, null));
 }
 
 /** Takes note of a commit that this process made. */

@@ -1,6 +1,6 @@
 import { HandoffError } from "../core/errors.ts";
 import type { Tree } from "../git/object-format.ts";
-import { BY_COMMIT, idOfName, nameInFile } from "./layout.ts";
+import { BY_COMMIT, idOfName, leadingCommit, nameInFile } from "./layout.ts";
 import type { Row } from "./rows.ts";
 import { type Layer, loadTree } from "./snapshot.ts";
 import type { Store } from "./store.ts";
@@ -32,7 +32,7 @@ export async function survey(store: Store, layer: Layer | null, ids: ReadonlySet
     for (const [file, item] of tree) {
       const name = !item.isTree && nameInFile(file);
       if (!name) continue;
-      const commit = folder.startsWith(`${BY_COMMIT}/`) && /^([0-9a-f]{40}|[0-9a-f]{64})-/.exec(file)?.[1];
+      const commit = folder.startsWith(`${BY_COMMIT}/`) && leadingCommit(file);
       const row = { id: idOfName(name), name, blobs: [item.id] };
       if (ids.has(row.id)) removed.push(folder + file);
       else if (commit) rowsByCommit.set(commit, [...(rowsByCommit.get(commit) ?? []), row]);

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import type { SessionName } from "../core/agents.ts";
+import { ID } from "../core/format.ts";
 import { sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
-import { findCopies, readFolder, type Snapshot } from "./snapshot.ts";
+import { findCopies, namesIn, type Snapshot } from "./snapshot.ts";
 
 /** A tombstone in any layer hides the handoff in all of them. */
 export async function isForgotten(snapshot: Snapshot, id: string): Promise<boolean> {
@@ -13,16 +15,13 @@ export async function wasSuperseded(snapshot: Snapshot, id: string): Promise<boo
 }
 
 /** Hooks leave such a session alone. A person may still export it. */
-export async function isSessionForgotten(
-  snapshot: Snapshot,
-  session: { provider: string; id: string },
-): Promise<boolean> {
+export async function isSessionForgotten(snapshot: Snapshot, session: SessionName): Promise<boolean> {
   return (await findCopies(snapshot, sessionTombstonePath(session.provider, session.id))).length > 0;
 }
 
 /** The forgotten ids that start with four or more digits. */
 export async function forgottenIds(snapshot: Snapshot, prefix: string): Promise<string[]> {
   const folder = posix.dirname(tombstonePath(prefix));
-  const trees = await Promise.all(snapshot.layers.map((layer) => readFolder(snapshot, layer, folder)));
-  return trees.flatMap((tree) => [...tree.keys()]).filter((id) => id.startsWith(prefix) && /^[0-9a-f]{16}$/.test(id));
+
+  return (await namesIn(snapshot, folder)).filter((id) => id.startsWith(prefix) && ID.test(id));
 }

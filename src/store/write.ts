@@ -1,5 +1,5 @@
 import { HandoffError } from "../core/errors.ts";
-import { FORMAT } from "../core/format.ts";
+import { FORMAT, OBJECT_ID } from "../core/format.ts";
 import type { SealedHandoff } from "../core/handoff.ts";
 import { plural, shortId } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";
@@ -44,9 +44,8 @@ export async function writeHandoff(store: Store, handoff: SealedHandoff, patch?:
 
 /** Attaches the handoffs of rewritten commits to their successors too, and gives the number of new links. */
 export async function linkCommits(store: Store, pairs: readonly { from: string; to: string }[]): Promise<number> {
-  const isCommitId = (text: string) => /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
   const findLinks = async ({ from, to }: { from: string; to: string }) => {
-    if (!isCommitId(from) || !isCommitId(to)) return [];
+    if (!OBJECT_ID.test(from) || !OBJECT_ID.test(to)) return [];
     const [moved, present] = await Promise.all([from, to].map((commit) => findEntries(store, { commit })));
     const missing = moved?.filter((entry) => !present?.some(({ id }) => id === entry.id)) ?? [];
     return missing.map((record) => ({ commit: to, record }));

@@ -1,8 +1,9 @@
 import type { Bundle } from "../core/bundle.ts";
 import { BRIEF_BYTES } from "../core/limits.ts";
 import { disarmMarkers } from "../core/resume-marker.ts";
-import { byteLength, plural, shortId } from "../core/text.ts";
+import { byteLength, plural, shortHash, shortId } from "../core/text.ts";
 import { titleOf } from "../core/title.ts";
+import { uncommittedCount } from "../core/uncommitted.ts";
 import { checkFirstBlock, type LiveFindings, testBlocks } from "./brief/evidence.ts";
 import {
   constraintsBlock,
@@ -96,15 +97,15 @@ function describeRest(bundle: Bundle, whence: Whence): string[] {
   return [`The agent's earlier messages: ${commandHint("show", bundle, whence, "--view", "transcript")}.`];
 }
 
-function describePlace({ workspace: { git }, completeness, source }: Bundle): string {
+function describePlace(bundle: Bundle): string {
+  const { git } = bundle.workspace;
+  const sessionBranch = bundle.source?.branch;
   if (!git) return "Git was unavailable, so nothing here was checked against a repository.";
   const place = git.branch ? `Branch ${code(git.branch)}` : "Detached HEAD";
-  const commit = git.head ? `at ${git.head.slice(0, 7)}` : "with no commit yet";
-  const dirty = git.dirty.length + (completeness.omitted.dirty ?? 0);
-  const other =
-    source?.branch && source.branch !== "HEAD" && source.branch !== git.branch
-      ? ` The session last recorded branch ${code(source.branch)}.`
-      : "";
+  const commit = git.head ? `at ${shortHash(git.head)}` : "with no commit yet";
+  const dirty = uncommittedCount(bundle);
+  const hasSwitched = sessionBranch && sessionBranch !== "HEAD" && sessionBranch !== git.branch;
+  const other = hasSwitched ? ` The session last recorded branch ${code(sessionBranch)}.` : "";
   return `${place} ${commit}, ${dirty > 0 ? plural(dirty, "uncommitted file") : "nothing uncommitted"}.${other}`;
 }
 
@@ -115,5 +116,7 @@ function describeOrigin({ created_at, author, task, source }: Bundle): string {
       ? ` The session was last active ${clockTime(lastActive)}.`
       : "";
   const chain = task.parent ? ` It continues handoff ${shortId(task.parent)}.` : "";
-  return `Exported ${clockTime(created_at)}${author ? ` by ${code(author, 60)}` : ""}.${pause}${chain}${task.state === "done" ? " The task is marked done." : ""}`;
+  const by = author ? ` by ${code(author, 60)}` : "";
+  const done = task.state === "done" ? " The task is marked done." : "";
+  return `Exported ${clockTime(created_at)}${by}.${pause}${chain}${done}`;
 }

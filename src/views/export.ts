@@ -6,8 +6,10 @@ import { describeStop } from "./stop.ts";
 /** Any long session loses commands and messages; a loss of these is worth telling. */
 const MISSED_SECTIONS = ["constraints", "instructions", "decisions", "files"];
 
+const LEADS = { stored: "Stored handoff", unchanged: "Nothing changed since handoff", written: "Wrote handoff" };
+
 /** What an export holds, for the person who made it. */
-export function describeExport(bundle: Bundle, lead: string): string {
+export function describeExport(bundle: Bundle, outcome: keyof typeof LEADS): string {
   const { objective, instructions, files, tests, completeness, workspace } = bundle;
   const said = [objective, ...instructions].filter((statement) => statement?.by === "user").length;
   const counts = [plural(said, "prompt"), plural(files.length, "edited file"), plural(tests.length, "test run")];
@@ -25,5 +27,7 @@ export function describeExport(bundle: Bundle, lead: string): string {
     ...(workspace.changes?.left_out ?? []).map(({ path, reason }) => `Left out of the patch (${reason}): ${path}`),
     ...(bundle.task.state === "done" ? ["The task is marked done."] : []),
   ];
-  return [`${lead} ${shortId(bundle.id)}: ${titleOf(bundle)}`, ...lines.map((line) => `  ${line}`)].join("\n");
+  return [`${LEADS[outcome]} ${shortId(bundle.id)}: ${titleOf(bundle)}`, ...lines.map((line) => `  ${line}`)].join(
+    "\n",
+  );
 }

@@ -19,27 +19,30 @@ export interface Overview {
 }
 
 export function renderOverview(overview: Overview, now: Date): string {
-  const { handoff, sessions, hasRepository, isAmbiguous } = overview;
+  const { handoff, sessions } = overview;
   const facts = handoff && [
     handoff.branch && `branch ${oneLine(handoff.branch, 40)}`,
     age(handoff.created_at, now),
     handoff.published ? "published" : "only in this clone",
     handoff.state === "done" && "done",
   ];
-  const absent = !hasRepository
-    ? "This is not a git repository."
-    : isAmbiguous
-      ? "This branch has no handoff; several other tasks are open."
-      : "This branch has no handoff.";
+
   const recent = sessions.map(
     ({ provider, updated_at, title }) =>
       `  ${agentLabel(provider).padEnd(13)}${age(updated_at, now).padEnd(13)}${oneLine(title ?? "(empty)", 52)}`,
   );
   return [
-    handoff ? `Handoff ${shortId(handoff.id)}: ${handoff.title}\n  ${facts?.filter(Boolean).join(", ")}` : absent,
+    handoff
+      ? `Handoff ${shortId(handoff.id)}: ${handoff.title}\n  ${facts?.filter(Boolean).join(", ")}`
+      : whyNoHandoff(overview),
     recent.length > 0 ? `Recent sessions:\n${recent.join("\n")}` : "No agent has a session here.",
     `Next: ${nextStep(overview)}\n\`git handoff -h\` lists all commands.`,
   ].join("\n\n");
+}
+
+function whyNoHandoff({ hasRepository, isAmbiguous }: Overview): string {
+  if (!hasRepository) return "This is not a git repository.";
+  return isAmbiguous ? "This branch has no handoff; several other tasks are open." : "This branch has no handoff.";
 }
 
 export function nextStep({ handoff, sessions, isAmbiguous }: Overview): string {

@@ -26,14 +26,14 @@ export function renderStatus(status: Status, bundle: Bundle, file?: string): str
     .join("\n\n");
 }
 
-export function describeState({ state, reason, only_untracked }: Status): string {
+function describeState({ state, reason, only_untracked }: Status): string {
   if (state === "unavailable") return `unavailable: ${oneLine(reason ?? "", 500)}`;
   if (state === "fresh") return "fresh: the working tree is the one that was handed off.";
   return `stale: the working tree differs from the handoff's${only_untracked ? ", but only in untracked files" : ""}.`;
 }
 
 /** Nothing if HEAD is where the handoff left it. */
-export function describeHead(head: HeadComparison | null): string[] {
+function describeHead(head: HeadComparison | null): string[] {
   if (!head) return [];
   const { relation, ahead, behind, here, handoff } = head;
   const theirs = `the handoff's ${handoff.commit ? `commit ${shortId(handoff.commit)}` : "empty history"}`;
@@ -52,14 +52,14 @@ export function describeHead(head: HeadComparison | null): string[] {
   ];
 }
 
-export function describeWriters({ writers }: Status): string[] {
+function describeWriters({ writers }: Status): string[] {
   return writers.map(
     ({ provider, session_id, evidence }) =>
       `${agentLabel(provider)} is still working here (session ${oneLine(session_id, 100)}): ${oneLine(evidence, 200)}.`,
   );
 }
 
-export function describeSuccessors({ superseded_by }: Status): string[] {
+function describeSuccessors({ superseded_by }: Status): string[] {
   return superseded_by.map((id) => `Superseded by ${shortId(id)}: see \`git handoff status ${shortId(id)}\`.`);
 }
 

@@ -12,7 +12,7 @@ const STOPS = new Map([
 ]);
 
 /** Such as "stopped at its usage limit". */
-export function stopPhrase(reason: string): string {
+function stopPhrase(reason: string): string {
   return STOPS.get(reason) ?? "was in the middle of a turn, or its records do not say why it stopped";
 }
 

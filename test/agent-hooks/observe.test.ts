@@ -2,9 +2,9 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { mayBeObservable } from "../../src/capture/agent-hooks/observable.ts";
-import { fingerprint } from "../../src/capture/fingerprint.ts";
 import { readJournal } from "../../src/capture/journal.ts";
 import { openRepository } from "../../src/git/repository.ts";
+import { fingerprint } from "../support/fingerprint.ts";
 import { test } from "../support/sandbox.ts";
 import { callHook } from "./support.ts";
 

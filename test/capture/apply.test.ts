@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, vi } from "vitest";
-import { fingerprint } from "../../src/capture/fingerprint.ts";
+import { fingerprint } from "../support/fingerprint.ts";
 import { type Folder, type Sandbox, test } from "../support/sandbox.ts";
 import { apply, contents, handOff, open, shell, TOKEN } from "./support.ts";
 

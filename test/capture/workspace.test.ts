@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { fingerprint, heldStill } from "../../src/capture/fingerprint.ts";
+import { heldStill } from "../../src/capture/held-still.ts";
 import { repositoryName } from "../../src/capture/lineage.ts";
 import { captureGitState } from "../../src/capture/workspace.ts";
+import { fingerprint } from "../support/fingerprint.ts";
 import { test } from "../support/sandbox.ts";
 import { contents, open, shell, treeByAdding } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
-import { queueSettled } from "../../src/capture/hook-queue.ts";
+import { hooksSettled } from "../../src/capture/hook-queue.ts";
 import { DEFAULT_SETTINGS } from "../../src/config/settings.ts";
 import { openRepository } from "../../src/git/repository.ts";
 import { findEntries } from "../../src/store/find.ts";
@@ -29,7 +29,7 @@ export async function hookedRepo(sandbox: Sandbox) {
 /** All handoffs, oldest first, once the background worker has finished. */
 export async function handoffsIn(folder: Folder) {
   const repository = await repositoryOf(folder);
-  await queueSettled(repository, PATIENCE);
+  await hooksSettled(repository, PATIENCE);
   const store = await openStore(repository, DEFAULT_SETTINGS);
   const entries = await findEntries(store, { all: true });
   return Promise.all(entries.map(async (entry) => (await readHandoff(store, entry)).bundle));

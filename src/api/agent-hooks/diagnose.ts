@@ -8,15 +8,13 @@ import { agentShimPath } from "../../capture/agent-hooks/shim.ts";
 import { isExecutable, readBytes } from "../../capture/install/files.ts";
 import { agentLabel } from "../../core/agents.ts";
 import type { Context } from "../../core/context.ts";
-import type { Finding } from "../../core/diagnosis.ts";
+import type { Finding, Observation } from "../../core/diagnosis.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { asObject } from "../../core/json.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Project } from "../project.ts";
 import { detectAgents } from "./detect.ts";
 import { settingsRootOf } from "./places.ts";
-
-type Observation = Omit<Finding, "area">;
 
 /** What the settings files show, for each agent that is on this machine or has our hooks in this worktree. */
 export async function diagnoseAgentHooks({ context, repository }: Project): Promise<Finding[]> {
@@ -28,11 +26,9 @@ export async function diagnoseAgentHooks({ context, repository }: Project): Prom
     if (!hooks) return [];
     const path = join(settingsRootOf(provider, root, repository), hooks.file);
     const found = inspect(context, repository, path, provider, hooks);
-    const observations = found
-      ? [found, ...missingSkill(root, setup, found)]
-      : detected.includes(setup)
-        ? [{ state: "note" as const, text: `There are no hooks in ${path}.`, fix: runInit(provider) }]
-        : [];
+    const absent: Observation = { state: "note", text: `There are no hooks in ${path}.`, fix: runInit(provider) };
+    if (!found && !detected.includes(setup)) return [];
+    const observations = found ? [found, ...missingSkill(root, setup, found)] : [absent];
     return observations.map((observation) => ({
       ...observation,
       area: "agent hooks",

@@ -1,13 +1,9 @@
+import type { SessionName } from "../../core/agents.ts";
 import { HandoffError } from "../../core/errors.ts";
 import type { Session } from "../../providers/provider.ts";
 import type { Project } from "../project.ts";
 import { findSession } from "../sessions/pick.ts";
 import type { Scope } from "../sessions/scope.ts";
-
-export interface SessionName {
-  provider: string;
-  id: string;
-}
 
 /** Looks the session up in its agent's store, and authorizes it. Null if the agent has stored nothing of it. */
 export async function findHookSession(project: Project, scope: Scope, name: SessionName): Promise<Session | null> {

@@ -5,7 +5,14 @@ import { exclusionsEdit, hooksEdit, skillEdit, skillPath } from "../../capture/a
 import { shippedSkill } from "../../capture/agent-hooks/program.ts";
 import { agentShimEdit, agentShimPath } from "../../capture/agent-hooks/shim.ts";
 import { forgetTestCommands } from "../../capture/agent-hooks/test-command-cache.ts";
-import { applyEdit, type Change, editedFiles, type FileEdit, revertEdit } from "../../capture/install/changes.ts";
+import {
+  applyEdit,
+  type Change,
+  editedFiles,
+  type FileEdit,
+  type InstallReport,
+  revertEdit,
+} from "../../capture/install/changes.ts";
 import { EXECUTABLE } from "../../capture/install/files.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { type Repository, withoutGitLocation } from "../../git/repository.ts";
@@ -14,12 +21,6 @@ import { type Project, requireRepository } from "../project.ts";
 import { agentsNamed, detectAgents } from "./detect.ts";
 import { refuseWayOut, worktreesOf } from "./places.ts";
 import { stepsFor } from "./steps.ts";
-
-export interface InstalledAgentHooks {
-  changes: Change[];
-  /** What is left for the user to do, and what had to be left alone. */
-  steps: string[];
-}
 
 interface Part {
   edit: FileEdit;
@@ -31,10 +32,10 @@ interface Part {
 export async function installAgentHooks(
   project: Project,
   { agents }: { agents?: readonly string[] | undefined } = {},
-): Promise<InstalledAgentHooks> {
+): Promise<InstallReport> {
   const repository = requireRepository(project);
   const setups = agents ? agentsNamed(agents) : await detectAgents(project.context);
-  const installed: InstalledAgentHooks = { changes: [], steps: [] };
+  const installed: InstallReport = { changes: [], steps: [] };
   const untracked: string[] = [];
   const roots = setups.length > 0 ? await worktreesOf(repository) : [];
   for (const root of roots) {
@@ -87,7 +88,7 @@ async function installPart(
   repository: Repository,
   root: string,
   { edit, personal }: Part,
-  { changes, steps }: InstalledAgentHooks,
+  { changes, steps }: InstallReport,
 ): Promise<string[]> {
   refuseWayOut(root, edit.path);
   const name = relative(root, edit.path).replaceAll("\\", "/");

@@ -5,6 +5,7 @@ import { isObservable } from "../../capture/agent-hooks/observable.ts";
 import type { CommandMoment, HookCall } from "../../capture/agent-hooks/payload.ts";
 import { recordRun } from "../../capture/journal.ts";
 import { readWorktree, type WorktreeState } from "../../capture/workspace.ts";
+import type { SessionName } from "../../core/agents.ts";
 import { analyzeCommand, type CommandFacts } from "../../core/checks/analyze.ts";
 import { judgeRun } from "../../core/checks/judge.ts";
 import type { Context } from "../../core/context.ts";
@@ -14,7 +15,6 @@ import { relativeTo } from "../../core/paths.ts";
 import { openRepository, type Repository } from "../../git/repository.ts";
 import { redactorFor } from "../redactor.ts";
 import { type HookProject, openHookProject, rememberTestCommands } from "./hook-project.ts";
-import type { SessionName } from "./hook-session.ts";
 import { recordedResult } from "./recorded-result.ts";
 
 /** What the hook before a command leaves for the hook after it. */

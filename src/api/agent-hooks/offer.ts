@@ -1,6 +1,6 @@
 import { leaveMark, listMarks, markName, marksIn } from "../../capture/agent-hooks/marks.ts";
 import type { HookCall } from "../../capture/agent-hooks/payload.ts";
-import { queueSettled } from "../../capture/hook-queue.ts";
+import { hooksSettled } from "../../capture/hook-queue.ts";
 import type { Context } from "../../core/context.ts";
 import { openStore } from "../../store/store.ts";
 import { liveFindings } from "../../views/live.ts";
@@ -18,7 +18,7 @@ export async function offerHandoff(context: Context, { session, cwd }: HookCall)
   const project = await openHookProject(context, cwd);
   if (!project) return undefined;
   rememberTestCommands(project);
-  await queueSettled(project.repository);
+  await hooksSettled(project.repository);
   const store = await openStore(project.repository, project.settings);
   const open = await findOpenHandoff(store, session, context.now());
   if (!open) return undefined;

@@ -1,3 +1,4 @@
+import type { SessionName } from "../../core/agents.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import type { Handoff } from "../../core/handoff.ts";
 import { currentBranch } from "../../git/refs.ts";
@@ -6,7 +7,6 @@ import type { Entry } from "../../store/entry.ts";
 import { newestPerTask, type Selection, selectByKey, selectByKeys } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import type { Store } from "../../store/store.ts";
-import type { SessionName } from "./hook-session.ts";
 
 export interface OpenHandoff {
   entry: Entry;

@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isLink } from "../../capture/install/files.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
 import { listWorktrees, type Repository } from "../../git/repository.ts";
@@ -24,12 +25,4 @@ export function refuseWayOut(root: string, path: string): void {
   throw new HandoffError("invalid-config", `${path} leads out of the worktree by a link, so it was left as it is.`, {
     hint: "Replace the link with a real file or folder, then run the command again.",
   });
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }

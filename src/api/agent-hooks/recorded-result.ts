@@ -1,8 +1,9 @@
+import type { SessionName } from "../../core/agents.ts";
 import type { CommandResult } from "../../core/events.ts";
 import type { Project } from "../project.ts";
 import { providerNamed } from "../sessions/scan.ts";
 import { scopeOf } from "../sessions/scope.ts";
-import { findHookSession, type SessionName } from "./hook-session.ts";
+import { findHookSession } from "./hook-session.ts";
 
 /**
  * How a command that has just ended did so, by the session's own records: Codex's payload has no exit code.

@@ -2,9 +2,9 @@ import { markName, marksIn, whileMarked } from "../../capture/agent-hooks/marks.
 import type { Occasion } from "../../capture/agent-hooks/payload.ts";
 import { commitsHandled } from "../../capture/hook-queue.ts";
 import { asWorker } from "../../capture/hook-workers.ts";
+import type { SessionName } from "../../core/agents.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import type { Context } from "../../core/context.ts";
-
 import { newestUnder } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { openStore, type Store } from "../../store/store.ts";
@@ -14,7 +14,7 @@ import { buildHandoff, repeatedBy } from "../export/build.ts";
 import type { ReadSource } from "../export/source.ts";
 import { scopeOf } from "../sessions/scope.ts";
 import { type HookProject, openHookProject } from "./hook-project.ts";
-import { findHookSession, type SessionName } from "./hook-session.ts";
+import { findHookSession } from "./hook-session.ts";
 import { readToLastRecord, stoppedAtLimit } from "./last-record.ts";
 
 const LONGEST_EXPORT_MS = 60_000;

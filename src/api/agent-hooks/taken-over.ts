@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import type { SessionName } from "../../core/agents.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { MIB } from "../../core/limits.ts";
 import type { Session } from "../../providers/provider.ts";
@@ -7,7 +8,6 @@ import { readSession } from "../export/source.ts";
 import type { Project } from "../project.ts";
 import { isAmong, scanScope } from "../sessions/scan.ts";
 import { scopeOf } from "../sessions/scope.ts";
-import type { SessionName } from "./hook-session.ts";
 
 /** A new session waits for this search, so it is bounded. */
 const SEARCHED = { sessions: 5, bytesEach: 64 * MIB };

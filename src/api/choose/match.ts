@@ -12,4 +12,4 @@ export interface Match {
 }
 
 /** A match, or what to tell the user if a fetch brings none either. */
-export type Outcome = Match | HandoffError;
+export type MatchOrError = Match | HandoffError;

@@ -3,7 +3,7 @@ import { oneLine, shortId } from "../../core/text.ts";
 import type { Entry } from "../../store/entry.ts";
 import { newestPerTask, selectByKey } from "../../store/newest.ts";
 import type { Snapshot } from "../../store/snapshot.ts";
-import type { Outcome } from "./match.ts";
+import type { MatchOrError } from "./match.ts";
 
 const CANDIDATES = 10;
 /** An open task with this many finished ones after it has been left behind, and has to be named. */
@@ -30,7 +30,7 @@ export async function findOpenTasks(snapshot: Snapshot): Promise<OpenTasks> {
 }
 
 /** Null if none is open. Several are an error, which lists them under `heading`. */
-export function onlyOpenTask({ open, among }: OpenTasks, heading: string): Outcome | null {
+export function onlyOpenTask({ open, among }: OpenTasks, heading: string): MatchOrError | null {
   const [entry, rival] = open;
   if (!entry) return null;
   if (!rival) return { entry, how: "only-open-task", reason: `the newest of the only open task${among}` };

@@ -1,4 +1,4 @@
-import { plural } from "../../core/text.ts";
+import { plural, shortHash } from "../../core/text.ts";
 import { countApart, patchIdOf } from "../../git/history.ts";
 import { listRevisions, type Revision, withSameAuthorship } from "../../git/revisions.ts";
 import { walkEntries } from "../../store/find.ts";
@@ -13,7 +13,7 @@ const PICK_CANDIDATES = 300;
 
 /** The handoff of a commit: made on it, on the same tree or for the same change, or else on its nearest ancestor. */
 export async function matchCommit(store: Store, commit: string): Promise<Match | null> {
-  const name = commit.slice(0, 7);
+  const name = shortHash(commit);
   const direct = await matchKeys(store, [{ commit }], "commit", `the newest on commit ${name}`);
   if (direct || store.layers.length === 0) return direct;
   const [own, ...ancestors] = (await listRevisions(store.repository, commit, ANCESTORS + 1)) ?? [];
@@ -27,7 +27,7 @@ export async function matchCommit(store: Store, commit: string): Promise<Match |
 async function matchChange(store: Store, commit: string): Promise<Match | null> {
   const patchId = await patchIdOf(store.repository, `${commit}^`, commit);
   if (!patchId) return null;
-  const reason = `whose work has the same patch id as commit ${commit.slice(0, 7)}`;
+  const reason = `whose work has the same patch id as commit ${shortHash(commit)}`;
   return (
     (await matchKeys(store, [{ patchId }], "patch-id", reason)) ??
     (await matchKeys(store, await pickedCommits(store, commit, patchId), "patch-id", reason))
@@ -53,7 +53,7 @@ async function matchAncestor(store: Store, commit: string, ancestors: readonly R
       (await newestOf(store, await selectByKeys(store, [{ tree: ancestor.tree }])));
     if (!newest) continue;
     const { ahead } = await countApart(store.repository, commit, ancestor.commit);
-    const place = `${ancestor.commit.slice(0, 7)}, ${plural(ahead, "commit")} before ${commit.slice(0, 7)}`;
+    const place = `${shortHash(ancestor.commit)}, ${plural(ahead, "commit")} before ${shortHash(commit)}`;
     return { entry: newest.entry, how: "ancestor", reason: `the newest on the ancestor ${place}` };
   }
   return null;

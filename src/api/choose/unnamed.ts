@@ -2,16 +2,16 @@ import { HandoffError } from "../../core/errors.ts";
 import { currentBranch } from "../../git/refs.ts";
 import { resolveCommit } from "../../git/revisions.ts";
 import type { Entry } from "../../store/entry.ts";
-import { newestOf, newestPerTask, selectByKey, selectByKeys } from "../../store/newest.ts";
+import { newestPerTask, newestUnder, selectByKeys } from "../../store/newest.ts";
 import type { Store } from "../../store/store.ts";
-import type { Match, Outcome } from "./match.ts";
+import type { Match, MatchOrError } from "./match.ts";
 import { findOpenTasks, onlyOpenTask } from "./open-task.ts";
 
 /** The handoff that is meant when none is named. */
-export async function matchUnnamed(store: Store): Promise<Outcome> {
+export async function matchUnnamed(store: Store): Promise<MatchOrError> {
   const branch = await currentBranch(store.repository);
-  const newest = branch === null ? null : await newestOf(store, selectByKey(store, { branch }));
-  if (newest) return { entry: newest.entry, how: "current-branch", reason: "the newest on this branch" };
+  const entry = branch === null ? undefined : await newestUnder(store, { branch });
+  if (entry) return { entry, how: "current-branch", reason: "the newest on this branch" };
   return (await matchHead(store, branch)) ?? (await matchOnlyOpenTask(store));
 }
 
@@ -28,7 +28,7 @@ async function matchHead(store: Store, branch: string | null): Promise<Match | n
   return newest ? { entry: newest, how: "commit", reason: "the newest on HEAD" } : null;
 }
 
-async function matchOnlyOpenTask(store: Store): Promise<Outcome> {
+async function matchOnlyOpenTask(store: Store): Promise<MatchOrError> {
   const tasks = await findOpenTasks(store);
   const only = onlyOpenTask(tasks, "This branch has no handoff, and several tasks are open:");
   if (only) return only;

@@ -4,7 +4,7 @@ import { waitingSince } from "../../capture/hook-queue.ts";
 import { eventsFor, type GitEvent } from "../../capture/install/events.ts";
 import { isExecutable, readBytes } from "../../capture/install/files.ts";
 import { findHookFolder, type HookFolder } from "../../capture/install/hook-folder.ts";
-import { findRoute, type Route } from "../../capture/install/hook-route.ts";
+import { findRoute, type HookRoute } from "../../capture/install/hook-route.ts";
 import { type Installation, shimPath, shimTarget, shimText } from "../../capture/install/shim.ts";
 import type { Observation } from "../../core/diagnosis.ts";
 import { plural } from "../../core/text.ts";
@@ -80,7 +80,7 @@ function checkShim(repository: Repository, installation: Installation): Observat
     : { state: "note", text: `${text}, as another copy or release of the tool set up.`, fix: RUN_INIT };
 }
 
-function describeRoute(event: GitEvent, route: Route | null, folder: HookFolder): Observation {
+function describeRoute(event: GitEvent, route: HookRoute | null, folder: HookFolder): Observation {
   if (route) return { state: "ok", text: `${event} is in ${route.path}.` };
   if (folder.kind === "off") {
     const fix = "Unset it or use git 2.54 or newer, then run `git handoff init`.";

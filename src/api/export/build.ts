@@ -1,4 +1,4 @@
-import { heldStill } from "../../capture/fingerprint.ts";
+import { heldStill } from "../../capture/held-still.ts";
 import { observedRuns } from "../../capture/observed-runs.ts";
 import type { Bundle, GitState } from "../../core/bundle.ts";
 import { type Draft, emptyDraft } from "../../core/draft.ts";
@@ -21,7 +21,7 @@ import { redactorFor } from "../redactor.ts";
 import { callersAmong } from "../sessions/callers.ts";
 import type { Scope } from "../sessions/scope.ts";
 import { carriedWork } from "./carried-work.ts";
-import { captureAt, type NewCommit } from "./commit-state.ts";
+import { captureAt, type RecentCommit } from "./commit-state.ts";
 import { keepWords } from "./keep-words.ts";
 import { hasGrown, type ReadSource, readSource } from "./source.ts";
 import { placeInTask, type Stored, stateOf, type TaskChoice, type TaskPlace } from "./task.ts";
@@ -39,12 +39,12 @@ export interface BuildOptions extends TaskChoice {
 /** What only a hook knows. */
 export interface HookOptions {
   /** The commit to describe. It was made in this worktree, wherever the session worked last. */
-  commit?: NewCommit | undefined;
+  commit?: RecentCommit | undefined;
   /** The handoff whose carried work goes on, if that is not the parent. */
   carrier?: Stored | undefined;
 }
 
-export interface Site {
+export interface BuildSite {
   project: Project;
   scope: Scope;
   store: Store | null;
@@ -67,7 +67,7 @@ interface Capture extends Workplace {
 
 /** Joins a session with what git and the journal observed, and seals the result. It writes nothing. */
 export async function buildHandoff(
-  site: Site,
+  site: BuildSite,
   read: ReadSource | null,
   options: BuildOptions & HookOptions,
 ): Promise<Built> {
@@ -96,7 +96,7 @@ export async function buildHandoff(
 }
 
 async function compose(
-  site: Site,
+  site: BuildSite,
   read: ReadSource | null,
   capture: Capture,
   place: TaskPlace,
@@ -159,7 +159,7 @@ export function repeatedBy({ handoff, place }: Built): Handoff | undefined {
 }
 
 /** What the handoff of a session would have said, had one been stored before another agent took it over. */
-async function buildUnstored(site: Site, place: TaskPlace, notes: string[]): Promise<Bundle | undefined> {
+async function buildUnstored(site: BuildSite, place: TaskPlace, notes: string[]): Promise<Bundle | undefined> {
   const { project, scope, building = [] } = site;
   if (!place.unstored || building.includes(place.unstored.session)) return undefined;
   const { provider, session: id } = place.unstored;

@@ -6,7 +6,7 @@ import type { Repository } from "../../git/repository.ts";
 import { treeOfCommit } from "../../git/trees.ts";
 
 /** A commit that was made in this worktree a moment ago. */
-export interface NewCommit {
+export interface RecentCommit {
   id: string;
   branch: string | null;
 }
@@ -14,7 +14,7 @@ export interface NewCommit {
 /** The worktree as it is or, if it has left that commit by now, the commit alone. */
 export async function captureAt(
   repository: Repository,
-  commit: NewCommit | undefined,
+  commit: RecentCommit | undefined,
   note: (text: string) => void,
 ): Promise<GitState> {
   const now = await captureGitState(repository, note);

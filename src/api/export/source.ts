@@ -6,7 +6,7 @@ import type { Emit } from "../../core/events.ts";
 import { Fold, type History } from "../../core/fold.ts";
 import type { Session } from "../../providers/provider.ts";
 import type { Project } from "../project.ts";
-import { nameOf, openSessionFile, pickSession, type SessionChoice } from "../sessions/pick.ts";
+import { openSessionFile, pickSession, type SessionChoice, sessionLabel } from "../sessions/pick.ts";
 import { providerNamed } from "../sessions/scan.ts";
 import { authorize, type Scope } from "../sessions/scope.ts";
 import { threadIdOf } from "./thread-id.ts";
@@ -40,14 +40,14 @@ export async function readSource(
     const session = await openSessionFile(project, choice.file, choice.provider, choice.session);
     return {
       ...(await readSession(project, session, maxBytes)),
-      notices: [`Read ${nameOf(session, project)} from ${choice.file}.`],
+      notices: [`Read ${sessionLabel(session, project)} from ${choice.file}.`],
     };
   }
   const { session, reason, rivals, notices } = await pickSession(project, scope, choice);
-  const others = rivals.map((rival) => `Also recent: ${nameOf(rival, project)}. Choose it with --session.`);
+  const others = rivals.map((rival) => `Also recent: ${sessionLabel(rival, project)}. Choose it with --session.`);
   return {
     ...(await readSession(project, session, maxBytes)),
-    notices: [...notices, `Read ${nameOf(session, project)}, ${reason}.`, ...others],
+    notices: [...notices, `Read ${sessionLabel(session, project)}, ${reason}.`, ...others],
   };
 }
 
@@ -99,7 +99,7 @@ async function readThread(project: Project, scope: Scope, choice: SourceChoice, 
   const read = await foldEvents(project, null, maxBytes, (emit) =>
     readThroughAppServer(project.context, id, async (session) => authorize(scope, session), emit),
   );
-  const notice = `Read ${nameOf(read.session, project)} through \`codex app-server\`, which updates Codex's own databases and shows less than its files.`;
+  const notice = `Read ${sessionLabel(read.session, project)} through \`codex app-server\`, which updates Codex's own databases and shows less than its files.`;
   return { ...read, source: { ...read.source, via: "app-server" }, notices: [notice] };
 }
 

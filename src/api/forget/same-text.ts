@@ -1,4 +1,5 @@
 import type { Bundle } from "../../core/bundle.ts";
+import { HOST_SECTIONS } from "../../core/summary/statements.ts";
 import type { Entry } from "../../store/entry.ts";
 import { BUNDLES, bundlePath } from "../../store/layout.ts";
 import { readOrSkip } from "../../store/read.ts";
@@ -36,21 +37,7 @@ export async function holdersOfSameText(
 }
 
 function passagesOf(bundle: Bundle): string[] {
-  const { objective, instructions, constraints, decisions, findings, completed } = bundle;
-  const { open_questions, blockers, next_actions, artifacts } = bundle;
-  const said = [
-    objective,
-    instructions,
-    constraints,
-    decisions,
-    findings,
-    completed,
-    open_questions,
-    blockers,
-    next_actions,
-    artifacts,
-  ]
-    .flat()
+  const said = [bundle.objective, ...bundle.instructions, ...HOST_SECTIONS.flatMap((section) => bundle[section])]
     .flatMap((statement) => (statement && statement.by !== "agent" ? [verbatimPart(statement.text)] : []))
     .filter((passage) => passage.length >= TELLING.least)
     .map((passage) => passage.slice(0, TELLING.most));

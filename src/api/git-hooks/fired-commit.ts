@@ -1,10 +1,11 @@
 import type { QueuedEvent } from "../../capture/hook-queue.ts";
+import { OBJECT_ID } from "../../core/format.ts";
 import { amendedCommit, type CommitFacts, madeAt, readCommitFacts } from "../../git/commit-facts.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { NewCommit } from "../export/commit-state.ts";
+import type { RecentCommit } from "../export/commit-state.ts";
 
 /** The commit for which post-commit ran. HEAD may be elsewhere by now. */
-export interface FiredCommit extends NewCommit, CommitFacts {
+export interface FiredCommit extends RecentCommit, CommitFacts {
   firedAt: Date;
   /** In milliseconds; 0 for a root commit. */
   parentMadeAt: number;
@@ -14,7 +15,7 @@ export interface FiredCommit extends NewCommit, CommitFacts {
 
 export async function readFiredCommit(repository: Repository, event: QueuedEvent): Promise<FiredCommit | null> {
   const [id = "", ref = ""] = event.rows[0] ?? [];
-  if (!/^[0-9a-f]{40,64}$/.test(id)) return null;
+  if (!OBJECT_ID.test(id)) return null;
   const [facts, replaces] = await Promise.all([readCommitFacts(repository, id), amendedCommit(repository, id)]);
   return {
     id,

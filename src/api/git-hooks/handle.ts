@@ -7,7 +7,7 @@ import type { Context } from "../../core/context.ts";
 import { openRepository, type Repository } from "../../git/repository.ts";
 import { openProject } from "../project.ts";
 
-export interface HookCall {
+export interface GitHookCall {
   event: string;
   args: readonly string[];
   installation: Installation;
@@ -18,12 +18,12 @@ export interface HookCall {
 const DIRECT_CALL_MS = 30_000;
 
 /** Handles one of git's events, or the background half of one. What goes wrong is logged, and never thrown. */
-export async function handleGitHook(context: Context, call: HookCall): Promise<void> {
+export async function handleGitHook(context: Context, call: GitHookCall): Promise<void> {
   const repository = await openRepository(context).catch(() => null);
   if (repository) await route(context, repository, call).catch((error) => logHookError(repository, call.event, error));
 }
 
-async function route(context: Context, repository: Repository, call: HookCall): Promise<void> {
+async function route(context: Context, repository: Repository, call: GitHookCall): Promise<void> {
   const { event, args, installation, readInput } = call;
   switch (event) {
     case "queued":

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { basename } from "node:path";
+import { findAncestor } from "../../capture/ancestor-process.ts";
 import { noteWorker } from "../../capture/hook-workers.ts";
 import type { Installation } from "../../capture/install/shim.ts";
-import { findAncestor } from "../../capture/processes.ts";
 import { HandoffError } from "../../core/errors.ts";
+import { OBJECT_ID } from "../../core/format.ts";
 import { currentBranch } from "../../git/refs.ts";
 import { NO_PROMPTS } from "../../git/run-stoppable.ts";
 import { type Project, requireRepository } from "../project.ts";
@@ -64,14 +65,14 @@ function isGitPush([program = "", ...args]: readonly string[]): boolean {
 }
 
 /** Tags and deletions publish nothing. */
-export function parseUpdates(input: string, checkedOut: string | null): BranchUpdate[] {
+function parseUpdates(input: string, checkedOut: string | null): BranchUpdate[] {
   const branchOf = (ref: string): string | null => /^refs\/heads\/(.+)$/.exec(ref)?.[1] ?? null;
   return input.split("\n").flatMap((line) => {
     // The local name is what the user typed, and may hold spaces.
     const words = line.split(" ");
     const [commit = "", remoteRef = "", previous = ""] = words.splice(-3);
     const [local, remoteBranch] = [words.join(" "), branchOf(remoteRef)];
-    if (remoteBranch === null || !/^[0-9a-f]{40,64}$/.test(commit) || /^0+$/.test(commit)) return [];
+    if (remoteBranch === null || !OBJECT_ID.test(commit) || /^0+$/.test(commit)) return [];
     return [
       { branch: local === "HEAD" || local === "@" ? checkedOut : branchOf(local), commit, remoteBranch, previous },
     ];

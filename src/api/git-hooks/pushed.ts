@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { queueSettled } from "../../capture/hook-queue.ts";
-import { isRunning } from "../../capture/processes.ts";
+import { hooksSettled } from "../../capture/hook-queue.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { isAncestor } from "../../git/history.ts";
 import { pushedTip } from "../../git/remote-branches.ts";
 import type { Repository } from "../../git/repository.ts";
 import { resolveCommit } from "../../git/revisions.ts";
+import { isProcessAlive } from "../../providers/records/processes.ts";
 import { newestPerTask, selectByKey, selectByKeys } from "../../store/newest.ts";
 import { findCopies, onlyLayer } from "../../store/snapshot.ts";
-import { layerToExtend, openStore, type Store } from "../../store/store.ts";
+import { openStore, ownHandoffs, type Store } from "../../store/store.ts";
 import { isForgotten } from "../../store/tombstones.ts";
 import { type Project, requireRepository } from "../project.ts";
+import { REVISITED } from "../push/select.ts";
 import { pushHandoffs } from "../push.ts";
 import type { AnnouncedPush, BranchUpdate } from "./pre-push.ts";
 
@@ -20,8 +21,6 @@ const PUSH_MS = 60 * 60_000;
 const UNSEEN_PUSH_MS = 60_000;
 const COMMIT_HANDOFF_MS = 60_000;
 const PUBLISH_MS = 5 * 60_000;
-/** Of those that are published already, the newest are sent again: a rebase may have given them new links. */
-const REVISITED = 10;
 
 /** Waits for the end of a push, and publishes the handoffs of the branches that arrived. */
 export async function publishAfter(project: Project, push: AnnouncedPush): Promise<void> {
@@ -38,7 +37,7 @@ export async function publishAfter(project: Project, push: AnnouncedPush): Promi
 async function publishArrived(project: Project, repository: Repository, push: AnnouncedPush): Promise<void> {
   const { remote, updates } = push;
   const tracked = await Promise.all(updates.map((update) => trackedTip(repository, remote, update)));
-  await queueSettled(repository, COMMIT_HANDOFF_MS);
+  await hooksSettled(repository, COMMIT_HANDOFF_MS);
   const store = await openStore(repository, project.settings);
   const ids: string[] = [];
   for (const [index, update] of updates.entries()) {
@@ -57,7 +56,7 @@ async function publishArrived(project: Project, repository: Repository, push: An
 async function endOf(repository: Repository, { remote, pusher, updates }: AnnouncedPush): Promise<void> {
   const hasArrived = async (update: BranchUpdate) => (await trackedTip(repository, remote, update)) === update.commit;
   const isOver = async () =>
-    pusher === null ? (await Promise.all(updates.map(hasArrived))).every(Boolean) : !isRunning(pusher);
+    pusher === null ? (await Promise.all(updates.map(hasArrived))).every(Boolean) : !isProcessAlive(pusher);
   const deadline = Date.now() + (pusher === null ? UNSEEN_PUSH_MS : PUSH_MS);
   while (!(await isOver()) && Date.now() < deadline) await sleep(pusher === null ? 500 : 50);
 }
@@ -68,7 +67,7 @@ function trackedTip(repository: Repository, remote: string, { remoteBranch }: Br
 
 /** For each task on the branch, the newest handoff made in this clone, unless it tells of commits that stayed here. */
 async function handoffsOf(store: Store, remote: string, { branch, commit }: BranchUpdate): Promise<string[]> {
-  const own = { ...onlyLayer(store, layerToExtend(store, null)), withForgotten: true };
+  const own = { ...ownHandoffs(store), withForgotten: true };
   const selection = branch === null ? await selectByKeys(own, [{ commit }]) : selectByKey(own, { branch });
   const theirs = onlyLayer(store, store.layers.find((layer) => layer.remote === remote) ?? null);
   const ids: string[] = [];

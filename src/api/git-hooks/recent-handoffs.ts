@@ -4,7 +4,7 @@ import { HOST_SECTIONS } from "../../core/summary/statements.ts";
 import { isAncestor } from "../../git/history.ts";
 import type { Entry } from "../../store/entry.ts";
 import { findEntries, walkEntries } from "../../store/find.ts";
-import { newestOf, selectByKey } from "../../store/newest.ts";
+import { newestUnder } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import type { Store } from "../../store/store.ts";
 import { matchCommit } from "../choose/revision.ts";
@@ -41,8 +41,8 @@ export interface Displaced {
 
 /** The handoff that readers would no longer be shown once this commit has one of its own. */
 export async function displacedBy(store: Store, commit: FiredCommit): Promise<Displaced | null> {
-  const newest = commit.branch === null ? null : await newestOf(store, selectByKey(store, { branch: commit.branch }));
-  const entry = newest?.entry ?? (commit.parent ? (await findEntries(store, { commit: commit.parent })).at(-1) : null);
+  const newest = commit.branch === null ? null : await newestUnder(store, { branch: commit.branch });
+  const entry = newest ?? (commit.parent ? (await findEntries(store, { commit: commit.parent })).at(-1) : null);
   const handoff = entry && (await readOrSkip(store, entry));
   if (!entry || !handoff) return null;
   const paths = new Set(commit.paths);

@@ -1,9 +1,8 @@
 import { HandoffError } from "../../core/errors.ts";
 import { type Address, parseAddress, sameRepository, siblingUrl } from "../../forges/address.ts";
 import { connect } from "../../forges/connect.ts";
-import type { Forge } from "../../forges/forge.ts";
+import type { Connection, Forge } from "../../forges/forge.ts";
 import { repositoryOn } from "../../forges/locate.ts";
-import type { Connection } from "../../forges/refusals.ts";
 import type { Source } from "../../git/peek.ts";
 import { type Remote, readRemotes, requireRemote, withoutCredentials } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";

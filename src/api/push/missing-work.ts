@@ -1,5 +1,6 @@
 import type { Bundle } from "../../core/bundle.ts";
-import { oneLine, plural, shortId } from "../../core/text.ts";
+import { oneLine, plural, shortHash, shortId } from "../../core/text.ts";
+import { uncommittedCount } from "../../core/uncommitted.ts";
 import type { Repository } from "../../git/repository.ts";
 import { isOnRemote } from "../../git/revisions.ts";
 
@@ -9,7 +10,7 @@ export async function missingWork(repository: Repository, remote: string, bundle
   if (!git) return [];
   const label = `Handoff ${shortId(bundle.id)}`;
   const needed = changes ? changes.base : git.head;
-  const unpushed = needed && !(await isOnRemote(repository, remote, needed)) ? needed.slice(0, 7) : null;
+  const unpushed = needed && !(await isOnRemote(repository, remote, needed)) ? shortHash(needed) : null;
 
   if (changes) {
     const leftOut = changes.left_out.map(({ path }) => path);
@@ -20,7 +21,7 @@ export async function missingWork(repository: Repository, remote: string, bundle
       ...(leftOut.length > 0 ? [`${label} carries its work without ${oneLine(leftOut.join(", "), 300)}.`] : []),
     ];
   }
-  const dirty = git.dirty.length + (bundle.completeness.omitted.dirty ?? 0);
+  const dirty = uncommittedCount(bundle);
   const parts = [
     ...(unpushed ? [`commit ${unpushed}`] : []),
     ...(dirty > 0 ? [plural(dirty, "uncommitted file")] : []),

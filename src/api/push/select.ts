@@ -9,12 +9,12 @@ import { findById, unknownId } from "../../store/ids.ts";
 import { indexPlace, nameOf } from "../../store/layout.ts";
 import { newestPerTask, type Selection, selectByKeys } from "../../store/newest.ts";
 import { listRows, type Row, walkRows } from "../../store/rows.ts";
-import { onlyLayer, type Snapshot } from "../../store/snapshot.ts";
-import { layerToExtend, type Store } from "../../store/store.ts";
+import type { Snapshot } from "../../store/snapshot.ts";
+import { layerToExtend, ownHandoffs, type Store } from "../../store/store.ts";
 import { isForgotten, wasSuperseded } from "../../store/tombstones.ts";
 
 /** Of those already published, this many of the newest are looked at again: a rebase may have given them new links. */
-const REVISITED = 10;
+export const REVISITED = 10;
 /** Only the newest are worth telling: older ones would be repeated at every push. */
 const OBJECTIONS = 3;
 
@@ -40,7 +40,7 @@ export async function selectByIds(store: Store, ids: readonly string[]): Promise
 
 /** For each task on this branch, the newest handoff made in this clone. An earlier one never goes in its place. */
 export async function selectNewest(store: Store, remote: string): Promise<Selected> {
-  const own = { ...onlyLayer(store, layerToExtend(store, null)), withForgotten: true };
+  const own = { ...ownHandoffs(store), withForgotten: true };
   const branch = await currentBranch(store.repository);
   const selection = branch === null ? await onHead(store, own) : onBranch(store, own, branch, remote);
   const entries: Entry[] = [];

@@ -1,12 +1,12 @@
 import { HandoffError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
-import { findById } from "../../store/ids.ts";
-import { findTips, newestOf, selectByKey, selectByKeys } from "../../store/newest.ts";
+import { findTips, newestOf, selectByKeys } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { type Snapshot, skippedNotices } from "../../store/snapshot.ts";
 import { fromFlag } from "../../views/command-hint.ts";
 import { chainNotices } from "../../views/forks.ts";
 import type { Match } from "../choose/match.ts";
+import { matchBranch, matchId } from "../choose/named.ts";
 import { findOpenTasks, onlyOpenTask } from "../choose/open-task.ts";
 import type { Project } from "../project.ts";
 import { type ChoiceWithChain, chainOf } from "../review/chain.ts";
@@ -50,11 +50,9 @@ export function chooseRemoteHandoff(
 }
 
 async function matchNamed(snapshot: Snapshot, selector: string): Promise<Match | null> {
-  const onBranch = await newestOf(snapshot, selectByKey(snapshot, { branch: selector.replace(/^refs\/heads\//, "") }));
-  if (onBranch) return { entry: onBranch.entry, how: "branch", reason: "the newest on that branch" };
-  const entry = await findById(snapshot, selector);
-  if (entry) return { entry, how: "id", reason: "named by its id" };
-  if (!/^[0-9a-f]{7,64}$/i.test(selector)) return null;
+  const branch = selector.replace(/^refs\/heads\//, "");
+  const direct = (await matchBranch(snapshot, branch)) ?? (await matchId(snapshot, selector));
+  if (direct || !/^[0-9a-f]{7,64}$/i.test(selector)) return direct;
   const onCommit = await newestOf(snapshot, await selectByKeys(snapshot, [{ commit: selector.toLowerCase() }]));
   return onCommit && { entry: onCommit.entry, how: "commit", reason: "the newest on that commit" };
 }

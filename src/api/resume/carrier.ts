@@ -1,6 +1,7 @@
 import type { Bundle } from "../../core/bundle.ts";
 import type { Handoff } from "../../core/handoff.ts";
 import { shortId } from "../../core/text.ts";
+import { uncommittedCount } from "../../core/uncommitted.ts";
 import { ancestorsOf } from "../../store/chains.ts";
 import { findEntries } from "../../store/find.ts";
 import { readOrSkip } from "../../store/read.ts";
@@ -17,8 +18,8 @@ const MOST_READ = 10;
 /** For a handoff whose uncommitted work did not travel: the nearest one before it in its task that carries a patch. */
 export async function findCarrier({ handoff: { bundle }, store, stored }: Subject): Promise<Carrier | null> {
   const { git, changes } = bundle.workspace;
-  const isDirty = git?.dirty.length || bundle.completeness.omitted.dirty;
-  if (!store || !stored || changes || !bundle.task.parent || !git || !isDirty) return null;
+
+  if (!store || !stored || changes || !bundle.task.parent || !git || uncommittedCount(bundle) === 0) return null;
   const entries = await findEntries(store, { task: bundle.task.id });
   const own = entries.find(({ id }) => id === bundle.id);
   const earlier = (own ? ancestorsOf(own) : []).flatMap((short) => entries.filter(({ id }) => shortId(id) === short));

@@ -9,7 +9,7 @@ import { readSession } from "../export/source.ts";
 import type { Project } from "../project.ts";
 import { callersAmong } from "../sessions/callers.ts";
 import { throwCause } from "../sessions/missing.ts";
-import { findSession, nameOf, pickNewest, sessionsHere } from "../sessions/pick.ts";
+import { findSession, pickNewest, sessionLabel, sessionsHere } from "../sessions/pick.ts";
 import { callingSessions, isAmong, scanScope } from "../sessions/scan.ts";
 import { scopeOf } from "../sessions/scope.ts";
 
@@ -106,7 +106,7 @@ async function fromSession(project: Project, session: Session, notices: string[]
     file: null,
     stored: existing !== undefined,
     marker: existing ? markerOf(existing) : { provider: session.provider, session: session.id },
-    notices: [...notices, `The brief is built from ${nameOf(session, project)}.`],
+    notices: [...notices, `The brief is built from ${sessionLabel(session, project)}.`],
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Bundle, GitState } from "../../core/bundle.ts";
+import { uncommittedCount } from "../../core/uncommitted.ts";
 import { defaultBranchRefs } from "../../git/default-branch.ts";
 import { diffstat } from "../../git/diffstat.ts";
 import { isAncestor, mergeBase, resolveNames } from "../../git/history.ts";
@@ -6,10 +7,9 @@ import { readRemotes } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { resolveCommit } from "../../git/revisions.ts";
 import type { Diff, Review, Subject } from "../../views/review/review.ts";
-import { uncommittedCount } from "../../views/review/summary.ts";
 import type { Choice } from "../choose-handoff.ts";
 
-type Examined = Pick<Review, "subject" | "diff">;
+type ExaminedWork = Pick<Review, "subject" | "diff">;
 
 /** The work as the handoff itself recorded it. */
 export function recordedSubject(bundle: Bundle): Subject {
@@ -21,7 +21,7 @@ export function recordedSubject(bundle: Bundle): Subject {
  * What a reader in this clone is reviewing: the revision that they named, else the tip of the handoff's branch.
  * Where that has not moved past the handoff, it is the handoff's own work, uncommitted files included.
  */
-export async function examineWork(repository: Repository, choice: Choice, selector?: string): Promise<Examined> {
+export async function examineWork(repository: Repository, choice: Choice, selector?: string): Promise<ExaminedWork> {
   const { bundle } = choice.handoff;
   const git = bundle.workspace.git;
   if (!git) return { subject: recordedSubject(bundle), diff: null };
@@ -37,7 +37,11 @@ export async function examineWork(repository: Repository, choice: Choice, select
   return examineCommit(repository, tip, await baseOf(repository, tip, { git, remotes, isSquash }));
 }
 
-export async function examineCommit(repository: Repository, commit: string, base: string | null): Promise<Examined> {
+export async function examineCommit(
+  repository: Repository,
+  commit: string,
+  base: string | null,
+): Promise<ExaminedWork> {
   const [[tree = null], files] = await Promise.all([
     resolveNames(repository, [`${commit}^{tree}`]),
     base ? diffstat(repository, base, commit) : null,

@@ -98,7 +98,7 @@ export async function findSession(project: Project, scope: Scope, id: string, pr
   if (!session) throw noSession(`No ${provider ? `${agentLabel(provider)} ` : ""}session has the id ${id}.`, scan, id);
   authorize(scope, session);
   if (allowed.every((other) => isAmong(other, [session]))) return session;
-  const candidates = allowed.slice(0, 8).map((other) => `\n  ${nameOf(other, project)}`);
+  const candidates = allowed.slice(0, 8).map((other) => `\n  ${sessionLabel(other, project)}`);
   throw new HandoffError("ambiguous", `Several sessions have an id that starts with ${id}:${candidates.join("")}`, {
     hint: "Give more of the id, or add --provider.",
   });
@@ -135,6 +135,6 @@ export async function openSessionFile(
   );
 }
 
-export function nameOf(session: Session, { context }: Project): string {
+export function sessionLabel(session: Session, { context }: Project): string {
   return `${agentLabel(session.provider)} session ${session.id} (${age(session.updatedAt, context.now())})`;
 }

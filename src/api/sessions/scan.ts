@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { SessionName } from "../../core/agents.ts";
 import type { Context } from "../../core/context.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { remembering } from "../../core/remembering.ts";
@@ -63,13 +64,13 @@ export async function scanScope(context: Context, scope: Scope, providerName?: s
 }
 
 /** The sessions that are running this very command. An agent started by another one inherits its variables. */
-export function callingSessions({ env }: Context): { provider: string; id: string }[] {
+export function callingSessions({ env }: Context): SessionName[] {
   return PROVIDERS.flatMap((provider) => {
     const id = provider.callerSessionId?.(env);
     return id ? [{ provider: provider.name, id }] : [];
   });
 }
 
-export function isAmong(session: Session, others: readonly { provider: string; id: string }[]): boolean {
+export function isAmong(session: Session, others: readonly SessionName[]): boolean {
   return others.some(({ provider, id }) => provider === session.provider && id === session.id);
 }

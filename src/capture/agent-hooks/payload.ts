@@ -1,10 +1,11 @@
 import { isAbsolute } from "node:path";
+import type { SessionName } from "../../core/agents.ts";
 import type { CommandResult } from "../../core/events.ts";
 import { asArray, asInteger, asObject, asString, type JsonObject } from "../../core/json.ts";
 
 /** What a hook's call means, whichever agent made it. The transcript's path is left out: a path is no permission. */
 export interface HookCall {
-  session: { provider: string; id: string };
+  session: SessionName;
   cwd: string | undefined;
   moment: Moment;
 }

@@ -122,3 +122,9 @@ function memoryFolder(repository: Clone): string {
 function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
+
+export interface InstallReport {
+  changes: Change[];
+  /** What is left for the user to do or to know. */
+  steps: string[];
+}

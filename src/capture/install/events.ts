@@ -1,14 +1,6 @@
-import type { Change } from "./changes.ts";
-
 export const GIT_EVENTS = ["post-commit", "post-rewrite", "pre-push"] as const;
 
 export type GitEvent = (typeof GIT_EVENTS)[number];
-
-export interface Outcome {
-  changes: Change[];
-  /** What is left for the user to do or to know. */
-  steps: string[];
-}
 
 export function eventsFor(publishes: boolean): GitEvent[] {
   return GIT_EVENTS.filter((event) => publishes || event !== "pre-push");

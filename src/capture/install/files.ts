@@ -67,3 +67,16 @@ export function isExecutable(path: string): boolean {
     return false;
   }
 }
+
+/** True for a link that leads nowhere, too. */
+export function isPresent(path: string): boolean {
+  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+export function isLink(path: string): boolean {
+  try {
+    return fs.lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}

@@ -8,13 +8,17 @@ import { hasLefthookCommand, isLefthookScript, localConfigPath } from "./lefthoo
 import { hasBlock } from "./script-block.ts";
 
 /** How an event reaches us in this worktree. */
-export interface Route {
+export interface HookRoute {
   through: "config" | "block" | "lefthook" | "own-call";
   /** The file that holds the call. */
   path: string;
 }
 
-export async function findRoute(repository: Repository, folder: HookFolder, event: GitEvent): Promise<Route | null> {
+export async function findRoute(
+  repository: Repository,
+  folder: HookFolder,
+  event: GitEvent,
+): Promise<HookRoute | null> {
   if ((await configHookState(repository, event)) === "on") {
     return { through: "config", path: join(repository.commonDir, "config") };
   }

@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { HandoffError } from "../../core/errors.ts";
 import type { Repository } from "../../git/repository.ts";
-import { applyEdit, type Change } from "./changes.ts";
+import { applyEdit, type Change, type InstallReport } from "./changes.ts";
 import { configHookSettings, configHookState } from "./config-hooks.ts";
-import type { GitEvent, Outcome } from "./events.ts";
-import { isExecutable, readBytes } from "./files.ts";
+import type { GitEvent } from "./events.ts";
+import { isExecutable, isLink, isPresent, readBytes } from "./files.ts";
 import { addSettings } from "./git-settings.ts";
 import { findHookFolder, type HookFolder, scriptPath } from "./hook-folder.ts";
 import { findRoute } from "./hook-route.ts";
 import { isLefthookScript, joinLefthook } from "./lefthook.ts";
 import { blockEdit, isShellScript } from "./script-block.ts";
-import { isLink, isLinkedTo, isPresent, putBack, setAside } from "./set-aside.ts";
+import { isLinkedTo, putBack, setAside } from "./set-aside.ts";
 import { joinSharedFolder } from "./shared-folder.ts";
 import type { Installation } from "./shim.ts";
 
@@ -25,7 +25,7 @@ export async function joinHooks(
   repository: Repository,
   installation: Installation,
   events: readonly GitEvent[],
-): Promise<Outcome> {
+): Promise<InstallReport> {
   const folder = await findHookFolder(repository);
   const changes: Change[] = [];
   const steps = new Set<string>();

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
-import { type Change, editedFiles, revertEdit } from "./changes.ts";
-import { GIT_EVENTS, type GitEvent, type Outcome } from "./events.ts";
+import { type Change, editedFiles, type InstallReport, revertEdit } from "./changes.ts";
+import { GIT_EVENTS, type GitEvent } from "./events.ts";
 import { readBytes } from "./files.ts";
 import { findHookFolder } from "./hook-folder.ts";
 import { leaveLefthook } from "./lefthook.ts";
@@ -10,12 +10,12 @@ import { hasKeptHook, keptPath, putBack } from "./set-aside.ts";
 import { leaveSharedFolder } from "./shared-folder.ts";
 
 /** Takes our lines out of every hook that this clone put them in, wherever `core.hooksPath` points by now. */
-export async function leaveHooks(repository: Repository): Promise<Outcome> {
+export async function leaveHooks(repository: Repository): Promise<InstallReport> {
   const current = await findHookFolder(repository);
   const edited = editedFiles(repository).flatMap(({ path }) => (isEvent(basename(path)) ? [path] : []));
   // In the project's own files, lines that a teammate committed are not this clone's to remove.
   const outsideProject = [join(repository.commonDir, "hooks"), ...(current.kind === "shared" ? [current.path] : [])];
-  const outcome: Outcome = { changes: [], steps: [] };
+  const outcome: InstallReport = { changes: [], steps: [] };
   for (const folder of new Set([...outsideProject, ...edited.map(dirname)])) {
     const { others, change } = leaveSharedFolder(repository, folder);
     if (change) outcome.changes.push(change);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { systemCodeOf } from "../../core/errors.ts";
 import type { Change } from "./changes.ts";
-import { writing } from "./files.ts";
+import { isLink, isPresent, writing } from "./files.ts";
 
 // A hook that cannot take lines of sh moves to a folder beside the hooks, and a script in its place calls it. Many
 // hooks look at their own name, at the folder above, or at their neighbours. All three stay as they were: the name and
@@ -53,15 +53,6 @@ export function putBack(hook: string): Change | null {
 export function hasKeptHook(hook: string): boolean {
   const kept = keptPath(hook);
   return isPresent(kept) && !(isLink(kept) && fs.readlinkSync(kept) === linkBackTo(hook));
-}
-
-/** True for a link that leads nowhere, too. */
-export function isPresent(path: string): boolean {
-  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-}
-
-export function isLink(path: string): boolean {
-  return fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 }
 
 /** Windows lets few users make links. That must not leave a hook moved, with nothing in its place to call it. */

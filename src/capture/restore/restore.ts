@@ -5,7 +5,7 @@ import type { RawPath } from "../../git/raw-path.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Scratch } from "../../git/scratch.ts";
 import { diffTrees, emptyTree, type PathChange, touchesSubmodule, treeOfCommit } from "../../git/trees.ts";
-import type { Snapshot } from "../snapshot.ts";
+import type { WorktreeSnapshot } from "../snapshot.ts";
 import { carriedOnto, carriedTree } from "./carried-tree.ts";
 import { surveyWorktree } from "./collisions.ts";
 import { placeFiles } from "./place-files.ts";
@@ -30,7 +30,7 @@ export interface Restored {
 export async function restoreWork(
   repository: Repository,
   scratch: Scratch,
-  { work, route, snapshot }: { work: Work; route: Route; snapshot: Snapshot },
+  { work, route, snapshot }: { work: Work; route: Route; snapshot: WorktreeSnapshot },
 ): Promise<Restored> {
   const target = await targetTree(scratch, work, route.to.commit);
   const changesFrom = async (commit: string | null) =>

@@ -46,7 +46,6 @@ type Flags = Pick<
   };
 
 const STANDARD_OUTPUT = "-";
-const LEADS = { stored: "Stored handoff", unchanged: "Nothing changed since handoff", written: "Wrote handoff" };
 
 export const command: Command<Flags> = {
   summary: "Turn an agent's session into a handoff, and store it",
@@ -115,7 +114,7 @@ export const command: Command<Flags> = {
       ...flags,
       ...(flags.output === STANDARD_OUTPUT && { output: undefined, dryRun: true }),
       agent,
-      session: flags.session || flags.session === "" ? flags.session : flags.threadId,
+      session: typeof flags.session === "string" ? flags.session : flags.threadId,
       noSession: flags.session === false,
       statements: await statementsFrom(project, flags),
       pick:
@@ -127,7 +126,7 @@ export const command: Command<Flags> = {
 
     const isPrinted = outcome === "preview";
     if (!isPrinted) {
-      const report = describeExport(handoff.bundle, LEADS[outcome]);
+      const report = describeExport(handoff.bundle, outcome);
       if (flags.json) terminal.note(report);
       else terminal.print(report);
     }

@@ -1,14 +1,14 @@
 import { type ResumeOptions, resumeHandoff } from "../../api/resume.ts";
 import { agentLabel } from "../../core/agents.ts";
 import { HandoffError } from "../../core/errors.ts";
-import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
+import { type Command, EXIT, HANDOFF_OPERAND, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
 import { PROVIDER_NAMES, PROVIDER_OPTION } from "../provider-option.ts";
 
 export const command: Command<ResumeOptions & { in?: string; json?: boolean }> = {
   summary: "Take over: check, restore the work, and give the brief to an agent",
   description:
     "Fetches, compares the handoff with this workspace, and prints the brief with the findings on top. When another agent's session in this worktree is newer than the stored handoff, or a session is named, the brief is built straight from that session and nothing is written. A session that has read this brief continues the task. It exits with 3, and changes nothing, when another agent is still working here or the work does not apply.",
-  operands: [{ syntax: "[HANDOFF]", description: "a .yaml file, a branch, the start of an id, or a revision" }],
+  operands: [HANDOFF_OPERAND],
   options: [
     { ...PROVIDER_OPTION, description: "take over this agent's newest session" },
     { syntax: "--session <ID>", description: "take over this session" },

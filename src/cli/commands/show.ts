@@ -1,6 +1,6 @@
 import { FORMATS, type ShowOptions, showHandoff, showRemoteHandoff, VIEWS } from "../../api/show.ts";
 import { HandoffError } from "../../core/errors.ts";
-import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
+import { type Command, EXIT, HANDOFF_OPERAND, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
 import { FROM_OPTION, readingFrom } from "../from-option.ts";
 import type { Terminal } from "../terminal.ts";
 
@@ -10,7 +10,7 @@ export const command: Command<Flags> = {
   summary: "Read a handoff",
   description:
     "Renders a handoff. With none named, that is the newest of the current branch, else that of the only open task. It fetches first when nothing matches, or when its knowledge is over five minutes old.",
-  operands: [{ syntax: "[HANDOFF]", description: "a .yaml file, a branch, the start of an id, or a revision" }],
+  operands: [HANDOFF_OPERAND],
   options: [
     {
       syntax: "--view <VIEW>",

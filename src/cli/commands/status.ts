@@ -1,7 +1,7 @@
 import type { ChooseOptions } from "../../api/choose-handoff.ts";
 import { checkHandoff } from "../../api/status.ts";
 import { renderStatus } from "../../views/status.ts";
-import { type Command, EXIT, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
+import { type Command, EXIT, HANDOFF_OPERAND, JSON_OPTION, NO_FETCH_OPTION, REMOTE_OPTION } from "../command.ts";
 
 const NO_REPOSITORY = {
   id: null,
@@ -17,7 +17,7 @@ export const command: Command<ChooseOptions & { json?: boolean }> = {
   summary: "Compare a handoff with the workspace as it is now",
   description:
     "Says whether the working tree is the one that was handed off, how HEAD stands to the handoff's, which paths differ, whether each test result still holds, whether an agent is still working here, and whether the task has a newer handoff. It exits with 3 if the handoff is stale or an agent is at work.",
-  operands: [{ syntax: "[HANDOFF]", description: "a bundle file, a branch, an id or a revision" }],
+  operands: [HANDOFF_OPERAND],
   options: [REMOTE_OPTION, NO_FETCH_OPTION, JSON_OPTION],
   examples: [
     { command: "git handoff status", purpose: "Is this branch's handoff still true?" },

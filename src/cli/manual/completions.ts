@@ -74,22 +74,21 @@ if [[ $funcstack[1] == _git-handoff ]]; then _git-handoff "$@"; else compdef _gi
 function fish(catalog: Catalog): string {
   const lines = [...catalog].flatMap(([name, command]) => {
     const within = `complete -c git-handoff -n '__fish_seen_subcommand_from ${name}'`;
-    const value = (option: Option): string =>
-      option.choices
-        ? ` -x -a ${quote(option.choices.join(" "))}`
-        : takesFile(option)
-          ? " -r -F"
-          : takesValue(option)
-            ? " -x"
-            : "";
+
     return [
       `complete -c git-handoff -f -n __fish_use_subcommand -a ${name} -d ${quote(command.summary)}`,
       ...command.options.map(
-        (option) => `${within} -l ${flagOf(option).slice(2)}${value(option)} -d ${quote(option.description)}`,
+        (option) => `${within} -l ${flagOf(option).slice(2)}${fishValue(option)} -d ${quote(option.description)}`,
       ),
       ...(takesHandoff(command) ? [`${within} -a "(${BRANCHES})"`] : []),
     ];
   });
   const passOn = `(complete -C (string replace -r '^.*?handoff' git-handoff -- (commandline -cp)))`;
   return [...lines, `complete -c git -f -n '__fish_seen_subcommand_from handoff' -a "${passOn}"`].join("\n");
+}
+
+function fishValue(option: Option): string {
+  if (option.choices) return ` -x -a ${quote(option.choices.join(" "))}`;
+  if (takesFile(option)) return " -r -F";
+  return takesValue(option) ? " -x" : "";
 }

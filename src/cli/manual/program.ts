@@ -24,12 +24,8 @@ export const PROGRAM = {
   ],
 } as const;
 
-export function synopsisOf(name: string, { operands = [], options, passThrough }: Command): string {
-  const words = [
-    options.length > 0 && "[FLAGS]",
-    passThrough && name === "run" && "--",
-    ...operands.map(({ syntax }) => syntax),
-  ];
+export function synopsisOf(name: string, { operands = [], options }: Command): string {
+  const words = [options.length > 0 && "[FLAGS]", name === "run" && "--", ...operands.map(({ syntax }) => syntax)];
   return ["git handoff", name, ...words.filter(Boolean)].join(" ");
 }
 

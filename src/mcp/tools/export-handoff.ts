@@ -24,7 +24,6 @@ const STATEMENTS = {
   artifacts: listOf("Pull requests, tickets or files to refer to; they are named, never read"),
 } satisfies Record<HostSection, z.ZodType>;
 
-const LEADS = { stored: "Stored handoff", unchanged: "Nothing changed since handoff" };
 const REPORT_LENGTH = 4_000;
 
 export const exportHandoffTool = defineTool({
@@ -73,7 +72,7 @@ export const exportHandoffTool = defineTool({
     const { bundle } = handoff;
     const isKept = outcome === "stored" || outcome === "unchanged";
     const text = isKept
-      ? clipMiddle(describeExport(bundle, LEADS[outcome]), REPORT_LENGTH)
+      ? clipMiddle(describeExport(bundle, outcome), REPORT_LENGTH)
       : renderBrief(bundle, { stored: false });
     if (outcome === "stored") notices.push("It stays in this clone until the user runs `git handoff push`.");
     return { id: bundle.id, task: bundle.task.id, outcome, text, notices: [...(continued?.notices ?? []), ...notices] };

@@ -9,6 +9,7 @@ import {
   type Validity,
   validityOf,
 } from "../../core/validity.ts";
+import { commandOf } from "../command-of-run.ts";
 import type { Block, Item } from "../layout.ts";
 import { code, namePaths, plainOrCode, quote, tableRow } from "../markdown.ts";
 import { describeStoppingPoint } from "./stopping-point.ts";
@@ -43,7 +44,7 @@ export function checkFirstBlock(bundle: Bundle, live: LiveFindings | undefined):
         (run) =>
           `${commandOf(run)} failed when it last ran${run.edited_after.length > 0 ? ", and files changed afterwards" : ""}.`,
       ),
-    ...(doubt?.kind === "stale" && !claimed ? [`${capitalised(whyDoubt(doubt))}`] : []),
+    ...(doubt?.kind === "stale" && !claimed ? [capitalised(whyDoubt(doubt))] : []),
   ];
   return {
     heading: "## Check first",
@@ -65,10 +66,8 @@ export function testBlocks(bundle: Bundle, live: LiveFindings | undefined, statu
         tableRow([commandOf(test), resultOf(test), validityCell(test, bundle, live, statusHint)]),
   );
   const older = latest.length - shown.length;
-  const scope =
-    shown.length > 1
-      ? `The last run of each command, newest last${older > 0 ? `; ${plural(older, "older command")} not shown` : ""}.\n\n`
-      : "";
+  const notShown = older > 0 ? `; ${plural(older, "older command")} not shown` : "";
+  const scope = shown.length > 1 ? `The last run of each command, newest last${notShown}.\n\n` : "";
   const details = failures
     .filter(({ summary }) => summary.includes("\n"))
     .slice(-2)
@@ -118,22 +117,15 @@ function whyDoubt(doubt: Doubt): string {
   if (doubt.kind === "no-run") return "no test run was recorded.";
   const { run } = doubt;
   if (doubt.kind === "failed") return `${commandOf(run)} failed when it last ran.`;
-  const cause =
-    doubt.kind === "unknown"
-      ? "the result of the last run is unknown"
-      : run.edited_after.length > 0
-        ? `${changedPaths(run)} changed after the last run`
-        : "the tree changed during the last run";
-  return `${cause}. Run ${commandOf({ ...run, command: run.check ?? run.command })}.`;
+
+  const rerun = `Run ${commandOf({ ...run, command: run.check ?? run.command })}.`;
+  if (doubt.kind === "unknown") return `the result of the last run is unknown. ${rerun}`;
+  if (run.edited_after.length === 0) return `the tree changed during the last run. ${rerun}`;
+  return `${changedPaths(run)} changed after the last run. ${rerun}`;
 }
 
 function capitalised(sentence: string): string {
   return sentence.replace(/^[a-z]/, (first) => first.toUpperCase());
-}
-
-function commandOf({ command, check, cwd }: TestRun): string {
-  const shown = command.length > 120 && check ? check : command;
-  return code(shown, 160) + (cwd === "." || /\bcd /.test(shown) ? "" : ` in ${code(cwd, 80)}`);
 }
 
 function changedPaths({ edited_after, more_edited }: TestRun): string {

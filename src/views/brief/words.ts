@@ -3,20 +3,33 @@ import { clipMiddle, clipStart } from "../../core/clip.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import type { Block, Item } from "../layout.ts";
 import { quote } from "../markdown.ts";
+import { speakerName } from "../speaker.ts";
 
 /** Past these, a message is a pasted log, and the question before it is a report. */
 const LENGTHS = { earlier: { words: 1600, question: 300 }, latest: { words: 4000, question: 800 } };
 /** With fewer of the user's words than this, their constraints are in plain sight already. */
 const FEW_WORDS = 1500;
+const PLAN_LEADS = new Map([
+  ["approved_plan", "A plan that the user approved, "],
+  ["proposed_plan", "A plan that the user has not approved, "],
+]);
+const OCCASIONS = new Map([
+  ["refusal", "Refusing a tool call"],
+  ["mid_turn", "While the agent worked"],
+]);
 
 export function objectiveBlock({ objective }: Bundle): Block {
-  const source =
-    objective?.via === "approved_plan"
-      ? " (a plan that an agent wrote and the user approved)"
-      : objective?.by === "user"
-        ? ""
-        : ` (${speaker(objective)})`;
-  return { heading: `## Objective${source}`, items: objective ? [quoted(objective)] : [], priority: 1, share: 0.22 };
+  return {
+    heading: `## Objective${originOf(objective)}`,
+    items: objective ? [quoted(objective)] : [],
+    priority: 1,
+    share: 0.22,
+  };
+}
+
+function originOf(objective: Statement | null): string {
+  if (objective?.via === "approved_plan") return " (a plan that an agent wrote and the user approved)";
+  return objective?.by === "user" ? "" : ` (${speaker(objective)})`;
 }
 
 export function constraintsBlock({ constraints, objective, instructions }: Bundle): Block {
@@ -85,12 +98,7 @@ function quoted({ text }: Statement, most = Number.POSITIVE_INFINITY): Item {
 }
 
 function labelled(statement: Statement): Item {
-  const kind =
-    statement.via === "approved_plan"
-      ? "A plan that the user approved, "
-      : statement.via === "proposed_plan"
-        ? "A plan that the user has not approved, "
-        : "Said ";
+  const kind = PLAN_LEADS.get(statement.via ?? "") ?? "Said ";
   return (keep) => `${kind}${speaker(statement)}:\n${quoted(statement)(keep)}`;
 }
 
@@ -102,15 +110,8 @@ function exchange(statement: Statement, most: { words: number; question: number 
     const words = quoted(statement, most.words)(keep);
     if (by !== "user") return labelled(statement)(keep);
     if (question === undefined) {
-      const lead =
-        via === "refusal"
-          ? `Refusing a tool call${when}:\n`
-          : via === "mid_turn"
-            ? `While the agent worked${when}:\n`
-            : from
-              ? `Earlier${when}:\n`
-              : "";
-      return lead + words;
+      const occasion = OCCASIONS.get(via ?? "") ?? (from && "Earlier");
+      return occasion ? `${occasion}${when}:\n${words}` : words;
     }
     const [context, lead] =
       via === "refusal"
@@ -121,11 +122,6 @@ function exchange(statement: Statement, most: { words: number; question: number 
 }
 
 function speaker(statement: Statement | null): string {
-  const who =
-    statement?.by === "user" || statement?.by === "agent"
-      ? `by the ${statement.by}`
-      : statement?.by === "host"
-        ? "by the exporter"
-        : "by someone unknown";
+  const who = `by ${speakerName(statement?.by)}`;
   return statement?.from ? `${who}, in handoff ${shortId(statement.from)}` : who;
 }

@@ -1,6 +1,7 @@
-import type { Bundle, ChangedFile } from "../../core/bundle.ts";
+import type { Bundle, ChangedFile, Command } from "../../core/bundle.ts";
 import { clipMiddle } from "../../core/clip.ts";
-import { oneLine, plural, shortId } from "../../core/text.ts";
+import { oneLine, plural, shortHash, shortId } from "../../core/text.ts";
+import { uncommittedCount } from "../../core/uncommitted.ts";
 import { commandHint, type Whence } from "../command-hint.ts";
 import type { Block, Item } from "../layout.ts";
 import { code, namePaths, quote } from "../markdown.ts";
@@ -52,7 +53,7 @@ export function commitsBlock({ commits }: Bundle): Block {
   const items = commits.map(
     ({ id, subject }): Item =>
       () =>
-        quote(`- ${id.slice(0, 7)} ${oneLine(subject, 120)}`),
+        quote(`- ${shortHash(id)} ${oneLine(subject, 120)}`),
   );
   return {
     heading: "## Commits made in the session",
@@ -68,11 +69,11 @@ export function commitsBlock({ commits }: Bundle): Block {
 export function lastCommandsBlock({ commands, last_message, source }: Bundle): Block {
   const since =
     source?.stop.reason === "completed" ? [] : commands.filter(({ seq }) => (seq ?? 0) > (last_message?.seq ?? 0));
-  const items = since.slice(-LAST_COMMANDS).map(({ command, exit_code, ended }): Item => {
-    const result =
-      ended === "refused" || ended === "interrupted" ? ended : exit_code === null ? "no result" : `exit ${exit_code}`;
-    return () => `- ${code(command, 160)} (${result})`;
-  });
+  const items = since.slice(-LAST_COMMANDS).map(
+    (ran): Item =>
+      () =>
+        `- ${code(ran.command, 160)} (${endOf(ran)})`,
+  );
   return {
     heading: last_message ? "## Commands after that message" : "## The last commands",
     items,
@@ -83,13 +84,18 @@ export function lastCommandsBlock({ commands, last_message, source }: Bundle): B
   };
 }
 
+function endOf({ exit_code, ended }: Command): string {
+  if (ended === "refused" || ended === "interrupted") return ended;
+  return exit_code === null ? "no result" : `exit ${exit_code}`;
+}
+
 /** Whether the reader can get the uncommitted work. */
 export function describeCarriedWork(bundle: Bundle, whence: Whence): string | undefined {
-  const { git, changes } = bundle.workspace;
-  if (!changes)
-    return git?.dirty.length || bundle.completeness.omitted.dirty
-      ? "The uncommitted changes are not in this handoff: they stayed in the worktree where it was made."
-      : undefined;
+  const { changes } = bundle.workspace;
+  if (!changes) {
+    if (uncommittedCount(bundle) === 0) return undefined;
+    return "The uncommitted changes are not in this handoff: they stayed in the worktree where it was made.";
+  }
   const what = changes.from
     ? `the work as it was at handoff ${shortId(changes.from)}`
     : "the unpushed and uncommitted work";

@@ -1,5 +1,7 @@
 import type { TestRun } from "../../core/bundle.ts";
+import { shortHash } from "../../core/text.ts";
 import { latestRuns, standingFailures, type Validity, validityOf } from "../../core/validity.ts";
+import { commandOf } from "../command-of-run.ts";
 import { code } from "../markdown.ts";
 import { nameFewPaths } from "./prose.ts";
 import type { RequiredCheck, Review, Subject } from "./review.ts";
@@ -34,14 +36,13 @@ const REQUIRED_STATES: Record<RequiredCheck["state"], string> = {
 export function latestChecks(review: Review): Check[] {
   const { tests } = review.bundle;
   const runs = new Set([...standingFailures(tests).toReversed(), ...latestRuns(tests).toReversed()]);
-  return [...runs].map((run) => judgeCheck(run, review));
+  return [...runs].map((run) => checkUnderReview(run, review));
 }
 
-export function judgeCheck(run: TestRun, { bundle, subject }: Pick<Review, "bundle" | "subject">): Check {
+export function checkUnderReview(run: TestRun, { bundle, subject }: Pick<Review, "bundle" | "subject">): Check {
   const hasMoved = movedSinceHandoff({ bundle, subject });
   const validity = validityOf(run, subject.tree, hasMoved);
-  const shown = run.command.length > 120 && run.check ? run.check : run.command;
-  const command = code(shown, 160) + (run.cwd === "." || /\bcd /.test(shown) ? "" : ` in ${code(run.cwd, 80)}`);
+  const command = commandOf(run);
   return { run, validity, ...verdictOf(run, validity), command, tree: describeTree(run, validity, subject, hasMoved) };
 }
 
@@ -58,7 +59,7 @@ export function subjectName({ uncommitted }: Subject): string {
 }
 
 export function shortObject(id: string): string {
-  return code(id.slice(0, 7));
+  return code(shortHash(id));
 }
 
 /** What to say where there is no run to show. */

@@ -1,6 +1,7 @@
 import type { Bundle, Statement } from "../../core/bundle.ts";
 import { shortId } from "../../core/text.ts";
 import { code } from "../markdown.ts";
+import { speakerName } from "../speaker.ts";
 
 /** Someone's words, with a line of Markdown that says whose they are where that is not obvious. */
 export interface Quotation {
@@ -61,9 +62,8 @@ export function claimsOf(bundle: Bundle): Claims[] {
 }
 
 export function quotationOf({ text, by, via, from, in_reply_to }: Statement, usual: "user" | "agent"): Quotation {
-  const speaker = by === "host" ? "the exporter" : by === "user" || by === "agent" ? `the ${by}` : "someone unknown";
   const facts = [
-    by !== usual && `from ${speaker}`,
+    by !== usual && `from ${speakerName(by)}`,
     via && OCCASIONS.get(via),
     from && `in handoff ${code(shortId(from))}`,
   ];

@@ -1,6 +1,6 @@
 import { agentLabel } from "../../core/agents.ts";
-import type { Bundle } from "../../core/bundle.ts";
 import { plural, shortId } from "../../core/text.ts";
+import { uncommittedCount } from "../../core/uncommitted.ts";
 import { standingFailures } from "../../core/validity.ts";
 import { describeGaps } from "../left-out.ts";
 import { code } from "../markdown.ts";
@@ -116,10 +116,6 @@ export function gapsOf({ bundle }: Review): string[] {
     ...describeGaps({ ...bundle, completeness: { ...completeness, notes: [] } }),
     ...completeness.notes.slice(0, 5).map((note) => `Noted at export: ${prose(note)}`),
   ];
-}
-
-export function uncommittedCount({ workspace, completeness }: Bundle): number {
-  return (workspace.git?.dirty.length ?? 0) + (completeness.omitted.dirty ?? 0);
 }
 
 function warningOf(kind: string, text: string): string {

@@ -1,6 +1,6 @@
 import type { ChangedFile, Statement, TestRun } from "../../core/bundle.ts";
 import { checkOf, latestRuns } from "../../core/validity.ts";
-import { type Check, judgeCheck } from "./checks.ts";
+import { type Check, checkUnderReview } from "./checks.ts";
 import type { Review } from "./review.ts";
 import { requestsOf } from "./statements.ts";
 
@@ -24,7 +24,7 @@ export function timelineOf(review: Review): Moment[] {
   const edits = bundle.files.map((file): [Placed, Moment] => [file, { kind: "edits", at: file.at, files: [file] }]);
   const runs = bundle.tests.map((run): [Placed, Moment] => [
     run,
-    { kind: "run", at: run.at, check: judgeCheck(run, review), isLatest: latest.has(run), times: 1 },
+    { kind: "run", at: run.at, check: checkUnderReview(run, review), isLatest: latest.has(run), times: 1 },
   ]);
   const merged = merge(
     merge(

@@ -8,15 +8,10 @@ import type { Repository } from "../git/repository.ts";
 import { withScratch } from "../git/scratch.ts";
 import { readStatus, type StatusEntry } from "../git/status.ts";
 import { MODE } from "../git/trees.ts";
-import { snapshotIn, takeSnapshot } from "./snapshot.ts";
+import { snapshotIn } from "./snapshot.ts";
 
 /** Beyond these, git hashes faster than it starts. */
 const HASHED_HERE = { files: 200, bytes: MIB };
-
-/** The id of the tree that `git add -A` would give. Nothing in the repository changes. */
-export async function fingerprint(repository: Repository): Promise<string> {
-  return (await takeSnapshot(repository)).fingerprint;
-}
 
 /** Whether HEAD and the working tree are still as captured. It usually takes one git process. */
 export async function heldStill(repository: Repository, state: GitState): Promise<boolean> {

@@ -1,24 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { systemCodeOf } from "../core/errors.ts";
 
 interface ProcessFacts {
   command: string[];
   parent: number;
-  hasEnded: boolean;
 }
 
 const MOST_ANCESTORS = 12;
-
-export function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    return systemCodeOf(error) === "EPERM";
-  }
-  // In a container, nobody may ever collect a process that has ended.
-  return !fromProc(pid)?.hasEnded;
-}
 
 /** The nearest process above this one whose command line matches; null if the system shows none. */
 export function findAncestor(matches: (command: readonly string[]) => boolean): number | null {
@@ -36,8 +24,8 @@ function fromProc(pid: number): ProcessFacts | null {
   try {
     const read = (name: string): string => readFileSync(`/proc/${pid}/${name}`, "utf8");
     const stat = read("stat");
-    const [state, parent] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { command: read("cmdline").split("\0"), parent: Number(parent), hasEnded: state === "Z" };
+    const [, parent] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return { command: read("cmdline").split("\0"), parent: Number(parent) };
   } catch {
     return null;
   }
@@ -53,5 +41,5 @@ function fromPs(pid: number): ProcessFacts | null {
   const command = line.startsWith(`${program} `)
     ? [program, ...line.slice(program.length + 1).split(" ")]
     : line.split(" ");
-  return { command, parent: Number(ask("ppid")), hasEnded: false };
+  return { command, parent: Number(ask("ppid")) };
 }
