@@ -19,7 +19,7 @@ import { readStatus } from "../git/status.ts";
 import { unfinishedCommand } from "../git/unfinished.ts";
 import { type Project, requireRepository } from "./project.ts";
 
-export interface ApplyOptions {
+interface ApplyOptions {
   /** Go to the handoff's branch first, which takes a clean tree. Otherwise the work lands on the current one. */
   switchBranch: boolean;
   remote?: string | undefined;

@@ -6,7 +6,7 @@ import { git } from "../git/run.ts";
 import type { GitPlace } from "../git/spawn.ts";
 
 /** Two machines and their remote, in a temporary folder. */
-export interface DemoWorld {
+interface DemoWorld {
   /** Where Codex has just hit its limit, with its work uncommitted. */
   sender: GitPlace;
   /** Makes a plain clone, under a home that has never seen an agent. */

@@ -14,7 +14,7 @@ import { checkRemote } from "./doctor/remote.ts";
 import { checkNotes, checkStore } from "./doctor/store.ts";
 import type { Project } from "./project.ts";
 
-export interface DoctorOptions {
+interface DoctorOptions {
   installation: Installation;
   remote?: string | undefined;
   /** False keeps it off the network. */

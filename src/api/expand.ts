@@ -16,14 +16,14 @@ import { findSession } from "./sessions/pick.ts";
 import { providerNamed } from "./sessions/scan.ts";
 import { type Scope, scopeOf } from "./sessions/scope.ts";
 
-export interface ExpandOptions extends ChooseOptions {
+interface ExpandOptions extends ChooseOptions {
   /** The `ref` of an entry of the bundle. */
   ref: string;
   /** Whether a command's output is given too. The default is true. */
   withOutput?: boolean | undefined;
 }
 
-export interface Expansion {
+interface Expansion {
   handoff: string;
   ref: string;
   entries: Excerpt[];

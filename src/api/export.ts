@@ -20,7 +20,7 @@ export interface ExportOptions extends SourceChoice, BuildOptions {
   output?: string | undefined;
 }
 
-export interface Exported {
+interface Exported {
   handoff: Handoff;
   /** `unchanged`: an earlier handoff says the same, and is returned. `preview`: a dry run, or there is no repository. */
   outcome: "stored" | "unchanged" | "written" | "preview";

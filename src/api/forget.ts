@@ -23,7 +23,7 @@ export interface ForgetOptions extends ForgetTarget {
   confirm?: ((question: string) => Promise<boolean>) | undefined;
 }
 
-export interface ForgetResult extends ForgetReport {
+interface ForgetResult extends ForgetReport {
   notices: string[];
 }
 

@@ -16,7 +16,7 @@ import { openStore } from "../store/store.ts";
 import { installAgentHooks, removeAgentHooks } from "./agent-hooks/install.ts";
 import { type Project, requireRepository } from "./project.ts";
 
-export interface InitOptions {
+interface InitOptions {
   installation: Installation;
   /** Left out, the agents that are on this machine. */
   agents?: readonly string[] | undefined;
@@ -25,7 +25,7 @@ export interface InitOptions {
   remote?: string | undefined;
 }
 
-export interface InitResult extends InstallReport {
+interface InitResult extends InstallReport {
   /** The top of the worktree. */
   root: string;
 }

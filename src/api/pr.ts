@@ -11,7 +11,7 @@ import { openHost } from "./pr/host.ts";
 import { prepareReview } from "./pr/prepare.ts";
 import { type Project, requireRepository } from "./project.ts";
 
-export interface PullRequestOptions {
+interface PullRequestOptions {
   /** Left out, it is the pull request of this branch, or of this CI job. */
   number?: number | undefined;
   remote?: string | undefined;

@@ -13,7 +13,7 @@ import { type Project, requireRepository } from "./project.ts";
 import { missingWork } from "./push/missing-work.ts";
 import { selectByIds, selectNewest } from "./push/select.ts";
 
-export interface PushOptions {
+interface PushOptions {
   /** Id prefixes. Without any: for each task on this branch, the newest handoff made in this clone. */
   ids?: readonly string[] | undefined;
   remote?: string | undefined;
@@ -24,7 +24,7 @@ export interface PushOptions {
   notify?: ((line: string) => void) | undefined;
 }
 
-export interface PushResult extends PushReport {
+interface PushResult extends PushReport {
   notices: string[];
 }
 

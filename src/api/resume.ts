@@ -25,7 +25,7 @@ export interface ResumeOptions extends SubjectChoice {
   force?: boolean | undefined;
 }
 
-export interface Resumed {
+interface Resumed {
   handoff: Handoff;
   /** It starts with the marker by which a session that reads it continues the task. */
   brief: string;

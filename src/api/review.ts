@@ -8,7 +8,7 @@ import type { Project } from "./project.ts";
 import { type ChoiceWithChain, chainOf } from "./review/chain.ts";
 import { examineWork, recordedSubject } from "./review/subject.ts";
 
-export interface ReviewOptions {
+interface ReviewOptions {
   format: "md" | "html";
   /** For Markdown. The page folds what is long, and cuts nothing. */
   maxBytes?: number | undefined;

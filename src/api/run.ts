@@ -14,7 +14,7 @@ import { openProject, type Project, requireRepository } from "./project.ts";
 import { redactorFor } from "./redactor.ts";
 import { callingSessions } from "./sessions/scan.ts";
 
-export interface RunResult {
+interface RunResult {
   /** The command's exit status, as a shell reports it. */
   status: number;
   /** Null if the run could not be recorded; a notice then says why. */

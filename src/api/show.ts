@@ -18,7 +18,7 @@ export interface ShowOptions extends ChooseOptions {
   maxBytes?: number | undefined;
 }
 
-export interface Shown {
+interface Shown {
   handoff: Handoff;
   text: string;
   notices: string[];

@@ -18,7 +18,7 @@ import { type ChooseOptions, chooseHandoff } from "./choose-handoff.ts";
 import type { Project } from "./project.ts";
 import { findWriters } from "./writers.ts";
 
-export interface CheckResult {
+interface CheckResult {
   handoff: Handoff;
   status: Status;
   /** The absolute path of the handoff's file, if it came from one. */

@@ -17,14 +17,14 @@ import { screenPatches } from "./left-out.ts";
 import { digestOfPatch } from "./restore/carried-tree.ts";
 import { requireWorktree, snapshotIn } from "./snapshot.ts";
 
-export interface CarryOptions {
+interface CarryOptions {
   settings: Settings;
   redactor: Redactor;
   /** The remote that the receiver has; null for any. */
   remote: string | null;
 }
 
-export interface Carried {
+interface Carried {
   /** It may be empty, as when every file was left out. */
   patch: Buffer;
   changes: Changes;

@@ -18,7 +18,7 @@ const QUOTABLE: readonly ErrorCode[] = [
   "remote-unreachable",
 ];
 
-export interface HookError {
+interface HookError {
   at: string;
   event: string;
   code: string;

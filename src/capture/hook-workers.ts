@@ -7,7 +7,7 @@ import { isProcessAlive } from "../providers/records/processes.ts";
 // A hook hands its work to a process and returns. It leaves a file with that process's id for a name, so that a
 // command which comes right after the hook can wait for the result.
 
-export type Work = "saving" | "publishing";
+type Work = "saving" | "publishing";
 
 /** After this, the id of a worker that was killed may be another process's. A push may first run a whole test suite. */
 const LIFETIME_MS: Readonly<Record<Work, number>> = { saving: 60_000, publishing: 60 * 60_000 };

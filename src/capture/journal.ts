@@ -20,7 +20,7 @@ const ABANDONED_AFTER_MS = 60_000;
 /** `<end time>-<start of the fingerprint>-<random>`: a reader can tell from the name whether to open the file. */
 const RUN_FILE = /^(\d{15})-([0-9a-f]*)-[0-9a-f]+\.json$/;
 
-export interface FinishedRun extends Pick<TestRun, "command" | "check" | "cwd" | "outcome" | "exit_code" | "summary"> {
+interface FinishedRun extends Pick<TestRun, "command" | "check" | "cwd" | "outcome" | "exit_code" | "summary"> {
   started_at: string;
   /** When it ended. */
   at: string;

@@ -5,7 +5,7 @@ import { mergeBase, patchIdOf, resolveNames } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 
 /** Where HEAD comes from. */
-export interface Lineage extends Pick<GitState, "repository" | "head" | "base" | "patch_id"> {
+interface Lineage extends Pick<GitState, "repository" | "head" | "base" | "patch_id"> {
   headTree: string | null;
 }
 

@@ -3,7 +3,7 @@ import type { Repository } from "../git/repository.ts";
 import { type Differences, findDifferences } from "./differences.ts";
 import { type JournalEntry, readJournal, worktreeKey } from "./journal.ts";
 
-export type ObservedRun = TestRun & { at: string; started_at: string };
+type ObservedRun = TestRun & { at: string; started_at: string };
 
 /**
  * The recorded runs that belong in a handoff, oldest first: this worktree's since the task began, and any run of the

@@ -4,7 +4,7 @@ const HEAD_BYTES = 64 * KIB;
 const TAIL_BYTES = 192 * KIB;
 const NEWLINE = 0x0a;
 
-export interface OutputEnds {
+interface OutputEnds {
   add(chunk: Buffer): void;
   text(): string;
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import type { Context } from "../core/context.ts";
 
-export interface Pipe {
+interface Pipe {
   reader: Readable;
   /** The descriptor to hand to a child, and then to close. */
   writer: number;

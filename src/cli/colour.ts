@@ -1,6 +1,6 @@
 const STYLES = { bold: 1, red: 31, green: 32, yellow: 33 };
 
-export type Paint = (style: keyof typeof STYLES, text: string) => string;
+type Paint = (style: keyof typeof STYLES, text: string) => string;
 
 export const paint: Paint = (style, text) => `\x1b[${STYLES[style]}m${text}\x1b[m`;
 export const leavePlain: Paint = (_style, text) => text;

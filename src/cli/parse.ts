@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { HandoffError } from "../core/errors.ts";
 import { type Command, flagOf, type Option, takesValue } from "./command.ts";
 
-export type Parsed = "help" | { operands: string[]; flags: Record<string, unknown> };
+type Parsed = "help" | { operands: string[]; flags: Record<string, unknown> };
 
 /** Node's own parser splits the words: it is there already, and a library would add a third to the start-up time. */
 export async function parseArguments(

@@ -9,7 +9,7 @@ import { loadRepositoryConfig } from "./repository-config.ts";
 import type { Config } from "./schema.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 
-export interface LoadedSettings {
+interface LoadedSettings {
   settings: Settings;
   /** What the repository asked for that does not take effect. */
   notices: string[];

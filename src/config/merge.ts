@@ -2,7 +2,7 @@ import { normalizePath } from "../core/paths.ts";
 import type { Config } from "./schema.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 
-export interface Sources {
+interface Sources {
   repository: Config;
   /** The user's config.yaml. */
   user: Config;

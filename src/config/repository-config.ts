@@ -6,7 +6,7 @@ import type { RepositoryConfig } from "./parse-config.ts";
 import { holdsConfig, isManifest, REPOSITORY_CONFIG_FILES, SCRIPT_CONFIG_FILES } from "./places.ts";
 import { readConfigFile } from "./read-file.ts";
 
-export interface FoundConfig extends RepositoryConfig {
+interface FoundConfig extends RepositoryConfig {
   /** The file's path in the repository; null if there is none. */
   name: string | null;
 }

@@ -1,4 +1,4 @@
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
+type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
 /** Windows tools save UTF-16, with or without a byte order mark. Without one, a NUL beside the first letter tells. */
 export function detectEncoding([first, second]: Uint8Array): Encoding {

@@ -25,5 +25,4 @@ export const OMITTABLE_SECTIONS = [
   "dirty",
 ] as const;
 
-export type StatementSection = (typeof STATEMENT_SECTIONS)[number];
 export type Section = (typeof OMITTABLE_SECTIONS)[number];

@@ -4,7 +4,7 @@ import { asInteger, asObject, parseJson } from "../core/json.ts";
 import { isRepositoryPath, sameRepository } from "./address.ts";
 
 /** What a CI job is told about its checkout, which is detached and often a trial merge. */
-export interface Job {
+interface Job {
   pull: { repository: string; number: number } | null;
   branch: string | null;
 }

@@ -10,7 +10,7 @@ export interface Client extends Connection {
   headers: Record<string, string>;
 }
 
-export interface Call {
+interface Call {
   method?: Request["method"];
   /** From the API's root, or a whole URL on the same origin. */
   path: string;

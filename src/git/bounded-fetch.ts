@@ -5,7 +5,7 @@ import type { GitResult } from "./run.ts";
 import { runStoppable } from "./run-stoppable.ts";
 import type { GitPlace } from "./spawn.ts";
 
-export interface FetchBounds {
+interface FetchBounds {
   /** The folder that receives the objects. */
   objects: string;
   maxBytes: number;

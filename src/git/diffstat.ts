@@ -1,7 +1,7 @@
 import { tryGit } from "./run.ts";
 import type { GitPlace } from "./spawn.ts";
 
-export interface FileStat {
+interface FileStat {
   path: string;
   /** The old path of a renamed file. */
   from: string | null;

@@ -7,7 +7,7 @@ import { writeFailure } from "./write-failure.ts";
 /** A file with its content, or with the id of a blob that the repository has. */
 export type NewFile = { path: string; content: string | Buffer } | { path: string; blob: string };
 
-export interface NewCommit {
+interface NewCommit {
   /** The tree to start from, where it is not the parent's. */
   tree?: string | undefined;
   subject: string;
@@ -16,7 +16,7 @@ export interface NewCommit {
 }
 
 /** Commits, each on top of the one before. */
-export interface NewHistory {
+interface NewHistory {
   parent: string | null;
   commits: readonly NewCommit[];
 }

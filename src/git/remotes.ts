@@ -9,7 +9,7 @@ export interface Remote {
   readonly url: string;
 }
 
-export interface Remotes {
+interface Remotes {
   readonly all: readonly Remote[];
   /** Where `git push` would send this branch, else `origin`, else the only remote. */
   readonly usual: Remote | null;

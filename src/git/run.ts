@@ -2,7 +2,7 @@ import type { Environment } from "../core/context.ts";
 import { HandoffError, reasonOf, systemCodeOf } from "../core/errors.ts";
 import { type GitPlace, spawnGit } from "./spawn.ts";
 
-export interface GitOptions {
+interface GitOptions {
   input?: string | Uint8Array;
   env?: Environment;
   /** Milliseconds after which git is stopped. */

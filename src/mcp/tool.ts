@@ -23,7 +23,7 @@ interface Definition<Input extends z.ZodRawShape, Output extends z.ZodRawShape> 
   ): Promise<z.output<z.ZodObject<Output>> & { notices: string[]; truncated?: boolean }>;
 }
 
-export interface Tool {
+interface Tool {
   listing: Listing;
   call(home: Home, args: unknown): Promise<CallToolResult>;
 }

@@ -8,7 +8,7 @@ import { byteLength } from "../core/text.ts";
 export const HOST_VIEWS = [...VIEWS, "bundle"] as const;
 export const VIEW_BYTES = { least: KIB, most: 64 * KIB } as const;
 
-export type HostView = (typeof HOST_VIEWS)[number];
+type HostView = (typeof HOST_VIEWS)[number];
 
 /** A Markdown view is cut to its budget. The bundle is whole or refused, since a part of it would not be valid. */
 export async function renderForHost(

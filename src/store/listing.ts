@@ -9,7 +9,7 @@ import { holdsText, touchesPath } from "./search.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** Every condition that is given has to hold. */
-export interface ListQuery {
+interface ListQuery {
   /** Every handoff, and not only each task's newest. `task` implies it. */
   all?: boolean | undefined;
   branch?: string | undefined;

@@ -6,7 +6,7 @@ import { indexPlace, type Key, nameOf } from "./layout.ts";
 import { listRows, newestRowFirst, type Row, walkRows } from "./rows.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-export interface Newest {
+interface Newest {
   /** The task's newest handoff among those that were asked for. */
   entry: Entry;
   /** The tips of the whole task, newest first. */

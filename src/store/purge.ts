@@ -15,7 +15,7 @@ import { findCopies, onlyLayer } from "./snapshot.ts";
 import { adoptTip, currentTip, layerToExtend, type Store } from "./store.ts";
 import { survey } from "./survey.ts";
 
-export interface Purge {
+interface Purge {
   ids: ReadonlySet<string>;
   /** Those that hooks must not export again. */
   sessions: readonly SessionName[];

@@ -11,7 +11,7 @@ import { NOTES_REF, trackingNotesRef, trackingRef } from "./ref-names.ts";
 import { treeOf } from "./snapshot.ts";
 import { adoptTip, currentTip, layerToExtend, type Store } from "./store.ts";
 
-export interface RemoteChange {
+interface RemoteChange {
   /** The commits to push, built on what the remote holds; null if there is nothing to do. Runs again after a lost race. */
   build(base: Base): Promise<Tips | null>;
   /** True if those commits replace the history. The push then holds only while the remote is still at `base`. */

@@ -5,7 +5,7 @@ import type { Row } from "./rows.ts";
 import { type Layer, loadTree } from "./snapshot.ts";
 import type { Store } from "./store.ts";
 
-export interface Survey {
+interface Survey {
   /** The paths of all files of the handoffs that go. */
   removed: string[];
   /** The handoffs that stay, by the commits that they are filed under. */

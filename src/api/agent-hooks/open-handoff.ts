@@ -8,7 +8,7 @@ import { newestPerTask, type Selection, selectByKey, selectByKeys } from "../../
 import { readOrSkip } from "../../store/read.ts";
 import type { Store } from "../../store/store.ts";
 
-export interface OpenHandoff {
+interface OpenHandoff {
   entry: Entry;
   /** Null for one that was fetched: a stranger's text is not even read until the user asks for it. */
   handoff: Handoff | null;

@@ -44,7 +44,7 @@ export interface HookOptions {
   carrier?: Stored | undefined;
 }
 
-export interface BuildSite {
+interface BuildSite {
   project: Project;
   scope: Scope;
   store: Store | null;
@@ -52,7 +52,7 @@ export interface BuildSite {
   building?: readonly string[];
 }
 
-export interface Built {
+interface Built {
   handoff: SealedHandoff;
   patch: Buffer | undefined;
   place: TaskPlace;

@@ -8,7 +8,7 @@ import { aliasOf, type Scope } from "../sessions/scope.ts";
 /** Each has to be read in full. */
 const MOST_CANDIDATES = 8;
 
-export interface Editor {
+interface Editor {
   read: ReadSource;
   /** When it last edited one of the paths, in milliseconds. */
   editedAt: number;

@@ -7,7 +7,7 @@ import type { Context } from "../../core/context.ts";
 import { openRepository, type Repository } from "../../git/repository.ts";
 import { openProject } from "../project.ts";
 
-export interface GitHookCall {
+interface GitHookCall {
   event: string;
   args: readonly string[];
   installation: Installation;

@@ -32,7 +32,7 @@ export async function ofOriginal(store: Store, commit: FiredCommit): Promise<Ent
   return (await isAncestor(store.repository, match.entry.head, commit.id)) ? [] : [match.entry];
 }
 
-export interface Displaced {
+interface Displaced {
   entry: Entry;
   handoff: Handoff;
   /** It saw paths of the commit while they were uncommitted, and so is about the same work. */

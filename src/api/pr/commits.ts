@@ -6,7 +6,7 @@ import { peekAtCommit, peekAtRef } from "../../git/peek.ts";
 import type { Scratch } from "../../git/scratch.ts";
 import { type Host, sourceFor } from "./host.ts";
 
-export interface PullCommits {
+interface PullCommits {
   /** The base branch as it is now. */
   baseTip: string;
   /** Null for histories that have nothing in common. */

@@ -18,7 +18,7 @@ import type { FoundPull } from "./find-pull.ts";
 import { type Host, remoteFor, sourceFor } from "./host.ts";
 
 /** The handoffs that can belong to a pull request. */
-export interface HeadStore {
+interface HeadStore {
   snapshot: Snapshot;
   /** True for one that the pull request's readers can fetch. */
   isPublished(entry: Entry): boolean;

@@ -13,7 +13,7 @@ import type { FoundPull } from "./find-pull.ts";
 import type { Host } from "./host.ts";
 import { judgeRequired, readPolicy } from "./required.ts";
 
-export interface Prepared {
+interface Prepared {
   /** Or why there is none. */
   review: Review | HandoffError;
   isPublished: boolean;

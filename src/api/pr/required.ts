@@ -10,7 +10,7 @@ import { readFileAt } from "../../git/file-at.ts";
 import type { GitPlace } from "../../git/spawn.ts";
 import type { RequiredCheck } from "../../views/review/review.ts";
 
-export interface Policy {
+interface Policy {
   required: string[];
   commands: string[];
 }

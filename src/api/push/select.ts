@@ -18,7 +18,7 @@ export const REVISITED = 10;
 /** Only the newest are worth telling: older ones would be repeated at every push. */
 const OBJECTIONS = 3;
 
-export interface Selected {
+interface Selected {
   entries: Entry[];
   notices: string[];
 }

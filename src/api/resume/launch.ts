@@ -13,7 +13,7 @@ import type { Provider } from "../../providers/provider.ts";
 import type { Project } from "../project.ts";
 import { providerNamed } from "../sessions/scan.ts";
 
-export interface Agent {
+interface Agent {
   provider: Provider;
   executable: string;
 }

@@ -19,7 +19,7 @@ export interface SessionChoice {
   pick?: ((candidates: Session[]) => Promise<Session>) | undefined;
 }
 
-export interface PickedSession {
+interface PickedSession {
   session: Session;
   /** Why this one, to follow its name in a sentence. */
   reason: string;

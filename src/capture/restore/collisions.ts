@@ -11,7 +11,7 @@ import {
   type Version,
 } from "../../git/trees.ts";
 
-export interface Survey {
+interface Survey {
   /** The changes that are still to be made. */
   pending: PathChange[];
   /** The user's files that are in the way. */

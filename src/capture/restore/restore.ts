@@ -13,13 +13,13 @@ import { listPaths, refusal } from "./refusal.ts";
 import { requireRoom } from "./room.ts";
 import { followRoute, movesHead, type Route, undoRoute } from "./route.ts";
 
-export interface Work {
+interface Work {
   /** The commit that it builds on; null for none. */
   anchor: string | null;
   carried: { changes: Changes; patch: Buffer } | null;
 }
 
-export interface Restored {
+interface Restored {
   /** The paths that this call changed. */
   changed: RawPath[];
   /** All the files that the work adds to the commit that is now checked out. */

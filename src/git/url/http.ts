@@ -7,7 +7,7 @@ const MAY_WANT_LOGIN = [401, 403, 404];
 
 export const LIST_REFS = "/info/refs?service=git-upload-pack";
 
-export interface HttpRequest {
+interface HttpRequest {
   /** What follows the repository's URL. */
   path: string;
   headers: Record<string, string>;

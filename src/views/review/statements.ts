@@ -11,7 +11,7 @@ export interface Quotation {
   question: string | null;
 }
 
-export interface Claims {
+interface Claims {
   heading: string;
   quotations: Quotation[];
 }
