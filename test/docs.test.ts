@@ -74,6 +74,22 @@ test("the format's page names every field of the schema", () => {
   expect([...fields].filter((field) => !new RegExp(`[\`.]${field}[\`:]`).test(read("docs/format.md")))).toEqual([]);
 });
 
+test("every link to a section finds its heading", () => {
+  const anchorsOf = (page: string) =>
+    [...read(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)#([^)\s]+)\)/g)]
+      .filter(([, target, anchor]) => !anchorsOf(target ? join(dirname(page), target) : page).includes(anchor))
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
 test("every link leads somewhere, and the README lists every page", () => {
   for (const page of pages) {
     const targets = [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, target]) =>

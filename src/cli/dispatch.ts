@@ -16,7 +16,7 @@ export async function runCommandLine(args: string[], terminal: Terminal): Promis
 }
 
 async function dispatch(args: string[], terminal: Terminal): Promise<number> {
-  // Flags may stand before the command's name as well as after it.
+  // Switches and --remote may stand before the command's name as well as after it.
   const position = args.findIndex((arg, index) => !arg.startsWith("-") && args[index - 1] !== "--remote");
   const name = args[position];
   if (name === "help") return help(terminal, args[position + 1]);

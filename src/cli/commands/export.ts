@@ -64,7 +64,7 @@ export const command: Command<Flags> = {
     {
       syntax: "--via <ROUTE>",
       description:
-        "read a Codex thread through `codex app-server`, which updates its own databases and shows less than the files",
+        "how to read a Codex thread; `codex app-server` updates its own databases and shows less than the files",
       choices: ["files", "app-server"],
     },
     { syntax: "--dry-run", description: "print the bundle and store nothing" },

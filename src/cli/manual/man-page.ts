@@ -20,6 +20,8 @@ export function manPage(catalog: Catalog): string {
     ...definitions(PROGRAM.exitStatuses),
     ".SH ENVIRONMENT",
     ...definitions(PROGRAM.variables),
+    ".SH FILES",
+    ...definitions(PROGRAM.files),
   ];
   return `${lines.join("\n")}\n`;
 }

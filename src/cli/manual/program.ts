@@ -19,8 +19,14 @@ export const PROGRAM = {
   ],
   variables: [
     ["HANDOFF=0", "turns every hook off"],
+    ["GIT_HANDOFF_TOKEN", "is sent to the host that --from names, if it asks for one"],
     ["NO_COLOR", "turns colour off, as git's color.ui does"],
     ["GIT_PAGER, PAGER", "choose the pager, as they do for git"],
+  ],
+  files: [
+    [".handoffrc", "the repository's settings, which can only tighten"],
+    ["~/.config/git-handoff/config.yaml", "your own settings; handoff.* in git's config wins over them"],
+    [".git/handoff/hooks.log", "the errors of hooks, which `git handoff doctor` shows"],
   ],
 } as const;
 

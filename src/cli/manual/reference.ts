@@ -11,7 +11,7 @@ export function commandReference(catalog: Catalog): string {
       ["command", "job"],
       [...catalog].map(([name, { summary }]) => [`[\`${name}\`](#${name})`, summary]),
     ),
-    'Results go to standard output, and everything else to standard error. With `--json`, a failure prints `{"error": {"code", "message", "hint"}}`. [How a `HANDOFF` is chosen](store.md) is the same for every command.',
+    'Results go to standard output, and everything else to standard error. With `--json`, a failure prints `{"error": {"code", "message", "hint"}}`. [How a `HANDOFF` is chosen](handoffs.md#choosing-a-handoff) is the same for every command.',
     table(["exit status", "meaning"], PROGRAM.exitStatuses),
     table(
       ["variable", "effect"],
