@@ -14,7 +14,7 @@ import {
   statementList,
 } from "./brief/words.ts";
 import { commitsBlock, describeCarriedWork, filesBlock, lastCommandsBlock, planBlock } from "./brief/work.ts";
-import { commandHint, type Whence } from "./command-hint.ts";
+import { commandHint, previewHint, type Whence } from "./command-hint.ts";
 import { type Block, layOut } from "./layout.ts";
 import { describeGaps } from "./left-out.ts";
 import { code } from "./markdown.ts";
@@ -45,7 +45,7 @@ export function renderBrief(
   const lines = [title, `${describeStop(bundle)} ${describePlace(bundle)}`, describeOrigin(bundle), carried, CAUTION];
   const full = lines.filter(Boolean).join("\n");
   const head = byteLength(full) <= maxBytes / 3 ? full : [title, describeStop(bundle), CAUTION].join("\n");
-  const fuller = stored ? commandHint("show", bundle, whence, "--format", "yaml") : "`git handoff export --dry-run`";
+  const fuller = stored ? commandHint("show", bundle, whence, "--format", "yaml") : previewHint(bundle);
   const cutNote = `This brief was cut to fit; ${fuller} has more.\n`;
   // Pasted into a prompt, a brief ends here, and what follows is the user's again.
   const end = `End of handoff ${id}.`;

@@ -1,3 +1,4 @@
+import type { Bundle } from "../core/bundle.ts";
 import { quoteWords } from "../core/shell-words.ts";
 import { shortId } from "../core/text.ts";
 import { code } from "./markdown.ts";
@@ -20,6 +21,12 @@ export function commandHint(
   const words = ["git", "handoff", verb, file ?? shortId(id), ...flags];
   if (verb === "show") return code(quoteWords(words) + fromFlag(url), 300);
   return code(quoteWords(words), 300) + (url === undefined ? "" : " in a clone");
+}
+
+/** For a handoff that is stored nowhere. Unless its session is named, an agent that runs this gets its own. */
+export function previewHint({ source }: Bundle): string {
+  const session = source ? ["--provider", source.provider, "--session", source.session_id] : [];
+  return code(quoteWords(["git", "handoff", "export", "--dry-run", ...session]), 300);
 }
 
 /** What `show` and `list` need at their end to read the same store again. */

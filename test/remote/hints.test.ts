@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { ClaudeSession } from "../support/claude-session.ts";
 import { type Sandbox, test } from "../support/sandbox.ts";
 
 const commandsIn = (text: string) => [...text.matchAll(/`(git (?:handoff|clone) [^`]+)`/g)].map(([, line]) => line);
@@ -44,4 +45,16 @@ test("a brief's status command judges that handoff, not the current branch's", a
     found.includes("status"),
   );
   expect((await ann.run("sh", ["-c", line])).stdout).toMatch(new RegExp(`^Handoff ${id}.*\nstale:`));
+});
+
+test("a brief that was built from a session points to more of that session, not of the newest", async ({ sandbox }) => {
+  const ann = await sandbox.shop();
+  const long = new ClaudeSession(ann);
+  for (let turn = 0; turn < 30; turn++) long.user(`Request ${turn}: ${"many words ".repeat(120)}`).say("Done.");
+  long.settle();
+  new ClaudeSession(ann).user("Something else").say("Done.").settle();
+
+  const brief = (await ann.handoff("resume", "--session", long.id)).stdout;
+  const [line] = commandsIn(brief.slice(brief.indexOf("This brief was cut")));
+  expect((await ann.run("sh", ["-c", line])).stdout).toContain("Request 29");
 });
