@@ -1,9 +1,17 @@
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
+import { collectWithin } from "../core/collect.ts";
 import type { Context } from "../core/context.ts";
-import { checkDocumentSize, decodeDocument } from "../core/decode-document.ts";
+import { decodeDocument, documentTooLarge } from "../core/decode-document.ts";
 import { HandoffError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { DOCUMENT } from "../core/limits.ts";
 import type { HostStatements } from "../core/summary/statements.ts";
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission was denied",
+};
 
 /** A host's summary in YAML, JSON or Markdown. The path `-` reads `stdin`, which is the process's own by default. */
 export async function readSummary(
@@ -19,27 +27,13 @@ export async function readSummary(
 }
 
 async function readBounded(stream: AsyncIterable<Uint8Array>, name: string): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of stream) {
-      size += chunk.length;
-      checkDocumentSize(size, name);
-      chunks.push(chunk);
-    }
-  } catch (cause) {
-    if (cause instanceof HandoffError) throw cause;
+  const bytes = await collectWithin(stream, DOCUMENT.bytes).catch((cause: unknown) => {
     const reason = REASONS[systemCodeOf(cause) ?? ""] ?? messageOf(cause);
     throw new HandoffError("invalid-summary", `Cannot read the summary ${name}: ${reason}.`, {
       hint: "Give --summary a YAML, JSON or Markdown file, or - for standard input.",
       cause,
     });
-  }
-  return Buffer.concat(chunks);
+  });
+  if (!bytes) throw documentTooLarge(name);
+  return bytes;
 }
-
-const REASONS: Readonly<Record<string, string>> = {
-  ENOENT: "there is no such file",
-  EISDIR: "it is a folder",
-  EACCES: "permission was denied",
-};

@@ -10,8 +10,11 @@ export interface DocumentSource {
 }
 
 export function checkDocumentSize(bytes: number, name: string): void {
-  if (bytes <= DOCUMENT.bytes) return;
-  throw new HandoffError("too-large", `${name} is larger than 1 MiB.`, {
+  if (bytes > DOCUMENT.bytes) throw documentTooLarge(name);
+}
+
+export function documentTooLarge(name: string): HandoffError {
+  return new HandoffError("too-large", `${name} is larger than 1 MiB.`, {
     hint: "Check that it is the right file, or shorten it.",
   });
 }

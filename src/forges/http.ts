@@ -1,3 +1,4 @@
+import { collectWithin } from "../core/collect.ts";
 import { HandoffError, reasonOf } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import { MIB } from "../core/limits.ts";
@@ -79,16 +80,9 @@ async function send({ method, url, headers, body, timeout }: Request): Promise<R
 }
 
 async function readText(response: Response, url: URL): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > REPLY_BYTES) {
-      throw new HandoffError("too-large", `${url.host} answered with more than ${REPLY_BYTES / MIB} MiB.`, {
-        hint: "Check that this is the forge's API. `git handoff show --view review` prints the text to post by hand.",
-      });
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  const bytes = await collectWithin(response.body, REPLY_BYTES);
+  if (bytes) return bytes.toString();
+  throw new HandoffError("too-large", `${url.host} answered with more than ${REPLY_BYTES / MIB} MiB.`, {
+    hint: "Check that this is the forge's API. `git handoff show --view review` prints the text to post by hand.",
+  });
 }

@@ -1,3 +1,4 @@
+import type { Environment } from "../core/context.ts";
 import { gitFailure, isGitMissing, tryGit } from "./run.ts";
 import type { GitPlace } from "./spawn.ts";
 
@@ -36,4 +37,15 @@ export async function readGitConfig(
 
 export async function userName(place: GitPlace): Promise<string | null> {
   return (await readGitConfig(place)).findLast(({ key }) => key === "user.name")?.value || null;
+}
+
+/** As `git -c`, for every command that runs in the environment. */
+export function withConfig(env: Environment, config: Record<string, string>): Environment {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const entries = Object.entries(config);
+  const variables = entries.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + entries.length) };
 }

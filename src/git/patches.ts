@@ -1,7 +1,8 @@
 import { HandoffError } from "../core/errors.ts";
+import { withConfig } from "./config.ts";
 import { type RawPath, splitRecords } from "./raw-path.ts";
 import { git, tryGit } from "./run.ts";
-import { type Scratch, withConfig, withEmptyIndex } from "./scratch.ts";
+import { type Scratch, withEmptyIndex } from "./scratch.ts";
 import type { GitPlace } from "./spawn.ts";
 import { MODE, type PathChange, parseSides, readTree, writeTree } from "./trees.ts";
 

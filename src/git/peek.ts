@@ -3,11 +3,12 @@ import { HandoffError } from "../core/errors.ts";
 import { MIB } from "../core/limits.ts";
 import { oneLine } from "../core/text.ts";
 import { fetchWithin } from "./bounded-fetch.ts";
+import { withConfig } from "./config.ts";
 import { hasCommit } from "./history.ts";
 import { tipInListing } from "./remote-branches.ts";
 import { withoutCredentials } from "./remotes.ts";
 import { type GitResult, tryGit } from "./run.ts";
-import { type Scratch, withConfig } from "./scratch.ts";
+import type { Scratch } from "./scratch.ts";
 import type { GitPlace } from "./spawn.ts";
 
 /** A repository to read from: a remote of this clone, or another URL. */

@@ -3,6 +3,7 @@ import { devNull, tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import type { Environment } from "../core/context.ts";
 import { HandoffError, reasonOf, systemCodeOf } from "../core/errors.ts";
+import { withConfig } from "./config.ts";
 import type { Repository } from "./repository.ts";
 
 /** The repository with a private index and object folder: git reads all that the user has, and writes only there. */
@@ -34,17 +35,6 @@ export async function withScratch<Result>(
 export function withEmptyIndex(scratch: Scratch): Scratch {
   const index = join(fs.mkdtempSync(join(scratch.folder, "index-")), "index");
   return { ...scratch, env: { ...scratch.env, GIT_INDEX_FILE: index } };
-}
-
-/** As `git -c`, for every command that runs in the environment. */
-export function withConfig(env: Environment, config: Record<string, string>): Environment {
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const entries = Object.entries(config);
-  const variables = entries.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + entries.length) };
 }
 
 function scratchEnvironment({ env, commonDir }: Repository, folder: string): Environment {

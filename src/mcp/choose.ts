@@ -4,11 +4,15 @@ import { listHandoffs } from "../api/list.ts";
 import type { Project } from "../api/project.ts";
 import { HandoffError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import type { Home } from "./home.ts";
+import type { ServedRepository } from "./served.ts";
 
 /** Chooses among what this clone holds: it reads no file and fetches nothing. */
-export async function chooseStored(home: Home, project: Project, selector: string | undefined): Promise<Choice> {
-  const staleness = await home.fetchNotices(project);
+export async function chooseStored(
+  served: ServedRepository,
+  project: Project,
+  selector: string | undefined,
+): Promise<Choice> {
+  const staleness = await served.fetchNotices(project);
   try {
     const stored = selector && looksLikeFile(selector) ? await newestOnBranch(project, selector) : selector;
     const choice = await chooseHandoff(project, { selector: stored, fetch: false });

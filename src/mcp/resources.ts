@@ -10,8 +10,8 @@ import { HandoffError } from "../core/errors.ts";
 import { disarmMarkers } from "../core/resume-marker.ts";
 import { inert, oneLine, shortId } from "../core/text.ts";
 import { chooseStored } from "./choose.ts";
-import type { Home } from "./home.ts";
 import { describeError } from "./output.ts";
+import type { ServedRepository } from "./served.ts";
 import { HOST_VIEWS, renderForHost } from "./views.ts";
 
 const LISTED = 50;
@@ -29,8 +29,8 @@ export const RESOURCE_TEMPLATES: ResourceTemplate[] = [
 ];
 
 /** The newest handoff of each of the latest tasks. */
-export async function listResources(home: Home): Promise<ListResourcesResult> {
-  const { handoffs } = await home
+export async function listResources(served: ServedRepository): Promise<ListResourcesResult> {
+  const { handoffs } = await served
     .visit((project) => listHandoffs(project, { limit: LISTED, fetch: false }))
     .catch(throwForProtocol);
   return {
@@ -46,8 +46,8 @@ export async function listResources(home: Home): Promise<ListResourcesResult> {
   };
 }
 
-export function readResource(home: Home, uri: string): Promise<ReadResourceResult> {
-  return home
+export function readResource(served: ServedRepository, uri: string): Promise<ReadResourceResult> {
+  return served
     .visit(async (project) => {
       const [, id, name = "continue"] = /^handoff:\/\/([0-9a-f]{4,16})(?:\/([a-z]+))?$/.exec(uri) ?? [];
       const view = HOST_VIEWS.find((known) => known === name);
@@ -56,7 +56,7 @@ export function readResource(home: Home, uri: string): Promise<ReadResourceResul
           hint: `Read handoff://ID or handoff://ID/VIEW, where VIEW is one of ${HOST_VIEWS.join(", ")}.`,
         });
       }
-      const text = disarmMarkers(inert(await renderForHost(project, await chooseStored(home, project, id), view)));
+      const text = disarmMarkers(inert(await renderForHost(project, await chooseStored(served, project, id), view)));
       return { contents: [{ uri, mimeType: view === "bundle" ? "application/yaml" : MARKDOWN, text }] };
     })
     .catch(throwForProtocol);

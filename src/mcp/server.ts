@@ -14,8 +14,8 @@ import type { FetchOptions } from "../api/auto-fetch.ts";
 import type { Context } from "../core/context.ts";
 import { oneLine } from "../core/text.ts";
 import { VERSION } from "../core/version.ts";
-import { openHome } from "./home.ts";
 import { listResources, RESOURCE_TEMPLATES, readResource } from "./resources.ts";
+import { serveRepository } from "./served.ts";
 import { checkHandoffTool } from "./tools/check-handoff.ts";
 import { expandHandoffTool } from "./tools/expand-handoff.ts";
 import { exportHandoffTool } from "./tools/export-handoff.ts";
@@ -41,7 +41,7 @@ export async function serveOnStdio(
   options: FetchOptions,
   log: (line: string) => void,
 ): Promise<void> {
-  const home = openHome(context, options);
+  const served = serveRepository(context, options);
   // The SDK's higher-level server answers bad arguments itself, with no code or hint and at any length.
   const server = new Server(
     { name: "git-handoff", version: VERSION },
@@ -50,13 +50,13 @@ export async function serveOnStdio(
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(({ listing }) => listing) }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
     const tool = TOOLS.find(({ listing }) => listing.name === params.name);
-    if (tool) return tool.call(home, params.arguments ?? {});
+    if (tool) return tool.call(served, params.arguments ?? {});
     const names = TOOLS.map(({ listing }) => listing.name).join(", ");
     throw new McpError(ErrorCode.InvalidParams, `There is no tool "${oneLine(params.name, 80)}". Use one of ${names}.`);
   });
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: RESOURCE_TEMPLATES }));
-  server.setRequestHandler(ListResourcesRequestSchema, () => listResources(home));
-  server.setRequestHandler(ReadResourceRequestSchema, ({ params }) => readResource(home, params.uri));
+  server.setRequestHandler(ListResourcesRequestSchema, () => listResources(served));
+  server.setRequestHandler(ReadResourceRequestSchema, ({ params }) => readResource(served, params.uri));
   server.onerror = ({ message }) => log(`warning: A message from the host was ignored: ${oneLine(message, 200)}`);
   // A host that has gone away can be told nothing more.
   process.stdout.on("error", () => process.stdin.destroy());

@@ -3,8 +3,8 @@ import * as z from "zod";
 import type { Project } from "../api/project.ts";
 import { HandoffError } from "../core/errors.ts";
 import { inertJson } from "../core/text.ts";
-import type { Home } from "./home.ts";
 import { boundAnswer, describeError } from "./output.ts";
+import type { ServedRepository } from "./served.ts";
 
 export const READS: ToolAnnotations = { readOnlyHint: true, idempotentHint: true, openWorldHint: false };
 
@@ -19,13 +19,13 @@ interface Definition<Input extends z.ZodRawShape, Output extends z.ZodRawShape> 
   run(
     project: Project,
     input: z.output<z.ZodObject<Input>>,
-    home: Home,
+    served: ServedRepository,
   ): Promise<z.output<z.ZodObject<Output>> & { notices: string[]; truncated?: boolean }>;
 }
 
 interface Tool {
   listing: Listing;
-  call(home: Home, args: unknown): Promise<CallToolResult>;
+  call(served: ServedRepository, args: unknown): Promise<CallToolResult>;
 }
 
 const IN_EVERY_ANSWER = {
@@ -42,12 +42,12 @@ export function defineTool<Input extends z.ZodRawShape, Output extends z.ZodRawS
   const output = z.object({ ...definition.output, ...IN_EVERY_ANSWER });
   return {
     listing: { name, title, description, annotations, inputSchema: jsonOf(input), outputSchema: jsonOf(output) },
-    async call(home, args) {
+    async call(served, args) {
       try {
         const parsed = input.safeParse(args);
         if (!parsed.success) throw badArguments(name, parsed.error, Object.keys(definition.input));
-        const result = await home.visit(async (project) => {
-          const { notices, ...rest } = await run(project, parsed.data, home);
+        const result = await served.visit(async (project) => {
+          const { notices, ...rest } = await run(project, parsed.data, served);
           return { truncated: false, ...rest, notices: [...(project.notices ?? []), ...notices] };
         });
         // Parsing drops whatever the schema does not name.

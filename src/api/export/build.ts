@@ -99,22 +99,21 @@ async function compose(
   site: BuildSite,
   read: ReadSource | null,
   capture: Capture,
-  place: TaskPlace,
+  given: TaskPlace,
   options: BuildOptions & HookOptions,
 ): Promise<Built> {
   const { project } = site;
   const { trigger = "manual", maxBytes = project.settings.maxBytes } = options;
   const { name, repository, roots, git, author, redactor, notes } = capture;
-  const parent = (await buildUnstored(site, place, notes)) ?? place.parent?.handoff.bundle;
+  const unstored = await buildUnstored(site, given, notes);
+  const place = unstored?.place ?? given;
+  const parent = unstored?.bundle ?? place.parent?.handoff.bundle;
   const carried =
     repository && git
       ? await carriedWork(site, { repository, git, redactor, parent: options.carrier ?? place.parent }, options)
       : undefined;
 
-  const since =
-    [parent?.objective?.at, parent?.created_at, read?.source.started_at]
-      .filter((time) => typeof time === "string")
-      .sort()[0] ?? null;
+  const since = taskStart(parent, read);
   const [observed, treeHeld] =
     repository && git
       ? await Promise.all([observedRuns(repository, { since, git }), heldStill(repository, git)])
@@ -153,13 +152,23 @@ async function compose(
   return { handoff: seal(draft, { redactor, maxBytes, omit }), patch: carried?.patch, place };
 }
 
+/** The earliest time at which the task is known to have been under way. */
+function taskStart(parent: Bundle | undefined, read: ReadSource | null): string | null {
+  const times = [parent?.objective?.at, parent?.created_at, read?.source.started_at];
+  return times.filter((time) => typeof time === "string").sort()[0] ?? null;
+}
+
 /** The stored handoff that says all that a new one says. */
 export function repeatedBy({ handoff, place }: Built): Handoff | undefined {
   return place.latest.find((earlier) => haveSameContent(earlier.handoff.bundle, handoff.bundle))?.handoff;
 }
 
 /** What the handoff of a session would have said, had one been stored before another agent took it over. */
-async function buildUnstored(site: BuildSite, place: TaskPlace, notes: string[]): Promise<Bundle | undefined> {
+async function buildUnstored(
+  site: BuildSite,
+  place: TaskPlace,
+  notes: string[],
+): Promise<{ bundle: Bundle; place: TaskPlace } | undefined> {
   const { project, scope, building = [] } = site;
   if (!place.unstored || building.includes(place.unstored.session)) return undefined;
   const { provider, session: id } = place.unstored;
@@ -173,8 +182,7 @@ async function buildUnstored(site: BuildSite, place: TaskPlace, notes: string[])
     const existing = repeatedBy(built);
     const { bundle } = existing ?? built.handoff;
     // That session may itself have continued a task.
-    Object.assign(place, { id: bundle.task.id, parentId: existing ? bundle.id : bundle.task.parent });
-    return bundle;
+    return { bundle, place: { ...place, id: bundle.task.id, parentId: existing ? bundle.id : bundle.task.parent } };
   } catch (error) {
     if (!(error instanceof HandoffError)) throw error;
     if (!place.parent)

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setUpDemo } from "../../api/demo.ts";
+import { programPath } from "../../capture/agent-hooks/program.ts";
 import { HandoffError } from "../../core/errors.ts";
 import { gitText } from "../../git/run.ts";
 import type { GitPlace } from "../../git/spawn.ts";
@@ -16,7 +16,7 @@ export const command: Command<object> = {
   examples: [{ command: "git handoff demo", purpose: "See what the tool does" }],
 
   async run(terminal) {
-    const program = realpathSync(process.argv[1] ?? "");
+    const program = programPath();
     const world = await setUpDemo(terminal.context, join(dirname(program), "..", "demo"));
     const step = stepper(terminal, program);
     try {

@@ -1,3 +1,4 @@
+import { collectWithin } from "../../core/collect.ts";
 import { accessDenied, type Download, tooLarge, unreachable } from "./download.ts";
 import { basicAuthorization } from "./location.ts";
 
@@ -68,12 +69,7 @@ function redirectedBase({ location }: Download, from: URL, to: URL): string {
 }
 
 async function readBounded({ body }: Response, { location }: Download, maxBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge(location, maxBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await collectWithin(body, maxBytes);
+  if (!bytes) throw tooLarge(location, maxBytes);
+  return bytes;
 }

@@ -35,8 +35,8 @@ export const checkHandoffTool = defineTool({
       .describe("Agents at work in this worktree. Your own session may be among them"),
     superseded_by: z.array(z.string()),
   },
-  async run(project, input, home) {
-    const { handoff, store, notices } = await chooseStored(home, project, input.handoff);
+  async run(project, input, served) {
+    const { handoff, store, notices } = await chooseStored(served, project, input.handoff);
     const status = await compareWithWorkspace(project, handoff, store);
     return { ...status, tests: latestRuns(status.tests), notices };
   },

@@ -30,8 +30,8 @@ export const expandHandoffTool = defineTool({
     ),
     next_offset: z.number().nullable().describe("Null on the last page"),
   },
-  async run(project, { handoff, ref, offset }, home) {
-    const choice = await chooseStored(home, project, handoff);
+  async run(project, { handoff, ref, offset }, served) {
+    const choice = await chooseStored(served, project, handoff);
     const { id } = choice.handoff.bundle;
     const expansion = await expandHandoff(project, { selector: id, ref, fetch: false, withOutput: false });
     const whole = expansion.entries.map((entry) => {

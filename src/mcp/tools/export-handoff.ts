@@ -51,12 +51,12 @@ export const exportHandoffTool = defineTool({
     outcome: z.string().describe("stored, preview, or unchanged: an earlier handoff says the same"),
     text: z.string().describe("The brief of a preview, else a report of what the handoff holds"),
   },
-  async run(project, input, home) {
+  async run(project, input, served) {
     const { dry_run, session_id, provider, no_session, parent, new_task, close, max_bytes, omit, ...statements } =
       input;
     // Chosen here, because the export would take a file for a parent, and fetch to find one.
     const needsParent = parent !== undefined || (close && no_session && !new_task);
-    const continued = needsParent ? await chooseStored(home, project, parent) : null;
+    const continued = needsParent ? await chooseStored(served, project, parent) : null;
     const { handoff, outcome, notices } = await exportHandoff(project, {
       dryRun: dry_run,
       session: session_id,

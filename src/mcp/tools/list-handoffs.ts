@@ -31,8 +31,8 @@ export const listHandoffsTool = defineTool({
       }),
     ),
   },
-  async run(project, input, home) {
+  async run(project, input, served) {
     const list = await listHandoffs(project, { ...input, fetch: false });
-    return { ...list, notices: [...list.notices, ...(await home.fetchNotices(project))] };
+    return { ...list, notices: [...list.notices, ...(await served.fetchNotices(project))] };
   },
 });

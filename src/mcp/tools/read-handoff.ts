@@ -26,8 +26,8 @@ export const readHandoffTool = defineTool({
       .describe("The budget of the text. Default: 16384, and 65536 for the bundle"),
   },
   output: { id: z.string(), task: z.string(), text: z.string() },
-  async run(project, { handoff, view, max_bytes }, home) {
-    const choice = await chooseStored(home, project, handoff);
+  async run(project, { handoff, view, max_bytes }, served) {
+    const choice = await chooseStored(served, project, handoff);
     const { id, task } = choice.handoff.bundle;
     return { id, task: task.id, text: await renderForHost(project, choice, view, max_bytes), notices: choice.notices };
   },

@@ -7,7 +7,7 @@ import { HandoffError, messageOf } from "../core/errors.ts";
 import { OFFLINE } from "../git/run.ts";
 
 /** The one repository that the server is confined to. */
-export interface Home {
+export interface ServedRepository {
   /** Opens it afresh, settings included, for one request. Requests take turns: two exports at once would fork a task. */
   visit<Result>(use: (project: Project) => Promise<Result>): Promise<Result>;
   /** What a reader should know about handoffs that may have been published since the last fetch. */
@@ -15,7 +15,7 @@ export interface Home {
 }
 
 /** A fetch moves refs and uses the network. It happens here, once, so that the reading tools do neither. */
-export function openHome(context: Context, options: FetchOptions): Home {
+export function serveRepository(context: Context, options: FetchOptions): ServedRepository {
   const fetched = openRepositoryProject(context)
     .then((project) => fetchIfDue(project, options))
     .catch((error: unknown) => [`Nothing was fetched as the server started: ${messageOf(error)}`]);
