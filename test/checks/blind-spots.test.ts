@@ -42,6 +42,7 @@ describe("a passing report is no pass", () => {
 
 test.each([
   ["npm test", '> shop@1.0.0 test\n> echo "no tests yet"\n\nno tests yet', 0, "unknown"],
+  ["npm test", "> shop@1.0.0 pretest\n> echo start\n\nstart\n\n> shop@1.0.0 test\n> ./check", 0, "passed"],
   ["npm test", "> shop@1.0.0 test\n> echo start && ./check\n\nstart", 0, "passed"],
   ["npm run test:e2e --if-present", "", 0, "unknown"],
   ["npx nx affected -t test", " NX   No tasks were run", 0, "unknown"],

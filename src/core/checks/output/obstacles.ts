@@ -7,7 +7,7 @@ export interface Obstacle {
 export const NO_TESTS = "no tests ran";
 export const NOT_BUILT = "the tests did not build or load";
 const NO_TESTS_LINE =
-  /^(?:No tests? (?:files? |were |suites? )?(?:found|executed|to run)|No test (?:matches|is available|modules found)|(?:Error|error|ERROR): (?:No tests? (?:files? |modules )?found|no tests to run|no test specified)|\[INFO\] (?:No tests to run|Tests are skipped)|NO TESTS RAN|Ran 0 tests|testing: warning: no tests to run|no packages to test|> No tests found for given includes|\[ERROR\] .*No tests (?:matching|were executed)|No projects matched|(?:NX +)?No tasks were (?:run|executed)|[>$] (?:echo [^&|;]*(?:(?:&&|;) exit 0)?|exit 0)$|error: regex .* matched 0 tests|Could not find '[^']+'$)/;
+  /^(?:No tests? (?:files? |were |suites? )?(?:found|executed|to run)|No test (?:matches|is available|modules found)|(?:Error|error|ERROR): (?:No tests? (?:files? |modules )?found|no tests to run|no test specified)|\[INFO\] (?:No tests to run|Tests are skipped)|NO TESTS RAN|Ran 0 tests|testing: warning: no tests to run|no packages to test|> No tests found for given includes|\[ERROR\] .*No tests (?:matching|were executed)|No projects matched|(?:NX +)?No tasks were (?:run|executed)|[>$] echo (?=.*\b(?:[Nn]ot?|[Ss]kip\w*|TODO|todo)\b)[^&|;]*(?:(?:&&|;) exit 0)?$|error: regex .* matched 0 tests|Could not find '[^']+'$)/;
 
 const OBSTACLES: [reason: string, line: RegExp][] = [
   [
