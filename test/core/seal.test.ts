@@ -80,6 +80,23 @@ test.for([4096, 32_768])(
   },
 );
 
+test("a long session keeps its early refusals and names its files before it keeps their times", async () => {
+  const at = "2026-01-01T10:00:00.000Z";
+  const { bundle } = await sealEvents([
+    prompt("Go"),
+    { ...prompt("Not with sed"), via: "refusal" },
+    ...times(120, (index) => [
+      prompt(`Request ${index}. ${"word ".repeat(100)}`),
+      { ...edit(`src/cart/file${index}.js`), at, ref: `0:${index}` },
+      ran(`cat src/cart/file${index}.js`),
+      message(`Reply ${index}. ${"word ".repeat(100)}`),
+    ]),
+  ]);
+  expect(bundle.completeness.omitted.instructions).toBeGreaterThan(0);
+  expect(bundle.instructions[0].text).toBe("Not with sed");
+  expect(bundle.files.length).toBeGreaterThan(90);
+});
+
 test("withheld instructions take the user's answers with them", () => {
   const answer = { text: "The Contoso deal", by: "user", via: "answer", in_reply_to: "Which one?" };
   const { text } = makeHandoff({ instructions: [answer], decisions: [{ ...answer }] }, { omit: ["instructions"] });

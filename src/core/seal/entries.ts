@@ -20,6 +20,7 @@ export interface Measured extends Cost {
 
 export function measureEntry(slot: Slot, entry: object): Measured {
   const measure = (candidate: object): number => sizeOf(slot, candidate);
+  if (slot === "files") return measureFile(entry, measure);
   const cut = (keep: number): object => shorten(slot, entry, Math.max(keep, USEFUL_LENGTH));
   const whole = cut(Number.POSITIVE_INFINITY);
   const full = measure(whole);
@@ -30,6 +31,13 @@ export function measureEntry(slot: Slot, entry: object): Measured {
     return bytes < least + USEFUL_LENGTH / 4 ? short : (shortenToFit(bytes, bytes, cut, measure) ?? short);
   };
   return { full, least, cutTo };
+}
+
+/** That a file changed matters more than when, which takes half of its entry. */
+function measureFile(file: object, measure: (candidate: object) => number): Measured {
+  const { at: _at, ref: _ref, ...bare } = asObject(file);
+  const full = measure(file);
+  return { full, least: measure(bare), cutTo: (bytes) => (bytes >= full ? file : bare) };
 }
 
 function sizeOf(slot: Slot, entry: object): number {

@@ -1,4 +1,5 @@
 import { fromBothEnds } from "../allocate.ts";
+import type { Statement } from "../bundle.ts";
 import type { Draft } from "../draft.ts";
 import { latestRuns } from "../validity.ts";
 import type { Contents, Slot } from "./slots.ts";
@@ -22,6 +23,8 @@ export function groupsOf(draft: Draft, contents: Contents): Group[] {
 
   const { instructions, conversation, tests, plan } = draft;
   const latest = new Set(latestRuns(tests));
+  const earlier = instructions.slice(0, -LATEST_INSTRUCTIONS);
+  const isRefusal = ({ via }: Statement): boolean => via === "refusal";
   const isDone = ({ status }: { status: string }): number => Number(status === "completed" || status === "cancelled");
   return [
     group("objective", 0.2),
@@ -46,8 +49,14 @@ export function groupsOf(draft: Draft, contents: Contents): Group[] {
     newestFirst("findings", 0.03),
     newestFirst("completed", 0.03),
     newestFirst("artifacts", 0.01),
-    newestFirst("instructions", 0.2, instructions.slice(0, -LATEST_INSTRUCTIONS)),
-    newestFirst("files", 0.06),
+    // What the user said against a tool call still binds when the requests around it are long done.
+    newestFirst("instructions", 0.05, earlier.filter(isRefusal)),
+    newestFirst(
+      "instructions",
+      0.17,
+      earlier.filter((statement) => !isRefusal(statement)),
+    ),
+    newestFirst("files", 0.1),
     newestFirst("commits", 0.02),
     newestFirst(
       "tests",
