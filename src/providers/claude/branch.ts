@@ -1,5 +1,6 @@
 import { asString, type JsonObject } from "../../core/json.ts";
 import { IdTable } from "./id-table.ts";
+import { IntegerList } from "./integer-list.ts";
 import { blocksOf } from "./records.ts";
 import { classifyRecord } from "./user-text.ts";
 
@@ -41,9 +42,9 @@ const MID_CALL = -2;
  */
 export class RecordTree {
   readonly #ids = new IdTable();
-  readonly #parents: number[] = [];
+  readonly #parents = new IntegerList();
   /** For each node, the point that it continues: itself, or for an aside that of its parent. */
-  readonly #points: number[] = [];
+  readonly #points = new IntegerList();
   /** The requests made from each point. */
   readonly #requests = new Map<number, number[]>();
   #lastUuid: string | undefined;
@@ -60,7 +61,7 @@ export class RecordTree {
 
     // A rewind to the very first request leaves a second root. Any other gap in the chain is bridged by file order.
     const isRoot = parent === undefined && role === "request" && (node === 0 || this.#lastWasLinked);
-    const from = isRoot ? START : linked === undefined ? undefined : this.#points[linked];
+    const from = isRoot ? START : linked === undefined ? undefined : this.#points.get(linked);
     this.#parents.push(isRoot ? START : (linked ?? previous));
     this.#points.push(role === "aside" ? (from ?? node) : role === "call" ? MID_CALL : node);
     if (role === "request" && from !== undefined && from !== MID_CALL) this.#addRequest(from, node);
@@ -73,16 +74,16 @@ export class RecordTree {
   /** 1 for each abandoned node. Of rivals, the one that leads to the last record wins, else the latest. */
   findAbandoned(): Uint8Array {
     const leadsToLeaf = new Uint8Array(this.#parents.length);
-    for (let node = this.#leaf; node !== START; node = this.#parents[node] ?? START) leadsToLeaf[node] = 1;
+    for (let node = this.#leaf; node !== START; node = this.#parents.get(node) ?? START) leadsToLeaf[node] = 1;
 
     const abandoned = new Uint8Array(this.#parents.length);
     for (const rivals of this.#requests.values()) {
       const winner = rivals.find((node) => leadsToLeaf[node]) ?? rivals.at(-1);
       for (const node of rivals) if (node !== winner) abandoned[node] = 1;
     }
-    this.#parents.forEach((parent, node) => {
-      if (abandoned[parent]) abandoned[node] = 1;
-    });
+    for (let node = 0; node < abandoned.length; node++) {
+      if (abandoned[this.#parents.get(node) ?? START]) abandoned[node] = 1;
+    }
     return abandoned;
   }
 

@@ -1,6 +1,7 @@
 import { parseLine } from "../records/json-lines.ts";
 import type { Line } from "../records/lines.ts";
 import { linkOf, RecordTree } from "./branch.ts";
+import { IntegerList } from "./integer-list.ts";
 import { isBookkeeping } from "./records.ts";
 import type { Skimmed, skim } from "./skim.ts";
 
@@ -10,23 +11,25 @@ export interface Survey {
   isAbandoned(index: number): boolean;
 }
 
+const CONTENTS: readonly Skimmed["holds"][] = ["more", "success", "nothing"];
+
 /** The first pass: a rewind shows only after the turns that it undid, and an event cannot be taken back. */
 export function surveyLines(lines: Iterable<Line>, skimLine: typeof skim): Survey {
   const tree = new RecordTree();
-  const contents: Skimmed["holds"][] = [];
-  const nodes: number[] = [];
+  const contents = new IntegerList();
+  const nodes = new IntegerList();
 
   for (const { bytes } of lines) {
     const skimmed = bytes && skimLine(bytes);
     const { node, holds } = skimmed ? { node: tree.add(skimmed), holds: skimmed.holds } : addParsed(tree, bytes);
     nodes.push(node ?? -1);
-    contents.push(node === undefined ? "nothing" : holds);
+    contents.push(CONTENTS.indexOf(node === undefined ? "nothing" : holds));
   }
 
   const abandoned = tree.findAbandoned();
   return {
-    holds: (index) => contents[index] ?? "more",
-    isAbandoned: (index) => abandoned[nodes[index] ?? -1] === 1,
+    holds: (index) => CONTENTS[contents.get(index) ?? 0] ?? "more",
+    isAbandoned: (index) => abandoned[nodes.get(index) ?? -1] === 1,
   };
 }
 
