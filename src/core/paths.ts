@@ -21,7 +21,9 @@ export function normalizePath(path: string): string {
 }
 
 export function resolvePath(base: string, path: string): string {
-  return normalizePath(isAbsolutePath(path) ? path : `${base}/${path}`);
+  if (!isAbsolutePath(path)) return normalizePath(`${base}/${path}`);
+  // Git Bash, in which agents run commands on Windows, writes `C:\` as `/c/`.
+  return normalizePath(WINDOWS_ROOT.test(base) ? path.replace(/^\/([A-Za-z])(?:\/|$)/, "$1:/") : path);
 }
 
 /** The path from `root`, `.` for the root itself, or undefined for a path outside it. */

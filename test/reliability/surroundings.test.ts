@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { relativeTo } from "../../src/core/paths.ts";
+import { relativeTo, resolvePath } from "../../src/core/paths.ts";
 import { TOKEN, treeByAdding } from "../capture/support.ts";
 import { allObjects } from "../store/world.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
@@ -16,6 +16,11 @@ test.for([
   ["/work/shop", "/work/Shop/cart.js", undefined],
 ])("from %s, %s is %s", ([root, path, expected]) => {
   expect(relativeTo(root, path)).toBe(expected);
+});
+
+test("Git Bash's spelling of a drive counts only in a session on Windows", () => {
+  expect(resolvePath("C:/work/shop", "/c/work/shop/cart.js")).toBe("C:/work/shop/cart.js");
+  expect(resolvePath("/work/shop", "/c/work/shop/cart.js")).toBe("/c/work/shop/cart.js");
 });
 
 test("the variables that a git hook passes down lead to no index, and none is written", async ({ sandbox }) => {

@@ -86,7 +86,7 @@ export function lastCommandsBlock({ commands, last_message, source }: Bundle): B
 
 function endOf({ exit_code, ended }: Command): string {
   if (ended === "refused" || ended === "interrupted") return ended;
-  return exit_code === null ? "no result" : `exit ${exit_code}`;
+  return exit_code === null ? "no exit code" : `exit ${exit_code}`;
 }
 
 /** Whether the reader can get the uncommitted work. */
