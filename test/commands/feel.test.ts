@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { layOutTable } from "../../src/cli/table.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
@@ -42,6 +43,8 @@ describe.concurrent("the command line", () => {
   test("sessions says where one ran, if that was not here", async ({ sandbox }) => {
     const repo = await sandbox.repo();
     new ClaudeSession(repo).user("At the root");
+    // Sessions that were last active in the same millisecond are listed by their random ids.
+    await sleep(5);
     new ClaudeSession(sandbox.folder("repo/web")).user("Below it");
     expect((await repo.handoff("sessions")).stdout).toMatch(/ {2}\(in web\) Below it\n.* {2}At the root\n/);
   });
