@@ -16,8 +16,7 @@ export async function runCommandLine(args: string[], terminal: Terminal): Promis
 }
 
 async function dispatch(args: string[], terminal: Terminal): Promise<number> {
-  // Switches and --remote may stand before the command's name as well as after it.
-  const position = args.findIndex((arg, index) => !arg.startsWith("-") && args[index - 1] !== "--remote");
+  const position = positionOfCommand(args);
   const name = args[position];
   if (name === "help") return help(terminal, args[position + 1]);
   if (name === undefined && (args.includes("--version") || args.includes("-V"))) {
@@ -30,6 +29,15 @@ async function dispatch(args: string[], terminal: Terminal): Promise<number> {
   if (parsed === "help") return help(terminal, name);
   // The flags were parsed by this command's own options, so they are those that it expects.
   return command.run(terminal, parsed.operands, parsed.flags as never, loadCatalog);
+}
+
+/** Flags may stand before the command's name, so a word that follows one may be its value. -1 if there is no word. */
+function positionOfCommand(args: readonly string[]): number {
+  const words = [...args.entries()].filter(([index, arg]) => !arg.startsWith("-") && args[index - 1] !== "--remote");
+  const mayBeValue = (index: number): boolean => /^--[^=]+$/.test(args[index - 1] ?? "");
+  const [position = -1] =
+    words.find(([index, arg]) => COMMAND_NAMES.includes(arg) || !mayBeValue(index)) ?? words[0] ?? [];
+  return position;
 }
 
 async function requireCommand(name: string): Promise<Command> {

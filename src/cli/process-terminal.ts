@@ -36,7 +36,7 @@ export async function openTerminal(): Promise<Terminal> {
   return {
     context,
     get interactive() {
-      return isTerminal("stdin") && isTerminal("stderr");
+      return isTerminal("stderr") && isTerminal("stdin");
     },
     openProject: async () => {
       const project = await (await import("../api/project.ts")).openProject(context);

@@ -341,6 +341,9 @@ describe.concurrent("bad input", () => {
     const repo = await sandbox.repo();
     expect(JSON.parse((await repo.handoff("--json", "sessions")).stdout).sessions).toEqual([]);
     expect((await repo.json("--remote", "nowhere", "fetch")).error.message).toContain("nowhere");
+    const flagsFirst = await repo.json("--objective", "Ship it", "--no-session", "export", "--next", "list");
+    expect([flagsFirst.objective.text, flagsFirst.next_actions[0].text]).toEqual(["Ship it", "list"]);
+    expect((await repo.handoff("--limit", "5", "lsit")).stderr).toContain('no command "lsit"');
   });
 });
 
