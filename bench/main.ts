@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../src/core/errors.ts";
 import { AGENTS } from "./inputs/session.ts";
+import { agentHookRow } from "./rows/agent-hook.ts";
 import { commitRow } from "./rows/commit.ts";
 import { databaseRow } from "./rows/database.ts";
 import { exportRows } from "./rows/export.ts";
@@ -20,6 +21,7 @@ const ROWS = [
   ...AGENTS.flatMap(sessionsRows),
   storeRow,
   commitRow,
+  agentHookRow,
   statusRow,
   databaseRow,
 ];

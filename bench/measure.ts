@@ -7,6 +7,7 @@ import type { Site } from "./site.ts";
 export interface Job {
   site: Site;
   argv: readonly string[];
+  input?: string;
   before?: () => void;
   /** Throws unless the run did its work: a wrong answer is never a fast one. */
   check: (stdout: string) => void;
@@ -39,9 +40,9 @@ export function compare<const Jobs extends readonly Job[]>(jobs: Jobs, rounds: n
   }) as { [At in keyof Jobs]: Cost };
 }
 
-function measure({ site: { cwd, env }, argv, before, check }: Job): Cost {
+function measure({ site: { cwd, env }, argv, input = "", before, check }: Job): Cost {
   before?.();
-  const options = { cwd, env, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
+  const options = { cwd, env, input, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
   const { status, stdout, stderr } = spawnSync("bash", ["--norc", "-c", TIMED, "bash", ...argv], options);
   const usage = USAGE.exec(stderr ?? "");
   if (!usage) throw new Error(`The benchmark needs bash and GNU time (as \`${GNU_TIME}\`). Install them.\n${stderr}`);

@@ -1,9 +1,8 @@
-import type { GitState, TestRun } from "../core/bundle.ts";
+import type { GitState } from "../core/bundle.ts";
+import type { ObservedRun } from "../core/history-draft.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Differences, findDifferences } from "./differences.ts";
 import { type JournalEntry, readJournal, worktreeKey } from "./journal.ts";
-
-type ObservedRun = TestRun & { at: string; started_at: string };
 
 /**
  * The recorded runs that belong in a handoff, oldest first: this worktree's since the task began, and any run of the

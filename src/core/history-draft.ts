@@ -7,7 +7,7 @@ import { remembering } from "./remembering.ts";
 import { plural } from "./text.ts";
 import { checkOf } from "./validity.ts";
 
-export type ObservedRun = TestRun & { started_at: string };
+export type ObservedRun = TestRun & { at: string; started_at: string };
 
 export interface Evidence {
   /** Folders that stand for the repository's root in the session's paths, longest first. */
