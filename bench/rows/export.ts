@@ -32,8 +32,8 @@ export function exportRows(agent: Agent): Row[] {
     return [ratio(`\`show\`, ${agentLabel(agent)}`, cost, ["1 MB floor", floor.cpu], { must: 3, aim: 2 })];
   };
   return [
-    againstFloor(1, 15, SMALL),
-    againstFloor(200, 5, LARGE),
+    againstFloor(1, 61, SMALL),
+    againstFloor(200, 15, LARGE),
     { name: `export-2gb-${agent}`, rounds: 3, run: huge },
     { name: `show-${agent}`, rounds: 15, run: show },
   ];

@@ -21,8 +21,8 @@ export function givenFileRows(paths: readonly string[]): Row[] {
     return [timeFile(site, "repeated.jsonl", LARGE, rounds)];
   };
   return [
-    { name: "alone", rounds: 7, run: (rounds) => paths.map((path) => alone(path, rounds)) },
-    { name: "repeated", rounds: 5, run: repeated },
+    { name: "alone", rounds: 11, run: (rounds) => paths.map((path) => alone(path, rounds)) },
+    { name: "repeated", rounds: 11, run: repeated },
   ];
 }
 
