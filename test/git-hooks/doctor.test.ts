@@ -20,7 +20,9 @@ test("doctor finds each fault, and its fixes mend them", async ({ sandbox }) => 
   expect(healthy.stdout).toContain(`Codex: nothing at ${sandbox.home}/.codex`);
   expect(healthy.stdout).not.toContain("private prompt");
 
-  fs.rmSync(join(repo.dir, ".git/hooks/post-rewrite"));
+  // The hook is a file or a setting, by git's version.
+  fs.rmSync(join(repo.dir, ".git/hooks/post-rewrite"), { force: true });
+  await repo.run("git", ["config", "--remove-section", "hook.handoff-post-rewrite"]);
   repo.write(".git/handoff/run", repo.read(".git/handoff/run").replace(COMMAND, `${COMMAND}.gone`));
   await repo.git("update-ref", "-d", "refs/notes/handoff");
   await repo.git("config", "--add", "remote.origin.fetch", "+refs/notes/*:refs/notes/*");

@@ -1,9 +1,17 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { isShellScript } from "../../src/capture/install/script-block.ts";
 import { test } from "../support/sandbox.ts";
 import { commitEdit, filesUnder, headsIn, hookedRepo, init, startSession, writeScript } from "./support.ts";
+
+const [major, minor] = execFileSync("git", ["version"], { env: { PATH: process.env.PATH } })
+  .toString()
+  .match(/\d+/g)
+  .map(Number);
+/** From git 2.54 on, `init` edits no hook file. test/services/config-hooks.test.ts covers what it does there. */
+const testOfHookFiles = test.skipIf(major > 2 || minor >= 54);
 
 /** init twice, a commit, an amend that `check` may look at, and the removal. */
 async function roundTrip(repo, check: (rewrite: string) => void) {
@@ -60,7 +68,7 @@ test("core.hooksPath is joined, and a hook that was switched off stays off", asy
   await roundTrip(repo, () => expect(fs.existsSync(join(sandbox.root, "commit.seen"))).toBe(false));
 });
 
-test("a global hooks folder serves the other clones until the last one leaves", async ({ sandbox }) => {
+testOfHookFiles("a global hooks folder serves the other clones until the last one leaves", async ({ sandbox }) => {
   const [one, two] = [await sandbox.repo("one"), await sandbox.repo("two")];
   writeScript(sandbox.folder("home"), "hooks/post-commit", "#!/bin/sh\ntrue\n");
   await one.git("config", "--global", "core.hooksPath", "~/hooks");
@@ -75,7 +83,7 @@ test("a global hooks folder serves the other clones until the last one leaves", 
   expect(filesUnder(join(sandbox.home, "hooks"))).toEqual(before);
 });
 
-test("a project's hook that cannot take sh is left alone, with the line to add", async ({ sandbox }) => {
+testOfHookFiles("a project's hook that cannot take sh is left alone, with the line to add", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   const script = "#!/usr/bin/env node\n";
   writeScript(repo, ".githooks/post-commit", script);
@@ -85,7 +93,7 @@ test("a project's hook that cannot take sh is left alone, with the line to add",
   expect(repo.read(".githooks/post-rewrite")).toContain("git handoff");
 });
 
-test("removal keeps what the user has added since, and follows a renamed remote", async ({ sandbox }) => {
+testOfHookFiles("removal keeps what the user has added since, and follows a renamed remote", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   await sandbox.remote(repo);
   await repo.git("config", "handoff.publishOnPush", "false");
@@ -114,7 +122,7 @@ test("a plain fetch brings handoffs and notes, and --prune loses nothing", async
   expect(await reader.git("log", "--notes=handoff*")).toMatch(/Add a cart[\s\S]*My own task/);
 });
 
-test("a committed block is recognised with Windows line ends", async ({ sandbox }) => {
+testOfHookFiles("a committed block is recognised with Windows line ends", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   await repo.git("config", "core.hooksPath", ".husky/_");
   await init(repo);

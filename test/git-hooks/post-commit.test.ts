@@ -44,7 +44,7 @@ test("commits that outrun the worker each get their own handoff, once, in one ch
   repo.write(".git/handoff/queue.lock", String(process.pid));
   const session = startSession(repo);
   const first = await commitEdit(repo, session, "a.js");
-  await repo.run(".git/hooks/post-commit", []);
+  await repo.git("hook", "run", "post-commit");
   await repo.commit("By hand", { "b.js": "b" });
   const last = await commitEdit(repo, session, "c.js");
   await repo.git("switch", "-q", "old");
