@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 
+let lastWritten = 0;
+
 /** Writes a Claude Code transcript turn by turn, as the client would in that folder. */
 export class ClaudeSession {
   id = randomUUID();
@@ -16,6 +18,8 @@ export class ClaudeSession {
     const project = folder.dir.replace(/[^A-Za-z0-9]/g, "-");
     this.path = join(folder.sandbox.home, ".claude/projects", project, `${this.id}.jsonl`);
     fs.mkdirSync(dirname(this.path), { recursive: true });
+    // Sessions that end in the same millisecond would be ordered by their random ids.
+    while (Date.now() === lastWritten);
   }
 
   /** The variables that the agent gives to its commands. */
@@ -92,6 +96,7 @@ export class ClaudeSession {
     const record = { ...envelope, type, message, uuid, timestamp: this.clock().toISOString(), ...more };
     fs.appendFileSync(this.path, `${JSON.stringify(record)}\n`);
     this.parent = uuid;
+    lastWritten = Date.now();
     return this;
   }
 }
