@@ -4,17 +4,17 @@ import { defaultBranchRefs } from "../git/default-branch.ts";
 import { mergeBase, patchIdOf, resolveNames } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 
-/** Where HEAD comes from. */
+/** Where a commit comes from. */
 interface Lineage extends Pick<GitState, "repository" | "head" | "base" | "patch_id"> {
   headTree: string | null;
 }
 
-export async function readLineage(repository: Repository): Promise<Lineage> {
+export async function readLineage(repository: Repository, commit = "HEAD"): Promise<Lineage> {
   const origin = await readOrigin(repository);
   const defaultBranches = defaultBranchRefs(origin ? [origin.name] : []);
   const [head = null, headTree = null, ...tips] = await resolveNames(repository, [
-    "HEAD",
-    "HEAD^{tree}",
+    commit,
+    `${commit}^{tree}`,
     ...defaultBranches,
   ]);
   const tip = tips.find((id) => id !== null);

@@ -1,7 +1,6 @@
+import { readLineage } from "../../capture/lineage.ts";
 import { captureGitState } from "../../capture/workspace.ts";
 import type { GitState } from "../../core/bundle.ts";
-import { defaultBranchTip } from "../../git/default-branch.ts";
-import { mergeBase, patchIdOf } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { treeOfCommit } from "../../git/trees.ts";
 
@@ -20,9 +19,7 @@ export async function captureAt(
   const now = await captureGitState(repository, note);
   if (!commit) return now;
   // HEAD is read more than once during a capture, so what follows from it is not taken over even if it seems to fit.
-  const trunk = await defaultBranchTip(repository);
-  const base = trunk && (await mergeBase(repository, commit.id, trunk));
-  const patch_id = base && base !== commit.id ? await patchIdOf(repository, base, commit.id) : null;
+  const { base, patch_id } = await readLineage(repository, commit.id);
   const state = { ...now, head: commit.id, branch: commit.branch, base, patch_id };
   if (now.head === commit.id && now.branch === commit.branch) return state;
   note("The worktree had moved on when this was captured. It describes the commit, without what was uncommitted then.");
