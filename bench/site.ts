@@ -34,7 +34,13 @@ export function prepare<Facts>(name: string, fill: (site: Site) => Facts): { sit
   return { site, facts: JSON.parse(readFileSync(marker, "utf8")).facts };
 }
 
-export function discard(name: string): void {
+/** A site with only the repository, for a row that changes it. */
+export function freshSite(name: string): Site {
+  discard(name);
+  return prepare(name, () => null).site;
+}
+
+function discard(name: string): void {
   rmSync(join(CACHE, name), { recursive: true, force: true });
 }
 

@@ -2,7 +2,7 @@ import { equal } from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { compare } from "../measure.ts";
-import { discard, handoff, prepare, run } from "../site.ts";
+import { freshSite, handoff, run } from "../site.ts";
 import { type Row, ratio } from "../table.ts";
 
 /** The command line that `init` gives Claude Code, around a command that is no test. */
@@ -10,8 +10,7 @@ export const agentHookRow: Row = {
   name: "agent-hook",
   rounds: 21,
   run: (rounds) => {
-    discard("agent-hook");
-    const { site } = prepare("agent-hook", () => null);
+    const site = freshSite("agent-hook");
     site.env.CLAUDE_PROJECT_DIR = site.cwd;
     handoff(site, "init", "--agents", "claude");
     const { hooks } = JSON.parse(readFileSync(join(site.cwd, ".claude/settings.local.json"), "utf8"));

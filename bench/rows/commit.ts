@@ -3,7 +3,7 @@ import { ClaudeRecorder } from "../inputs/claude.ts";
 import { Random } from "../inputs/random.ts";
 import type { Turn } from "../inputs/work.ts";
 import { compare, type Job } from "../measure.ts";
-import { discard, git, handoff, prepare, run, type Site, writeIn } from "../site.ts";
+import { freshSite, git, handoff, run, type Site, writeIn } from "../site.ts";
 import { milliseconds, type Row } from "../table.ts";
 
 const EDITED = "src/file-1.ts";
@@ -27,11 +27,6 @@ export const commitRow: Row = {
     return [{ work, cost, against, value: cost.wall - base.wall, unit: "ms", target: { must: 15 } }];
   },
 };
-
-function freshSite(name: string): Site {
-  discard(name);
-  return prepare(name, () => null).site;
-}
 
 /** Each commit follows a new session's edit, so that the hook has a handoff to make. */
 function commitJob(site: Site, check: Job["check"]): Job {
