@@ -36,7 +36,7 @@ function positionOfCommand(args: readonly string[]): number {
   const words = [...args.entries()].filter(([index, arg]) => !arg.startsWith("-") && args[index - 1] !== "--remote");
   const mayBeValue = (index: number): boolean => /^--[^=]+$/.test(args[index - 1] ?? "");
   const [position = -1] =
-    words.find(([index, arg]) => COMMAND_NAMES.includes(arg) || !mayBeValue(index)) ?? words[0] ?? [];
+    words.find(([index, arg]) => arg === "help" || COMMAND_NAMES.includes(arg) || !mayBeValue(index)) ?? words[0] ?? [];
   return position;
 }
 
