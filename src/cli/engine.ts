@@ -1,6 +1,6 @@
 /**
  * Sets V8 up for a run that reads a session. By default it compiles each pattern twice, and spends a third of a long
- * export's time on inlining that never pays back. These flags choose only how code is compiled, and they are V8's own,
+ * export's time in its optimising compiler. These flags choose only how code is compiled, and they are V8's own,
  * so a newer Node than those that were tried keeps its defaults.
  */
 export function tuneEngine(): void {

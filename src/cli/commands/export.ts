@@ -1,6 +1,6 @@
 import { type ExportOptions, exportHandoff } from "../../api/export.ts";
 import { type Project, requireRepository } from "../../api/project.ts";
-import { HandoffError } from "../../core/errors.ts";
+import { badUsage, HandoffError } from "../../core/errors.ts";
 import { OMITTABLE_SECTIONS } from "../../core/sections.ts";
 import { HOST_SECTIONS, type HostSection, type HostStatements } from "../../core/summary/statements.ts";
 import { describeExport } from "../../views/export.ts";
@@ -141,14 +141,16 @@ export const command: Command<Flags> = {
 
 function checkFlags({ session, threadId, output, withChanges }: Flags): void {
   if (session !== undefined && threadId !== undefined && session !== threadId) {
-    throw new HandoffError("usage", `--thread-id contradicts ${session === false ? "--no-session" : "--session"}.`, {
-      hint: "Give only one of them.",
-    });
+    throw badUsage(
+      `--thread-id contradicts ${session === false ? "--no-session" : "--session"}.`,
+      "Give only one of them.",
+    );
   }
   if (output === STANDARD_OUTPUT && withChanges) {
-    throw new HandoffError("usage", "The patch cannot go to standard output beside the bundle.", {
-      hint: "Give --output a file: the work then goes to FILE.patch.",
-    });
+    throw badUsage(
+      "The patch cannot go to standard output beside the bundle.",
+      "Give --output a file: the work then goes to FILE.patch.",
+    );
   }
 }
 
