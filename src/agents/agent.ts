@@ -29,6 +29,8 @@ export interface Agent {
   readonly reusesShell?: boolean;
   /** Where it looks for skills, from the top of a worktree. */
   readonly skillsFolder: string;
+  /** Its settings file with the user's hooks, and its folder of the user's skills. `init --global` fills those given. */
+  userFiles?(context: Context): { hooks?: string; skills?: string };
   /** `init` and `doctor` name its hooks ahead of the other agents'. */
   readonly setUpFirst?: boolean;
   reader(): Promise<Reader>;
@@ -146,10 +148,14 @@ export interface HookSetup {
   allowsComments?: boolean;
   /** The agent means the file for one person's settings, so it is never to be committed. */
   personal?: boolean;
+  /** The team's file beside a `personal` one, for `init --shared`. */
+  sharedFile?: string;
   /** In a linked worktree, the agent reads the file of the main one. */
   inMainWorktree?: boolean;
   /** Shell commands that each hook starts with. */
   commandPrefix?: string;
+  /** The same for the user's hooks and a plugin's, if the agent does not run those in the project. */
+  userCommandPrefix?: string;
 }
 
 export interface InstalledHooks {

@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Agent } from "../agent.ts";
 import { projectsFolder } from "./folders.ts";
 
@@ -11,6 +11,10 @@ export const agent: Agent = {
   resumeCommand: (session) => ["claude", "--resume", session.id],
   startCommand: (prompt) => ["claude", prompt],
   skillsFolder: ".claude/skills",
+  userFiles(context) {
+    const [folder = ""] = agent.stores(context).map(dirname);
+    return { hooks: join(folder, "settings.json"), skills: join(folder, "skills") };
+  },
   setUpFirst: true,
   reader: async () => (await import("./reader.ts")).reader,
   hooks: async () => (await import("./hooks.ts")).hooks,

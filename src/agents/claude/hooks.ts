@@ -9,6 +9,7 @@ export const hooks: AgentHooks = standardHooks({
   settings: {
     file: ".claude/settings.local.json",
     personal: true,
+    sharedFile: ".claude/settings.json",
     events: [
       "SessionStart",
       "PreToolUse",

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Agent } from "../agent.ts";
 import { codexHome, rolloutFolders } from "./home.ts";
 
@@ -11,6 +12,10 @@ export const agent: Agent = {
   resumeCommand: ({ id }) => ["codex", "resume", id],
   startCommand: (prompt) => ["codex", prompt],
   skillsFolder: ".agents/skills",
+  userFiles: (context) => ({
+    hooks: join(codexHome(context), "hooks.json"),
+    skills: join(context.home, ".agents", "skills"),
+  }),
   reader: async () => (await import("./reader.ts")).reader,
   hooks: async () => (await import("./hooks.ts")).hooks,
 };

@@ -11,6 +11,10 @@ export const agent: Agent = {
   startCommand: (prompt) => ["copilot", "-i", prompt],
   reusesShell: true,
   skillsFolder: ".agents/skills",
+  userFiles(context) {
+    const [folder = ""] = agent.stores(context).map(dirname);
+    return { hooks: join(folder, "hooks", "git-handoff.json"), skills: join(context.home, ".agents", "skills") };
+  },
   reader: async () => (await import("./reader.ts")).createReader(agent),
   hooks: async () => (await import("./hooks.ts")).hooks,
 };

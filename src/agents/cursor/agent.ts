@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Agent } from "../agent.ts";
 import { agentFolders, editorFolders } from "./stores.ts";
 
@@ -10,6 +11,7 @@ export const agent: Agent = {
   resumeCommand: ({ id, path }) => (/[\\/]store\.db$/.test(path) ? ["cursor-agent", "--resume", id] : undefined),
   startCommand: (prompt) => ["cursor-agent", prompt],
   skillsFolder: ".agents/skills",
+  userFiles: ({ home }) => ({ hooks: join(home, ".cursor", "hooks.json"), skills: join(home, ".agents", "skills") }),
   reader: async () => (await import("./reader.ts")).createReader(),
   hooks: async () => (await import("./hooks.ts")).hooks,
 };

@@ -7,6 +7,7 @@ export const hooks: AgentHooks = standardHooks({
     file: ".cursor/hooks.json",
     grouped: false,
     versioned: true,
+    userCommandPrefix: 'cd "$CURSOR_PROJECT_DIR"; ',
     handler: (command, timeout) => ({ command, timeout }),
     events: ["sessionStart", "stop", "preCompact", "sessionEnd"],
   },

@@ -11,6 +11,10 @@ export const agent: Agent = {
   resumeCommand: ({ id }) => ["droid", "--resume", id],
   startCommand: (prompt) => ["droid", prompt],
   skillsFolder: ".factory/skills",
+  userFiles(context) {
+    const [folder = ""] = agent.stores(context).map(dirname);
+    return { hooks: join(folder, "settings.json"), skills: join(folder, "skills") };
+  },
   reader: async () => (await import("./reader.ts")).createReader(agent),
   hooks: async () => (await import("./hooks.ts")).hooks,
 };

@@ -6,6 +6,7 @@ export const hooks: AgentHooks = standardHooks({
   settings: {
     file: ".factory/settings.local.json",
     personal: true,
+    sharedFile: ".factory/settings.json",
     events: ["SessionStart", "Stop", "PreCompact", "SessionEnd"],
   },
   promptEvent: "UserPromptSubmit",

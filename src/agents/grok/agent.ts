@@ -12,6 +12,10 @@ export const agent: Agent = {
   startCommand: (prompt) => ["grok", prompt],
   reusesShell: true,
   skillsFolder: ".grok/skills",
+  userFiles(context) {
+    const [folder = ""] = agent.stores(context).map(dirname);
+    return { hooks: join(folder, "hooks", "git-handoff.json"), skills: join(folder, "skills") };
+  },
   reader: async () => (await import("./reader.ts")).createReader(agent),
   hooks: async () => (await import("./hooks.ts")).hooks,
 };

@@ -13,5 +13,6 @@ export const agent: Agent = {
   resumeCommand: (session) => ["opencode", "--session", session.id],
   startCommand: (prompt) => ["opencode", "--prompt", prompt],
   skillsFolder: ".agents/skills",
+  userFiles: ({ home }) => ({ skills: join(home, ".agents", "skills") }),
   reader: async () => (await import("./reader.ts")).createReader(agent),
 };

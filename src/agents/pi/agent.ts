@@ -20,5 +20,6 @@ export const agent: Agent = {
   },
   startCommand: (prompt) => ["pi", prompt],
   skillsFolder: ".agents/skills",
+  userFiles: ({ home }) => ({ skills: join(home, ".agents", "skills") }),
   reader: async () => (await import("./reader.ts")).createReader(agent),
 };

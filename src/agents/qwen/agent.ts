@@ -15,6 +15,10 @@ export const agent: Agent = {
   resumeCommand: ({ id }) => ["qwen", "--resume", id],
   startCommand: (prompt) => ["qwen", "-i", prompt],
   skillsFolder: ".qwen/skills",
+  userFiles(context) {
+    const folder = folderFromEnv(context, "QWEN_HOME") ?? join(context.home, ".qwen");
+    return { hooks: join(folder, "settings.json"), skills: join(folder, "skills") };
+  },
   reader: async () => (await import("./reader.ts")).createReader(agent),
   hooks: async () => (await import("./hooks.ts")).hooks,
 };
