@@ -13,54 +13,62 @@ import type { History, StoredSession } from "./history.ts";
 import { historyBeside, readSessionFile } from "./json-files.ts";
 import { ACCESS, hasSessionTables, newestCopies } from "./tables.ts";
 
-/** Each release channel has a file of its own. */
-const DATABASE_NAME = /^opencode(?:-[\w.-]+)?\.db$/;
 const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
 
-export function createReader({ stores }: Agent): Reader {
-  return { list: (context, query) => list(stores(context), query), openFile, read };
+/** For OpenCode, or for a fork that keeps the same records under its own name. */
+export function createReader(agent: Agent): Reader {
+  return {
+    list: (context, query) => list(agent, agent.stores(context), query),
+    openFile: (context, path, id) => openFile(agent, context, path, id),
+    read: (_context, session, emit) => read(agent, session, emit),
+  };
+}
+
+/** Each release channel has a file of its own. */
+export function isDatabaseOf(agent: Agent, name: string): boolean {
+  return new RegExp(String.raw`^${agent.name}(?:-[\w.-]+)?\.db$`).test(name);
 }
 
 /** The stores are the data folder, and the database that the user may have chosen. */
-async function list([store = "", chosen]: string[], query: SessionQuery): Promise<SessionScan> {
+async function list(agent: Agent, [store = "", chosen]: string[], query: SessionQuery): Promise<SessionScan> {
   const scanner = createScanner();
-  const entries = scanner.entries(store, store, (name) => DATABASE_NAME.test(name) || name === "storage");
+  const entries = scanner.entries(store, store, (name) => isDatabaseOf(agent, name) || name === "storage");
   const databases = new Set(entries.filter(({ name }) => name !== "storage").map(({ path }) => path));
   if (chosen && existsSync(chosen)) databases.add(chosen);
 
   for (const path of databases) {
     try {
-      const sessions = await sessionsInDatabase(path, query);
-      if (!sessions) throw unsupportedFormat("OpenCode", path, "it has no table of sessions");
+      const sessions = await sessionsInDatabase(agent, path, query);
+      if (!sessions) throw unsupportedFormat(agent.label, path, "it has no table of sessions");
       for (const session of sessions) scanner.add(path, () => session);
     } catch (error) {
       scanner.report(path, error);
     }
   }
-  if (entries.some(({ name }) => name === "storage")) scanJsonFiles(scanner, store, query);
+  if (entries.some(({ name }) => name === "storage")) scanJsonFiles(agent, scanner, store, query);
   return { ...scanner.result, sessions: newestOfEach(scanner.result.sessions) };
 }
 
-async function openFile(context: Context, path: string, id?: string): Promise<Session | undefined> {
+async function openFile(agent: Agent, context: Context, path: string, id?: string): Promise<Session | undefined> {
   if (isDatabase(path)) {
-    const sessions = await sessionsInDatabase(path, {});
+    const sessions = await sessionsInDatabase(agent, path, {});
     return sessions && chooseSession(context, path, sessions, id);
   }
   const stored = path.endsWith(".json") ? readSessionFile(path) : undefined;
-  return stored && describe(path, historyBeside(path), stored);
+  return stored && describe(agent, path, historyBeside(path), stored);
 }
 
 /** Undefined for another program's database. */
-function sessionsInDatabase(path: string, query: SessionQuery): Promise<Session[] | undefined> {
+function sessionsInDatabase(agent: Agent, path: string, query: SessionQuery): Promise<Session[] | undefined> {
   return readDatabase(path, ACCESS, (queries) => {
     if (!hasSessionTables(queries)) return undefined;
     return [...newestCopies(queries).values()]
       .filter(({ stored }) => isWanted(query, stored))
-      .map(({ history, stored }) => describe(path, history, stored));
+      .map(({ history, stored }) => describe(agent, path, history, stored));
   });
 }
 
-function scanJsonFiles(scanner: Scanner, store: string, query: SessionQuery): void {
+function scanJsonFiles(agent: Agent, scanner: Scanner, store: string, query: SessionQuery): void {
   // An upgrade imports these files and leaves them behind.
   const imported = new Set(scanner.result.sessions.map(({ id }) => `${id}.json`));
   const isNew = (name: string): boolean =>
@@ -72,8 +80,10 @@ function scanJsonFiles(scanner: Scanner, store: string, query: SessionQuery): vo
   for (const { path } of files) {
     scanner.add(path, () => {
       const stored = readSessionFile(path);
-      if (!stored) throw unsupportedFormat("OpenCode", path);
-      return !stored.parentId && isWanted(query, stored) ? describe(path, historyBeside(path), stored) : undefined;
+      if (!stored) throw unsupportedFormat(agent.label, path);
+      return !stored.parentId && isWanted(query, stored)
+        ? describe(agent, path, historyBeside(path), stored)
+        : undefined;
     });
   }
 }
@@ -82,10 +92,10 @@ function isWanted(query: SessionQuery, { id, directory }: StoredSession): boolea
   return id.startsWith(query.id ?? "") && isInRoots(directory ?? null, query);
 }
 
-function describe(path: string, history: History, stored: StoredSession): Session {
+function describe(agent: Agent, path: string, history: History, stored: StoredSession): Session {
   const { id, directory, title, updatedAt } = stored;
   return {
-    provider: "opencode",
+    provider: agent.name,
     id,
     cwd: directory || null,
     path,
@@ -107,9 +117,9 @@ function newestOfEach(sessions: readonly Session[]): Session[] {
   return [...new Map(oldestFirst.map((session) => [session.id, session])).values()];
 }
 
-async function read(_context: Context, { id, path }: Session, emit: Emit): Promise<void> {
+async function read(agent: Agent, { id, path }: Session, emit: Emit): Promise<void> {
   const events = path.endsWith(".json") ? readFiles(path) : await readTables(path, id);
-  if (!events) throw unsupportedFormat("OpenCode", path, `it holds no known message of ${id}`);
+  if (!events) throw unsupportedFormat(agent.label, path, `it holds no known message of ${id}`);
   for (const event of events) emit(event);
 }
 
