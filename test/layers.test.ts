@@ -34,6 +34,8 @@ const rankOf = (path) =>
 
 const importsWhere = (breaksRule) => imports.filter(breaksRule).map(({ from, to }) => `${from} imports ${to}`);
 
+const filesWith = (pattern) => files.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
+
 test("every file is in a folder that has its place in the order", () => {
   expect(imports.length).toBeGreaterThan(files.length);
   expect(files.map(({ path }) => path).filter((path) => rankOf(path) < 0)).toEqual([]);
@@ -49,8 +51,23 @@ test("only commands and their prompts use the terminal", () => {
 });
 
 test("core and views do no I/O", () => {
-  const doesIo = /^(?:node:(?:fs|child_process|os|process|net|http)|git\/|forges\/|base\/processes)/;
+  const doesIo = /^(?:node:(?:fs|child_process|os|process|net|http)|git\/|forges\/|base\/(?:processes|programs))/;
   expect(importsWhere(({ from, to }) => /^(?:core|views)\//.test(from) && doesIo.test(to))).toEqual([]);
+});
+
+test("one file finds and starts every program", () => {
+  const startsPrograms = /^(?:(?:node:)?(?:child_process|cluster)|cross-spawn|which|execa)$/;
+  expect(importsWhere(({ to }) => startsPrograms.test(to))).toEqual([
+    "base/programs.ts imports node:child_process",
+    "base/programs.ts imports cross-spawn",
+    "base/programs.ts imports node:child_process",
+  ]);
+  // A shell would search by its own rules, and `require` would get past the list of imports.
+  expect(filesWith(/\bshell: (?:true|.*win32)|(?:require|getBuiltinModule)\(.*child_process/)).toEqual([]);
+});
+
+test("only `run` leaves relative entries in a program's PATH", () => {
+  expect(filesWith(/\bspawnCheck\b/).sort()).toEqual(["base/programs.ts", "features/run/pass-through.ts"]);
 });
 
 /** The folder in `agents/` that a file is in, if any. */

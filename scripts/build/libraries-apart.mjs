@@ -1,7 +1,15 @@
 import { isBuiltin } from "node:module";
 
 /** A plain export needs these, and only the program's own code is kept compiled. */
-const INLINED = new Set(["zod/mini", "canonicalize", "commander", "@exodus/bytes/encoding-lite.js", "acorn", "yaml"]);
+const INLINED = new Set([
+  "zod/mini",
+  "canonicalize",
+  "commander",
+  "cross-spawn",
+  "@exodus/bytes/encoding-lite.js",
+  "acorn",
+  "yaml",
+]);
 
 /** The full zod is there for the MCP SDK, and must be the same copy as the SDK's. */
 const chunkOf = (specifier) =>

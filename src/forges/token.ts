@@ -1,6 +1,6 @@
-import { execFile } from "node:child_process";
 import type { Context, Environment } from "../base/context.ts";
 import { HandoffError } from "../base/errors.ts";
+import { askProgram } from "../base/programs.ts";
 import { isLoopback, parseUrl } from "./address.ts";
 import { FORGE_NAMES, type ForgeKind, type Server } from "./forge.ts";
 import { SERVER_VARIABLES } from "./locate.ts";
@@ -144,12 +144,10 @@ async function fromProgram({ kind, web }: Server, context: Context): Promise<Tok
 }
 
 /** Empty if it fails. */
-function outputOf(program: string, args: string[], { env, home }: Context): Promise<string> {
+async function outputOf(program: string, args: string[], { env, home }: Context): Promise<string> {
   // It would pass on a variable's token, whichever host that is for.
   const withoutTokens = Object.fromEntries(Object.entries(env).filter(([name]) => !/TOKEN$/.test(name)));
-  // Not in the repository, where Windows would look for the program first.
-  const options = { cwd: home, env: withoutTokens, timeout: PROGRAM_TIMEOUT_MS, windowsHide: true };
-  return new Promise((resolve) => {
-    execFile(program, args, options, (error, stdout) => resolve(error ? "" : stdout.trim())).stdin?.end();
-  });
+  const options = { cwd: home, env: withoutTokens, timeout: PROGRAM_TIMEOUT_MS };
+  const { status, stdout } = await askProgram(program, args, options);
+  return status === 0 ? stdout.trim() : "";
 }

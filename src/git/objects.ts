@@ -1,6 +1,6 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import { HandoffError } from "../base/errors.ts";
+import type { ChildProcessWithoutNullStreams } from "../base/programs.ts";
 import { shortHash } from "../base/text.ts";
 import type { GitObject, ObjectReader } from "./object-format.ts";
 import { type GitContext, git, gitFailure, gitText, spawnGit } from "./run.ts";

@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
 import type { Context } from "../base/context.ts";
+import { spawnProgram } from "../base/programs.ts";
 import { pagerCommand } from "../git/config.ts";
 
 const NOT_FOUND = 127;
@@ -10,7 +10,7 @@ export async function showInPager(context: Context, text: string): Promise<boole
   if (!pager) return false;
   // As git does: quit if it fits on one screen, pass colour through, and leave the text there.
   const env = { LESS: "FRX", LV: "-c", ...context.env };
-  const child = spawn("sh", ["-c", pager], { env, stdio: ["pipe", "inherit", "inherit"] });
+  const child = spawnProgram("sh", ["-c", pager], { env, stdio: ["pipe", "inherit", "inherit"] });
   // Ctrl-C is the pager's, and a reader may quit before the end.
   const ignore = (): void => {};
   process.on("SIGINT", ignore);

@@ -1,8 +1,8 @@
-import { execFile } from "node:child_process";
 import { type BigIntStats, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { systemCodeOf } from "../../base/errors.ts";
+import { askProgram } from "../../base/programs.ts";
 import type { Session } from "../agent.ts";
 import { staysInStore, withStoreFile } from "../kit/store-files.ts";
 import { codexHome } from "./home.ts";
@@ -46,11 +46,10 @@ function hasOpen(pid: string, file: BigIntStats): boolean {
 }
 
 /** Codex keeps the file open exactly as long as it holds the lock. */
-function holderFromLsof({ env }: Context, lock: string): Promise<string | undefined> {
+async function holderFromLsof({ env }: Context, lock: string): Promise<string | undefined> {
   const options = { env: { PATH: `${env.PATH ?? "/usr/bin"}:/usr/sbin` }, timeout: LSOF_TIMEOUT_MS };
-  return new Promise((resolve) => {
-    execFile("lsof", ["-t", "--", lock], options, (_error, stdout) => resolve(/^\d+/.exec(stdout)?.[0]));
-  });
+  const { stdout } = await askProgram("lsof", ["-t", "--", lock], options);
+  return /^\d+/.exec(stdout)?.[0];
 }
 
 /** Locks on Windows are mandatory: nobody else can read a locked file. */

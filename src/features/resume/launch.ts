@@ -1,12 +1,10 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
-// Agents that come from npm are .cmd files on Windows, which Node cannot start by itself.
-import spawn from "cross-spawn";
-import which from "which";
 import type { Agent } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/index.ts";
 import { HandoffError, messageOf } from "../../base/errors.ts";
+import { findProgram, spawnProgram } from "../../base/programs.ts";
 import { launchPrompt, type ResumeMarker } from "../../core/bundle/resume-marker.ts";
 import { REVIEWER_MARK } from "../../core/bundle/reviewer-text.ts";
 import { ownPath } from "../../git/own-files.ts";
@@ -23,7 +21,7 @@ const KEPT_BRIEFS = 10;
 export async function findAgent({ context }: Project, name: string): Promise<InstalledAgent> {
   const agent = agentNamed(name);
   const [program = name] = agent.startCommand("");
-  const executable = await which(program, { nothrow: true, path: context.env.PATH ?? context.env.Path ?? "" });
+  const executable = findProgram(program, context);
   if (executable) return { agent, executable };
   throw new HandoffError(
     "no-agent",
@@ -45,7 +43,7 @@ export function startAgent(
   const briefFile = saveBrief(project, brief);
   const [, ...args] = agent.startCommand(launchPrompt(briefFile, marker, instruction));
   const { cwd, env } = project.context;
-  const child = spawn(executable, args, { cwd, env: withoutGitLocation(env), stdio: "inherit" });
+  const child = spawnProgram(executable, args, { cwd, env: withoutGitLocation(env), stdio: "inherit" });
   // The terminal sends Ctrl-C to the agent itself, which may well go on.
   const handlers = { SIGINT: () => {}, SIGTERM: () => child.kill("SIGTERM"), SIGHUP: () => child.kill("SIGHUP") };
   for (const [signal, handler] of Object.entries(handlers)) process.on(signal, handler);

@@ -1,4 +1,3 @@
-import { type ChildProcess, execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { Socket } from "node:net";
 import { constants, tmpdir } from "node:os";
@@ -6,11 +5,9 @@ import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setImmediate as nextPoll } from "node:timers/promises";
 import { isatty } from "node:tty";
-import spawn from "cross-spawn";
 import type { Context } from "../../base/context.ts";
 import { KIB } from "../../base/limits.ts";
-
-// Windows cannot start `npm`, which is a .cmd file, without help.
+import { type ChildProcess, spawnCheck, spawnProgramSync } from "../../base/programs.ts";
 
 export interface Ending {
   /** What a shell would report: the exit code, or 128 plus the number of the signal. */
@@ -59,7 +56,7 @@ export async function passThrough([program, ...args]: [string, ...string[]], con
   };
   for (const signal of FORWARDED) process.on(signal, forward);
   try {
-    const started = spawn(program, args, { cwd: context.cwd, env: context.env, stdio: ["inherit", ...outputs] });
+    const started = spawnCheck(program, args, { cwd: context.cwd, env: context.env, stdio: ["inherit", ...outputs] });
     child = started;
     const ends = keepOutputEnds();
     const readers = pipes?.map(({ reader }) => reader) ?? [started.stdout, started.stderr];
@@ -144,7 +141,7 @@ function openPipes(count: number, { env, platform }: Context): Pipe[] | null {
     const parent = fs.mkdtempSync(join(env.TMPDIR || tmpdir(), "git-handoff-"));
     folder = parent;
     const paths = Array.from({ length: count }, (_, index) => join(parent, String(index)));
-    execFileSync("mkfifo", paths, { env, stdio: "ignore" });
+    if (spawnProgramSync("mkfifo", paths, { env, stdio: "ignore" }).status !== 0) return null;
     return paths.map((path) => {
       const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
       const writer = fs.openSync(path, fs.constants.O_WRONLY);

@@ -1,5 +1,6 @@
 import type { Context } from "../../base/context.ts";
 import { HandoffError, messageOf, systemCodeOf } from "../../base/errors.ts";
+import { findProgram } from "../../base/programs.ts";
 import { quoteWords } from "../../base/text.ts";
 import { DEFAULT_SETTINGS } from "../../config/settings.ts";
 import { analyzeDeclared, type CommandFacts } from "../../core/checks/analyze.ts";
@@ -52,7 +53,7 @@ export async function runCheck(project: Project, { command }: { command: readonl
   try {
     ending = await passThrough([program, ...args], project.context);
   } catch (error) {
-    return cannotStart(program, error);
+    return cannotStart(program, error, project.context);
   }
   const run = start && (await record(project, { ...start, line, started_at, ending }).catch(notRecorded));
   if (run && start?.before.problem) notices.push(start.before.problem);
@@ -120,16 +121,20 @@ async function record(project: Project, observation: Observation): Promise<Journ
   );
 }
 
-function cannotStart(program: string, error: unknown): RunResult {
+function cannotStart(program: string, error: unknown, context: Context): RunResult {
   const code = systemCodeOf(error);
   if (code !== "ENOENT") {
     const notice = `Cannot start ${program} (${code ?? messageOf(error)}). Check that it is an executable file.`;
     return { status: SHELL_STATUS.notExecutable, run: null, notices: [notice] };
   }
-  const advice = /[\s=]/.test(program)
-    ? "No shell is involved: for a shell line, use `git handoff run -- sh -c 'LINE'`."
-    : "Check its name, and that it is on PATH.";
+  const advice = adviceOnMissing(program, context);
   return { status: SHELL_STATUS.notFound, run: null, notices: [`${program}: command not found. ${advice}`] };
+}
+
+function adviceOnMissing(program: string, context: Context): string {
+  if (/[\s=]/.test(program)) return "No shell is involved: for a shell line, use `git handoff run -- sh -c 'LINE'`.";
+  if (findProgram(`./${program}`, context)) return `To run the one in this folder, write ./${program}.`;
+  return "Check its name, and that it is on PATH. Relative entries of PATH are not searched.";
 }
 
 function explain(error: unknown): string {

@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { HandoffError } from "../../base/errors.ts";
+import { spawnProgramSync } from "../../base/programs.ts";
 import { type GitContext, gitText } from "../../git/run.ts";
 import { type Command, EXIT } from "../../terminal/command.ts";
 import type { Terminal } from "../../terminal/terminal.ts";
@@ -49,7 +49,7 @@ function stepper(terminal: Terminal, program: string) {
     terminal.print(`\n$ git handoff ${line}${hideOutput ? " >/dev/null" : ""}`);
     // Both streams go to standard output, in their order, and no step asks a question or starts a pager.
     const env = { ...clone.env, GIT_PAGER: "cat" };
-    const { status } = spawnSync(process.execPath, [program, ...line.split(" ")], {
+    const { status } = spawnProgramSync(process.execPath, [program, ...line.split(" ")], {
       cwd: clone.cwd,
       env,
       stdio: ["ignore", hideOutput ? "ignore" : 1, 1],

@@ -1,8 +1,8 @@
-import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { reasonOf } from "../../base/errors.ts";
+import { spawnProgram } from "../../base/programs.ts";
 import { oneLine } from "../../base/text.ts";
 import { readSshSigningConfig, type SshSigningConfig } from "../../git/config.ts";
 import { type GitContext, HAS_PROCESS_GROUPS } from "../../git/run.ts";
@@ -48,7 +48,6 @@ export async function withKeygen<Result>(place: GitContext, use: (keygen: Keygen
         fs.writeFileSync(path, content, { mode: 0o600 });
         return path;
       },
-      // Not in the worktree, where Windows would look for the program first.
       run: (args, options) => run({ cwd: folder, env: place.env }, command, args, options),
     });
   } finally {
@@ -60,7 +59,7 @@ function run({ cwd, env }: GitContext, command: string, args: readonly string[],
   const { input, timeoutMs } = options;
   const isAttended = timeoutMs === null;
   return new Promise<Outcome>((done) => {
-    const child = spawn(command, args, {
+    const child = spawnProgram(command, args, {
       cwd,
       env: isAttended ? env : { ...env, ...NO_PROMPTS },
       stdio: [isAttended ? "inherit" : "pipe", "pipe", "pipe"],

@@ -1,9 +1,9 @@
-import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Context } from "../../../base/context.ts";
 import { HandoffError, messageOf, systemCodeOf } from "../../../base/errors.ts";
 import { asInteger, asObject, asString, type JsonObject, parseJson } from "../../../base/json.ts";
+import { spawnProgram } from "../../../base/programs.ts";
 
 /** All that is ever asked of the server. None of these changes a thread or calls a model. */
 export type ReadingMethod = "initialize" | "thread/read" | "thread/turns/list" | "thread/goal/get";
@@ -22,13 +22,12 @@ export const READ_FILES_INSTEAD = "Leave out `--via app-server` to read Codex's 
 const EXIT_GRACE_MS = 1000;
 
 /** Starts `codex app-server`, which speaks JSON-RPC with one message a line and no `jsonrpc` field. */
-export function connect({ env, home, platform }: Context, timeLimitMs: number): Connection {
-  // Started outside the repository, it loads none of its settings. On Windows, npm installs it as a batch file.
-  const server = spawn("codex", ["app-server"], {
+export function connect({ env, home }: Context, timeLimitMs: number): Connection {
+  // Started outside the repository, it loads none of its settings.
+  const server = spawnProgram("codex", ["app-server"], {
     cwd: home,
     env,
     stdio: ["pipe", "pipe", "ignore"],
-    shell: platform === "win32",
   });
   const waiting = new Map<unknown, { resolve(answer: Answer): void; reject(error: HandoffError): void }>();
   let lastId = 0;

@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import type { Context } from "../../../base/context.ts";
 import { HandoffError } from "../../../base/errors.ts";
+import { spawnProgramSync } from "../../../base/programs.ts";
 import { openRepository, type Repository } from "../../../git/repository.ts";
 import { commitsHandled } from "../../../project/hook-queue.ts";
 import { asWorker } from "../../../project/hook-workers.ts";
@@ -53,7 +53,7 @@ async function dispatch(context: Context, repository: Repository, call: GitHookC
     case "post-commit":
     case "post-rewrite":
       // A hook that somebody wired by hand comes here, and not through the run script.
-      spawnSync("sh", ["-c", runScriptText(installation), "run", event], {
+      spawnProgramSync("sh", ["-c", runScriptText(installation), "run", event], {
         cwd: repository.cwd,
         env: repository.env,
         input: event === "post-rewrite" ? await readInput() : "",

@@ -1,7 +1,7 @@
-import { spawn, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { HandoffError } from "../../../base/errors.ts";
+import { spawnProgram, spawnProgramSync } from "../../../base/programs.ts";
 import { OBJECT_ID } from "../../../core/bundle/handoff.ts";
 import { currentBranch } from "../../../git/refs.ts";
 import { codeRemotesFor } from "../../../git/remotes.ts";
@@ -51,7 +51,7 @@ export async function watchPush(
 
   const push: AnnouncedPush = { remote, pusher: findAncestor(isGitPush), updates };
   // In a session of its own, ssh has no terminal to prompt on.
-  const watcher = spawn(node, [program, "hook", "pushed"], {
+  const watcher = spawnProgram(node, [program, "hook", "pushed"], {
     cwd: repository.cwd,
     env: { ...repository.env, ...NO_PROMPTS },
     stdio: ["pipe", "ignore", "ignore"],
@@ -117,7 +117,7 @@ function fromProc(pid: number): ProcessFacts | null {
 
 function fromPs(pid: number): ProcessFacts | null {
   const ask = (field: string): string =>
-    (spawnSync("ps", ["-o", `${field}=`, "-p", String(pid)], { encoding: "utf8" }).stdout ?? "").trim();
+    (spawnProgramSync("ps", ["-o", `${field}=`, "-p", String(pid)], { encoding: "utf8" }).stdout ?? "").trim();
   const line = ask("args");
   if (!line) return null;
   // The program's path may hold spaces, and macOS gives it whole under this name.
