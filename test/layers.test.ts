@@ -70,6 +70,11 @@ test("only `run` leaves relative entries in a program's PATH", () => {
   expect(filesWith(/\bspawnCheck\b/).sort()).toEqual(["base/programs.ts", "features/run/pass-through.ts"]);
 });
 
+test("nothing calls what some versions of Node get wrong for a Windows path that is not ASCII", () => {
+  // base/files.ts has removeFile() and removeTree().
+  expect(filesWith(/\b(?:rmSync|cpSync)\(/)).toEqual([]);
+});
+
 /** The folder in `agents/` that a file is in, if any. */
 const agentFolderOf = (path) => /^agents\/([^/]+)\//.exec(path)?.[1];
 

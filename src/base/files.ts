@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { join } from "node:path";
 import { systemCodeOf } from "./errors.ts";
 
 interface WriteOptions {
@@ -20,7 +21,7 @@ export function writeAtomically(path: string, content: string | Buffer, { mode, 
     if (isPreserved) fs.chmodSync(draft, mode ?? fs.statSync(target).mode);
     fs.renameSync(draft, target);
   } finally {
-    fs.rmSync(draft, { force: true });
+    removeFile(draft);
   }
 }
 
@@ -31,5 +32,27 @@ export function unlessGone<Value>(read: () => Value): Value | undefined {
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "EISDIR"].includes(systemCodeOf(error) ?? "")) return undefined;
     throw error;
+  }
+}
+
+/**
+ * Removes a file, a link or a whole folder, if it is there. Not `rmSync`: on Windows, from Node 23 to 24.13, that
+ * silently leaves a path that is not ASCII (nodejs/node#61067).
+ */
+export function removeTree(path: string): void {
+  if (unlessGone(() => fs.lstatSync(path))?.isDirectory()) {
+    for (const name of unlessGone(() => fs.readdirSync(path)) ?? []) removeTree(join(path, name));
+    unlessGone(() => fs.rmdirSync(path));
+  } else {
+    removeFile(path);
+  }
+}
+
+/** Removes a file or a link, if it is there. A folder is an error. */
+export function removeFile(path: string): void {
+  try {
+    fs.unlinkSync(path);
+  } catch (error) {
+    if (!["ENOENT", "ENOTDIR"].includes(systemCodeOf(error) ?? "")) throw error;
   }
 }

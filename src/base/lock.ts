@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { systemCodeOf } from "./errors.ts";
-import { unlessGone } from "./files.ts";
+import { removeFile, unlessGone } from "./files.ts";
 import { isProcessAlive } from "./processes.ts";
 import { waitUntil } from "./wait.ts";
 
@@ -52,7 +52,7 @@ export function tryLock(lock: Lock): boolean {
 
 /** A holder that took too long may have lost the lock, and must then leave its successor's file alone. */
 export function releaseLock(lock: Lock): void {
-  if (read(lock)?.holder === signature(lock)) fs.rmSync(lock.path, { force: true });
+  if (read(lock)?.holder === signature(lock)) removeFile(lock.path);
 }
 
 export function isLocked(lock: Lock): boolean {
@@ -69,7 +69,7 @@ function removeStale(lock: Lock, stale: LockFile): void {
   if (!tryLock(removal)) return;
   try {
     const found = read(lock);
-    if (found?.holder === stale.holder && found.mtimeMs === stale.mtimeMs) fs.rmSync(lock.path, { force: true });
+    if (found?.holder === stale.holder && found.mtimeMs === stale.mtimeMs) removeFile(lock.path);
   } finally {
     releaseLock(removal);
   }

@@ -3,7 +3,7 @@
 // Like Python's __pycache__, that code is kept beside the program, so whoever can change it could change the program
 // too. Where that folder is read-only, each run compiles for itself.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 
@@ -60,6 +60,6 @@ function writeCache(parts: readonly string[]): void {
     writeFileSync(partial, Buffer.concat([digestOf(content), content]));
     renameSync(partial, cacheFile);
   } catch {
-    if (existsSync(partial)) rmSync(partial);
+    if (existsSync(partial)) unlinkSync(partial);
   }
 }

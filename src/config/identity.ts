@@ -1,9 +1,9 @@
-import { linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Context } from "../base/context.ts";
 import { checkDocumentSize, decodeDocument } from "../base/decode-document.ts";
 import { HandoffError, reasonOf, systemCodeOf } from "../base/errors.ts";
-import { unlessGone } from "../base/files.ts";
+import { removeFile, unlessGone } from "../base/files.ts";
 import { quoteWords } from "../base/text.ts";
 import { userConfigPath } from "./files.ts";
 
@@ -43,7 +43,7 @@ export function createIdentity(context: Context, text: string): boolean {
       // Unlike a rename, this never replaces a key that another process has just made.
       linkSync(draft, file);
     } finally {
-      rmSync(draft, { force: true });
+      removeFile(draft);
     }
     return true;
   } catch (cause) {

@@ -3,6 +3,7 @@ import { devNull, tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import type { Environment } from "../base/context.ts";
 import { HandoffError, reasonOf, systemCodeOf } from "../base/errors.ts";
+import { removeTree } from "../base/files.ts";
 import { withConfig } from "./config.ts";
 import type { Repository } from "./repository.ts";
 
@@ -27,7 +28,7 @@ export async function withScratch<Result>(
     });
     return await use({ ...repository, folder, env: scratchEnvironment(repository, folder) });
   } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
+    removeTree(folder);
   }
 }
 

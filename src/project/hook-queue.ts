@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { unlessGone } from "../base/files.ts";
+import { removeFile, unlessGone } from "../base/files.ts";
 import { isLocked, type Lock, releaseLock, tryLock } from "../base/lock.ts";
 import { waitUntil } from "../base/wait.ts";
 import { worktreePath } from "../git/own-files.ts";
@@ -34,7 +34,7 @@ export async function drainQueue(worktree: Worktree, handle: (event: QueuedEvent
     try {
       for (const { path, event } of readQueue(worktree)) {
         // Removed first: an event that brings a worker down must not do so to every later one.
-        fs.rmSync(path, { force: true });
+        removeFile(path);
         await handle(event);
       }
     } finally {

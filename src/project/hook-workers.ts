@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
+import { removeFile } from "../base/files.ts";
 import { isProcessAlive } from "../base/processes.ts";
 import { waitUntil } from "../base/wait.ts";
 import { type Clone, ownPath } from "../git/own-files.ts";
@@ -13,7 +14,7 @@ type Work = "saving" | "publishing";
 const LIFETIME_MS: Readonly<Record<Work, number>> = { saving: 60_000, publishing: 60 * 60_000 };
 
 export function noteWorker(clone: Clone, work: Work, pid: number): void {
-  for (const path of notesOf(clone, work)) if (!isAtWork(path, work)) fs.rmSync(path, { force: true });
+  for (const path of notesOf(clone, work)) if (!isAtWork(path, work)) removeFile(path);
   fs.mkdirSync(ownPath(clone, work), { recursive: true });
   fs.writeFileSync(join(ownPath(clone, work), String(pid)), "");
 }
@@ -23,7 +24,7 @@ export async function asWorker(clone: Clone, work: Work, run: () => Promise<void
   try {
     await run();
   } finally {
-    fs.rmSync(join(ownPath(clone, work), String(process.pid)), { force: true });
+    removeFile(join(ownPath(clone, work), String(process.pid)));
   }
 }
 

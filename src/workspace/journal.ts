@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import * as z from "zod/mini";
 import type { SessionName } from "../agents/agent.ts";
 import { HandoffError, reasonOf } from "../base/errors.ts";
-import { writeAtomically } from "../base/files.ts";
+import { removeFile, writeAtomically } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import { oneLine } from "../base/text.ts";
 import { OBJECT_ID } from "../core/bundle/handoff.ts";
@@ -137,7 +137,7 @@ function prune(folder: string, newest: JournalEntry): void {
     const stats = name.endsWith(".tmp") ? fs.statSync(join(folder, name), { throwIfNoEntry: false }) : undefined;
     return stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS;
   });
-  for (const name of [...surplus, ...abandoned]) fs.rmSync(join(folder, name), { force: true });
+  for (const name of [...surplus, ...abandoned]) removeFile(join(folder, name));
 }
 
 /**

@@ -1,9 +1,10 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/index.ts";
 import { HandoffError, messageOf } from "../../base/errors.ts";
+import { removeFile } from "../../base/files.ts";
 import { findProgram, spawnProgram } from "../../base/programs.ts";
 import { launchPrompt, type ResumeMarker } from "../../core/bundle/resume-marker.ts";
 import { REVIEWER_MARK } from "../../core/bundle/reviewer-text.ts";
@@ -59,7 +60,7 @@ export function startAgent(
     );
   }).finally(() => {
     for (const [signal, handler] of Object.entries(handlers)) process.off(signal, handler);
-    if (brief.includes(REVIEWER_MARK)) rmSync(briefFile, { force: true });
+    if (brief.includes(REVIEWER_MARK)) removeFile(briefFile);
   });
 }
 
@@ -80,6 +81,6 @@ function saveBrief({ repository, context }: Project, brief: string): string {
 
 function tidied(folder: string): string {
   mkdirSync(folder, { recursive: true });
-  for (const name of readdirSync(folder).sort().slice(0, -KEPT_BRIEFS)) rmSync(join(folder, name), { force: true });
+  for (const name of readdirSync(folder).sort().slice(0, -KEPT_BRIEFS)) removeFile(join(folder, name));
   return folder;
 }

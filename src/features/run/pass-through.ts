@@ -6,6 +6,7 @@ import type { Readable, Writable } from "node:stream";
 import { setImmediate as nextPoll } from "node:timers/promises";
 import { isatty } from "node:tty";
 import type { Context } from "../../base/context.ts";
+import { removeTree } from "../../base/files.ts";
 import { KIB } from "../../base/limits.ts";
 import { type ChildProcess, spawnCheck, spawnProgramSync } from "../../base/programs.ts";
 
@@ -150,6 +151,6 @@ function openPipes(count: number, { env, platform }: Context): Pipe[] | null {
   } catch {
     return null;
   } finally {
-    if (folder) fs.rmSync(folder, { recursive: true, force: true });
+    if (folder) removeTree(folder);
   }
 }

@@ -38,7 +38,7 @@ export const command: Command<object> = {
         "\n== They do not: its last edit broke one. Try `git handoff export --dry-run` in a project of your own.",
       );
     } finally {
-      world.remove();
+      await world.remove();
     }
     return EXIT.done;
   },

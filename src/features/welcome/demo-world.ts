@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, utimesSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Context } from "../../base/context.ts";
@@ -10,7 +11,7 @@ interface DemoWorld {
   sender: GitContext;
   /** Makes a plain clone, under a home that has never seen an agent. */
   cloneReceiver(): Promise<GitContext>;
-  remove(): void;
+  remove(): Promise<void>;
 }
 
 const RECORDED = { project: "/tmp/demo/shop", home: "/tmp/demo/home", id: "01a2ac81-dbe5-72a3-a2d4-bf1f1306869e" };
@@ -20,7 +21,7 @@ const SYSTEM_VARIABLES = /^(?:PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|GI
 /** `assets` is the folder with the recorded session and its project. Nothing of the user's own is read or changed. */
 export async function setUpDemo(context: Context, assets: string): Promise<DemoWorld> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "git-handoff-demo-")));
-  const remove = (): void => rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  const remove = (): Promise<void> => rm(root, { recursive: true, force: true, maxRetries: 3 });
   const remote = join(root, "shop.git");
   const system = Object.fromEntries(Object.entries(context.env).filter(([name]) => SYSTEM_VARIABLES.test(name)));
   const clone = async (machine: string): Promise<GitContext> => {
@@ -46,7 +47,7 @@ export async function setUpDemo(context: Context, assets: string): Promise<DemoW
     );
     return { sender, cloneReceiver: () => clone("b"), remove };
   } catch (error) {
-    remove();
+    await remove();
     throw error;
   }
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { reasonOf } from "../../base/errors.ts";
+import { removeTree } from "../../base/files.ts";
 import { spawnProgram } from "../../base/programs.ts";
 import { oneLine } from "../../base/text.ts";
 import { readSshSigningConfig, type SshSigningConfig } from "../../git/config.ts";
@@ -51,7 +52,7 @@ export async function withKeygen<Result>(place: GitContext, use: (keygen: Keygen
       run: (args, options) => run({ cwd: folder, env: place.env }, command, args, options),
     });
   } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
+    removeTree(folder);
   }
 }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { HandoffError, messageOf } from "../../base/errors.ts";
+import { removeTree } from "../../base/files.ts";
 import { isProcessAlive } from "../../base/processes.ts";
 import { checkOutInto } from "../../git/checkout.ts";
 import { fileAt, foldersAbove, type RawPath } from "../../git/raw-path.ts";
@@ -66,7 +67,7 @@ export function removeAbandonedStaging(root: string): void {
 
 function removeStaging(folder: string): void {
   // Its .gitignore goes last, so that git never shows what remains.
-  for (const name of ["new", "old", "."]) fs.rmSync(join(folder, name), { recursive: true, force: true });
+  for (const name of ["new", "old", "."]) removeTree(join(folder, name));
 }
 
 function remove(root: string, path: RawPath, backup: string, undo: Undo[]): void {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { systemCodeOf } from "../../../base/errors.ts";
+import { removeFile } from "../../../base/files.ts";
 import { type OwnFile, ownPath } from "../../../git/own-files.ts";
 import type { Repository } from "../../../git/repository.ts";
 import { readBytes } from "../install/files.ts";
@@ -26,7 +27,7 @@ export function leaveMark(marks: Marks, name: string, content = ""): boolean {
   fs.mkdirSync(marks.folder, { recursive: true });
   for (const path of listMarks(marks).map((other) => join(marks.folder, other))) {
     const stats = fs.statSync(path, { throwIfNoEntry: false });
-    if (stats && Math.abs(Date.now() - stats.mtimeMs) > marks.lifetimeMs) fs.rmSync(path, { force: true });
+    if (stats && Math.abs(Date.now() - stats.mtimeMs) > marks.lifetimeMs) removeFile(path);
   }
   try {
     fs.writeFileSync(join(marks.folder, name), content, { flag: "wx" });

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { removeFile } from "../../../base/files.ts";
 import { asArray, asObject, asString, parseJson } from "../../../base/json.ts";
 import { programName } from "../../../core/checks/shell/arguments.ts";
 import { readSteps, type Step, wrappersOf } from "../../../core/checks/shell/steps.ts";
@@ -52,7 +53,7 @@ export function forgetTestCommands(commonDir: string): void {
   const linked = join(commonDir, "worktrees");
   const gitDirs = (fs.existsSync(linked) ? fs.readdirSync(linked) : []).map((name) => join(linked, name));
   for (const path of [commonDir, ...gitDirs].map(cachePath)) {
-    if (fs.existsSync(path)) fs.rmSync(path);
+    removeFile(path);
   }
 }
 

@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { HandoffError } from "../../../base/errors.ts";
+import { removeFile } from "../../../base/files.ts";
 import { parseJson } from "../../../base/json.ts";
 import { type Clone, ownPath } from "../../../git/own-files.ts";
 import { countMissingFolders, readBytes, removeEmptyFolders, replaceFile, writing } from "./files.ts";
@@ -68,11 +69,11 @@ export function revertEdit(repository: Clone, edit: Omit<FileEdit, "add">): Chan
   const before = readText(path);
   const after = before === null ? null : withoutOurPart(before, edit, memory);
   if (after !== before) {
-    if (after === null) writing(path, () => rmSync(path));
+    if (after === null) writing(path, () => removeFile(path));
     else replaceFile(path, after);
   }
   if (after === null) removeEmptyFolders(path, memory?.createdFolders ?? 0);
-  rmSync(memoryPath(repository, edit), { force: true });
+  removeFile(memoryPath(repository, edit));
   removeEmptyFolders(memoryPath(repository, edit), 1);
   if (after === before) return null;
   return { path, action: after === null ? "removed" : after === memory?.original ? "restored" : "updated", what };

@@ -1,6 +1,7 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { HandoffError } from "../../../base/errors.ts";
+import { removeFile } from "../../../base/files.ts";
 import type { Repository } from "../../../git/repository.ts";
 import { applyEdit, type Change, editedFiles, type InstallReport, revertEdit } from "./changes.ts";
 import { isExecutable, isLink, isPresent, readBytes, replaceFile, writing } from "./files.ts";
@@ -153,7 +154,7 @@ function leaveSharedFolder({ commonDir }: Repository, folder: string): { others:
   const others = clones.filter((clone) => clone !== commonDir && existsSync(runScriptPath({ commonDir: clone })));
   if (others.length === clones.length) return { others, change: null };
   if (others.length > 0) replaceFile(path, `${others.join("\n")}\n`);
-  else writing(path, () => rmSync(path));
+  else writing(path, () => removeFile(path));
   return { others, change: { path, action: others.length > 0 ? "updated" : "removed", what: CLONE_LIST } };
 }
 

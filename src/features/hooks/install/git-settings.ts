@@ -1,6 +1,6 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { removeFile } from "../../../base/files.ts";
 import { parseJson } from "../../../base/json.ts";
 import { ownPath } from "../../../git/own-files.ts";
 import type { Repository } from "../../../git/repository.ts";
@@ -55,7 +55,7 @@ export async function revertSettings(repository: Repository): Promise<Change[]> 
       changed.add(what);
     }
   }
-  rmSync(memoryPath(repository), { force: true });
+  removeFile(memoryPath(repository));
   return [...changed].map((what) => ({ path: join(repository.commonDir, "config"), action: "restored", what }));
 }
 

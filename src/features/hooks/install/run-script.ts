@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { removeFile } from "../../../base/files.ts";
 import { quoteWords } from "../../../base/text.ts";
 import { type Clone, ownPath } from "../../../git/own-files.ts";
 import type { Change } from "./changes.ts";
@@ -44,7 +45,7 @@ export function installRunScript(repository: Clone, installation: Installation):
 export function removeRunScript(repository: Clone): Change | null {
   const path = runScriptPath(repository);
   if (!existsSync(path)) return null;
-  writing(path, () => rmSync(path));
+  writing(path, () => removeFile(path));
   return { path, action: "removed", what: WHAT };
 }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { systemCodeOf } from "../../../base/errors.ts";
+import { removeTree } from "../../../base/files.ts";
 import type { Change } from "./changes.ts";
 import { isLink, isPresent, writing } from "./files.ts";
 
@@ -45,7 +46,7 @@ export function putBack(hook: string): Change | null {
     fs.renameSync(keptPath(hook), hook);
     const others = fs.readdirSync(folder).map((name) => join(dirname(hook), name));
     if (others.some(hasKeptHook)) linkIfAllowed(hook);
-    else fs.rmSync(folder, { recursive: true });
+    else removeTree(folder);
   });
   return { path: hook, action: "restored", what: `your own ${basename(hook)} hook` };
 }
