@@ -1,3 +1,4 @@
+import { devNull } from "node:os";
 import type { Environment } from "../base/context.ts";
 import { askGit, type GitContext, gitFailure, isGitMissing, tryGit } from "./run.ts";
 
@@ -9,7 +10,7 @@ export interface ConfigEntry {
   origin: string;
 }
 
-const KEYS = String.raw`^(handoff\..*|user\.name|remote\.(.*\.(url|pushurl)|pushdefault)|branch\..*\.(remote|pushremote))$`;
+const KEYS = String.raw`^(handoff\..*|user\.name|remote\.(.*\.(url|pushurl)|pushdefault)|branch\..*\.(remote|pushremote)|hook\..*\.event)$`;
 const RECORD = /([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/gy;
 
 /** Every key that most commands need, from every scope, with one process. Later entries win. Empty without git. */
@@ -66,6 +67,12 @@ export function withConfig(env: Environment, config: Record<string, string>): En
     [`GIT_CONFIG_VALUE_${first + index}`, value],
   ]);
   return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + entries.length) };
+}
+
+/** Settings under which git runs no hook. One that is defined in its config has to be switched off by name. */
+export async function noHooksConfig(context: GitContext): Promise<Record<string, string>> {
+  const names = (await readGitConfig(context)).flatMap(({ key }) => /^hook\.(.+)\.event$/.exec(key)?.[1] ?? []);
+  return { "core.hooksPath": devNull, ...Object.fromEntries(names.map((name) => [`hook.${name}.enabled`, "false"])) };
 }
 
 /** Whether git would colour output that goes to a terminal. */

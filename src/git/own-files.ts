@@ -13,6 +13,7 @@ export type OwnFile =
   | "briefs"
   // What one hook's process tells a later one.
   | "started-runs"
+  | "calls"
   | "offers"
   | "seen"
   | "exporting"

@@ -1,10 +1,10 @@
 import fs from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import type { Environment } from "../base/context.ts";
 import { HandoffError, reasonOf, systemCodeOf } from "../base/errors.ts";
 import { removeTree } from "../base/files.ts";
-import { withConfig } from "./config.ts";
+import { noHooksConfig, withConfig } from "./config.ts";
 import type { Repository } from "./repository.ts";
 
 /** The repository with a private index and object folder: git reads all that the user has, and writes only there. */
@@ -26,7 +26,7 @@ export async function withScratch<Result>(
       fs.mkdirSync(join(folder, "objects"));
       copyIndex(join(repository.gitDir, "index"), join(folder, "index"));
     });
-    return await use({ ...repository, folder, env: scratchEnvironment(repository, folder) });
+    return await use({ ...repository, folder, env: await scratchEnvironment(repository, folder) });
   } finally {
     removeTree(folder);
   }
@@ -38,7 +38,8 @@ export function withEmptyIndex(scratch: Scratch): Scratch {
   return { ...scratch, env: { ...scratch.env, GIT_INDEX_FILE: index } };
 }
 
-function scratchEnvironment({ env, commonDir }: Repository, folder: string): Environment {
+async function scratchEnvironment(repository: Repository, folder: string): Promise<Environment> {
+  const { env, commonDir } = repository;
   // Quoted, because the path may hold the list's separator.
   const objects = JSON.stringify(env.GIT_OBJECT_DIRECTORY ?? join(commonDir, "objects"));
   const location = {
@@ -52,7 +53,7 @@ function scratchEnvironment({ env, commonDir }: Repository, folder: string): Env
       // A split index and LFS would write into .git, and writing any index runs a hook.
       "core.splitIndex": "false",
       "lfs.storage": join(folder, "lfs"),
-      "core.hooksPath": devNull,
+      ...(await noHooksConfig(repository)),
       "core.safecrlf": "false",
       "index.sparse": "false",
       "index.skipHash": "true",

@@ -19,7 +19,18 @@ afterAll(() => packer.remove());
 
 test("it holds only what runs", () => {
   const tops = new Set(paths.map((path) => path.split("/")[0]).filter((name) => name !== "README.md"));
-  expect([...tops].sort()).toEqual(["LICENSE", "demo", "dist", "hooks", "man", "package.json", "schemas", "skill"]);
+  expect([...tops].sort()).toEqual([
+    ".claude-plugin",
+    "LICENSE",
+    "demo",
+    "dist",
+    "hooks",
+    "man",
+    "package.json",
+    "plugin",
+    "schemas",
+    "skill",
+  ]);
   const built = paths.filter((path) => path.startsWith("dist/") && !/\.(?:m?js|d\.ts)$/.test(path));
   expect(built.sort()).toEqual(
     ["THIRD-PARTY-LICENSES.txt", "agent-gate.cjs", "package.json", "sqlite3.wasm", "types/package.json"].map(

@@ -9,6 +9,7 @@ import {
   init,
   publishedIn,
   startSession,
+  writeScript,
 } from "../features/hooks/git/support.ts";
 import { PROJECT, type Sandbox, test } from "../support/sandbox.ts";
 import { tool } from "../support/tools.ts";
@@ -84,4 +85,48 @@ test("reftable and core.hooksPath=/dev/null do not keep config hooks from workin
   const head = await commitEdit(repo, startSession(repo), "a.js");
   expect(await headsIn(repo)).toEqual([head]);
   expect((await repo.json("doctor")).ok).toBe(true);
+});
+
+test("init --global serves every clone beside its own hooks, once, and publishes nothing", async ({ sandbox }) => {
+  useNewGit(sandbox);
+  const repo = await sandbox.repo();
+  const origin = await sandbox.remote(repo);
+  writeScript(repo, ".git/hooks/post-commit", "#!/bin/sh\necho own >>../own.log\n");
+  await init(sandbox.folder("home"), "--global");
+  const session = startSession(repo);
+  const heads = [await commitEdit(repo, session, "a.js")];
+  await repo.git("push", "-q");
+  await backgroundEnded(repo);
+  expect([await headsIn(repo), await publishedIn(origin), repo.read("../own.log")]).toEqual([heads, [], "own\n"]);
+
+  await repo.git("config", "hook.handoff.enabled", "false");
+  await commitEdit(repo, session, "b.js");
+  expect(await headsIn(repo)).toEqual(heads);
+  await repo.git("config", "hook.handoff.enabled", "true");
+
+  // From here on, the run scripts only say who called.
+  const callsOfCommit = async (...flags: string[]) => {
+    await init(repo, ...flags);
+    for (const script of [".git/handoff/run", "../home/.local/share/git/handoff/run"]) {
+      if (fs.existsSync(join(repo.dir, script))) repo.write(script, `#!/bin/sh\necho ${script} >&2\n`);
+    }
+    return (await repo.run("git", ["commit", "-q", "--allow-empty", "-m", "More"])).stderr;
+  };
+  expect(await callsOfCommit()).toBe(".git/handoff/run\n");
+  expect(await callsOfCommit("--hook-files")).toBe(".git/handoff/run\n");
+  expect(repo.read(".git/hooks/post-commit")).toContain(">>> git handoff");
+  expect(await callsOfCommit("--remove")).toBe("../home/.local/share/git/handoff/run\n");
+  expect(await callsOfCommit("--global", "--remove")).toBe("");
+});
+
+test("the user's config hooks do not fire on our temporary index", async ({ sandbox }) => {
+  useNewGit(sandbox);
+  const repo = await sandbox.repo();
+  await repo.git("config", "hook.My.watcher.command", "echo fired >>../fired; :");
+  await repo.git("config", "hook.My.watcher.event", "post-index-change");
+  repo.write("new.js", "1\n");
+  expect((await repo.handoff("export", "--no-session", "--objective", "Go on", "--with-changes")).status).toBe(0);
+  expect(fs.existsSync(join(sandbox.root, "fired"))).toBe(false);
+  await repo.git("add", "new.js");
+  expect(repo.read("../fired")).toBe("fired\n");
 });

@@ -5,7 +5,7 @@ import { thisInstallation } from "./install/run-script.ts";
 export const command: Command<object> = {
   summary: "The entry point of all hooks",
   description:
-    "The hooks that `git handoff init` installs call this. To wire one up by hand, call it from post-commit, post-rewrite or pre-push, with the hook's arguments and input. It always exits with 0, ignores events that it does not know, and does nothing if HANDOFF=0 is set. `git handoff doctor` shows its errors.",
+    "The hooks that `git handoff init` installs call this. To wire one up by hand, call it from post-commit, post-rewrite or pre-push, with the hook's arguments and input. It always exits with 0, ignores events that it does not know, and does nothing if HANDOFF=0 is set or git's hook.handoff.enabled is false. `git handoff doctor` shows its errors.",
   operands: [
     { syntax: "[EVENT]", description: "post-commit, post-rewrite, pre-push or agent" },
     { syntax: "[ARGS...]", description: "what the hook was given" },
@@ -22,8 +22,15 @@ export const command: Command<object> = {
 };
 
 async function answerAgent(terminal: Terminal, args: string[]): Promise<void> {
-  const [{ handleAgentHook }, input] = await Promise.all([import("./agent/handle.ts"), readInput()]);
-  const reply = await handleAgentHook(terminal.context, args, input);
+  const { context } = terminal;
+  const [{ handleAgentHook }, { isFirstCall }, input] = await Promise.all([
+    import("./agent/handle.ts"),
+    import("./agent/first-call.ts"),
+    readInput(),
+  ]);
+  // Where .git is read-only, no call can tell the others. To handle an event twice is better than to lose it.
+  const isFirst = await isFirstCall(context, args, input).catch(() => true);
+  const reply = await handleAgentHook(context, args, isFirst ? input : "");
   if (reply) terminal.print(reply);
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Context } from "../../base/context.ts";
 import { asHandoffError, HandoffError } from "../../base/errors.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../config/settings.ts";
@@ -13,7 +14,15 @@ import { installAgentHooks, removeAgentHooks } from "./agent/install.ts";
 import { forgetVanishedFiles, type InstallReport } from "./install/changes.ts";
 import { joinHooks, leaveHooks } from "./install/git-hooks.ts";
 import { addSettings, type GitSetting, refspecsOf, revertSettings } from "./install/git-settings.ts";
-import { eventsFor, type Installation, installRunScript, removeRunScript } from "./install/run-script.ts";
+import {
+  eventsFor,
+  type Installation,
+  installRunScript,
+  removeRunScript,
+  runScriptPath,
+  throwawayWarning,
+} from "./install/run-script.ts";
+import { isSwitchedOff, SWITCH_OFF, SWITCHED_OFF, userFolder } from "./install/scope.ts";
 
 interface InitOptions {
   installation: Installation;
@@ -22,7 +31,11 @@ interface InitOptions {
   /** Also publish a branch's handoffs when it is pushed. Once given, that stays on. */
   publish?: boolean | undefined;
   remote?: string | undefined;
+  /** Put git's hooks into files, which an older git runs too. */
+  hookFiles?: boolean | undefined;
 }
+
+const STILL_GLOBAL = `The hooks of \`git handoff init --global\` go on working here. \`${SWITCH_OFF}\` stops them.`;
 
 interface InitResult extends InstallReport {
   /** The top of the worktree. */
@@ -31,43 +44,53 @@ interface InitResult extends InstallReport {
 
 /** Sets up git's hooks, fetching and the agents' hooks for this clone. Running it again changes only what is amiss. */
 export async function installHooks(project: Project, options: InitOptions): Promise<InitResult> {
-  const repository = requireRepository(project);
-  if (repository.root === null) {
-    throw new HandoffError("no-repository", `${repository.gitDir} has no worktree, so nothing is committed there.`, {
-      hint: "Run `git handoff init` in a worktree of this repository.",
-    });
-  }
+  const repository = requireWorktree(requireRepository(project));
   const { settings } = project;
   const publishes = Boolean(options.publish) || settings.publishOnPush;
   const choose = options.publish ? requireRemote : pickRemote;
   const remote = choose(await readRemotes(repository), options.remote ?? settings.remote);
 
   const script = installRunScript(repository, options.installation);
+  const obstacles = [
+    throwawayWarning(options.installation, "git handoff init"),
+    (await isSwitchedOff(repository)) && SWITCHED_OFF,
+  ];
   const outcomes = [
     { changes: script ? [script] : [], steps: [] },
-    await joinHooks(repository, options.installation, eventsFor(publishes)),
+    await joinHooks(repository, options.installation, eventsFor(publishes), options.hookFiles),
     await setUpFetching(repository, remote, settings.ref),
     ...(remote && (options.publish || (publishes && !settings.remote)) ? [await setUpPublishing(project, remote)] : []),
     await restoreNotes(repository, settings),
-    await installAgentHooks(project, { agents: options.agents }),
+    await installAgentHooks(project.context, repository, options.agents),
+    { changes: [], steps: obstacles.flatMap((found) => (found ? `${found.text} ${found.fix}` : [])) },
   ];
   return { ...joined(outcomes), root: repository.root };
 }
 
 /** Restores all that `installHooks` changed. Handoffs stay. It reads no settings, so broken ones do not stop it. */
 export async function removeHooks(context: Context): Promise<InitResult> {
-  const repository = requireRepository({
-    context,
-    repository: await openRepository(context),
-    settings: DEFAULT_SETTINGS,
-  });
-  const agents = { changes: await removeAgentHooks(repository), steps: [] };
+  const repository = await openClone(context);
+  const agents = await removeAgentHooks(repository);
   const hooks = await leaveHooks(repository);
   const settings = await revertSettings(repository);
   const script = removeRunScript(repository);
   forgetVanishedFiles(repository);
-  const outcome = joined([agents, hooks, { changes: [...settings, ...(script ? [script] : [])], steps: [] }]);
+  const steps = existsSync(runScriptPath(userFolder(context))) ? [STILL_GLOBAL] : [];
+  const outcome = joined([agents, hooks, { changes: [...settings, ...(script ? [script] : [])], steps }]);
   return { ...outcome, root: repository.cwd };
+}
+
+/** The repository without its settings. */
+export async function openClone(context: Context): Promise<Repository> {
+  return requireRepository({ context, repository: await openRepository(context), settings: DEFAULT_SETTINGS });
+}
+
+export function requireWorktree(repository: Repository): Repository & { root: string } {
+  const { root, gitDir } = repository;
+  if (root !== null) return { ...repository, root };
+  throw new HandoffError("no-repository", `${gitDir} has no worktree, so nothing is committed there.`, {
+    hint: "Run `git handoff init` in a worktree of this repository.",
+  });
 }
 
 async function setUpFetching(repository: Repository, remote: Remote | null, ref: string): Promise<InstallReport> {

@@ -1,10 +1,10 @@
 import fs from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment } from "../../base/context.ts";
 import { HandoffError, reasonOf } from "../../base/errors.ts";
 import { DOCUMENT } from "../../base/limits.ts";
-import { withConfig } from "../config.ts";
+import { noHooksConfig, withConfig } from "../config.ts";
 import { openObjects } from "../objects.ts";
 import { withoutCredentials } from "../remotes.ts";
 import { withoutGitLocation } from "../repository.ts";
@@ -30,8 +30,9 @@ export async function withGitDownload<Result>(
 ): Promise<Result> {
   const folder = makeFolder(env);
   try {
+    const withoutHooks = withConfig(env, await noHooksConfig({ cwd: folder, env: withoutGitLocation(env) }));
     const attempt = (format: string) =>
-      fetchInto(placeIn(join(folder, format), env, download, login), format, download);
+      fetchInto(placeIn(join(folder, format), withoutHooks, download, login), format, download);
     // A fetch cannot learn the hash from the remote, and asking first would cost every reader a second connection.
     let outcome = await attempt("sha1");
     if (typeof outcome === "string" && /mismatched (?:algorithms|object format)/.test(outcome))
@@ -67,7 +68,6 @@ function placeIn(gitDir: string, env: Environment, { location, maxBytes }: Downl
     // As a setting, the URL can never be taken for an option.
     "remote.source.url": location.url,
     "protocol.ext.allow": "never",
-    "core.hooksPath": devNull,
     // git would send the header on to wherever it was redirected.
     ...(login && {
       [`http.${location.url}.extraHeader`]: `Authorization: ${basicAuthorization(login)}`,

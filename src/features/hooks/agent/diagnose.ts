@@ -5,12 +5,20 @@ import type { Context } from "../../../base/context.ts";
 import type { Observation } from "../../../base/diagnosis.ts";
 import { HandoffError } from "../../../base/errors.ts";
 import { asObject } from "../../../base/json.ts";
-import type { Repository } from "../../../git/repository.ts";
 import type { Project } from "../../../project/project.ts";
 import { isExecutable, readBytes } from "../install/files.ts";
+import { type Scope, userFolder } from "../install/scope.ts";
+import { scopeOf } from "./command-line.ts";
 import { detectAgents, SETUP_ORDER } from "./detect.ts";
-import { agentShimPath, skillPath } from "./edits.ts";
+import { agentShimPath, sharedHooksFile, skillPath } from "./edits.ts";
 import { faultIn, missingEvents, ourPaths, settingsIn } from "./settings-text.ts";
+
+interface Place {
+  scope: Scope;
+  path: string;
+  /** The script without which those hooks do nothing. */
+  shim?: string;
+}
 
 /** What the settings files show, for each agent that is on this machine or has our hooks in this worktree. */
 export async function diagnoseAgentHooks({ context, repository }: Project): Promise<Observation[]> {
@@ -22,11 +30,25 @@ export async function diagnoseAgentHooks({ context, repository }: Project): Prom
   for (const agent of SETUP_ORDER) {
     const hooks = await agent.hooks?.();
     if (!hooks) continue;
-    const path = join(hooks.settings.inMainWorktree ? mainRoot : root, hooks.settings.file);
-    const found = await inspect(context, repository, path, agent, hooks).catch(asFault);
+    const top = hooks.settings.inMainWorktree ? mainRoot : root;
+    const path = join(top, hooks.settings.file);
+    const userPath = agent.userFiles?.(context).hooks;
+    const places: Place[] = [
+      { scope: "local", path, shim: agentShimPath(repository) },
+      { scope: "shared", path: join(top, sharedHooksFile(hooks)) },
+      ...(userPath ? [{ scope: "global" as const, path: userPath, shim: agentShimPath(userFolder(context)) }] : []),
+    ];
+    const [local = [], ...others] = await Promise.all(
+      places.map((place) => inspect(context, place, agent, hooks).catch(asFault)),
+    );
+    const found = [...local, ...others.flat()];
     if (found.length === 0 && !detected.includes(agent)) continue;
-    const absent: Observation = { state: "note", text: `There are no hooks in ${path}.`, fix: runInit(agent) };
-    const observations = found.length > 0 ? [...found, ...missingSkill(root, agent, found)] : [absent];
+    const absent: Observation = {
+      state: "note",
+      text: `There are no hooks in ${path}. The plugin's, if you use it, are not checked.`,
+      fix: runInit(agent),
+    };
+    const observations = found.length > 0 ? [...found, ...missingSkill(root, agent, local)] : [absent];
     all.push(...observations.map((observation) => ({ ...observation, text: `${agent.label}: ${observation.text}` })));
   }
   return all;
@@ -35,27 +57,34 @@ export async function diagnoseAgentHooks({ context, repository }: Project): Prom
 /** Empty for a file that is sound, and has nothing of ours. */
 async function inspect(
   context: Context,
-  repository: Repository,
-  path: string,
+  { scope, path, shim }: Place,
   agent: Agent,
   hooks: AgentHooks,
 ): Promise<Observation[]> {
-  const [setup, fix] = [hooks.settings, runInit(agent)];
+  const [setup, fix] = [hooks.settings, runInit(agent, scope)];
   const text = readBytes(path)?.toString() ?? "";
   const fault = faultIn(text, setup);
+  // Of a file that `init` would not touch, only the agent is the judge.
+  if (fault && scope !== "local" && scopeOf(text) !== scope) return [];
   if (fault) return [{ state: "fault", text: `${path} ${fault}.`, fix: `Mend the file. ${fix}` }];
   const positions = setup.events.flatMap((event) => {
-    const [, , entry, , handler = 0] = ourPaths(text, setup, event)[0] ?? [];
+    const [, , entry, , handler = 0] = ourPaths(text, setup, event, scope)[0] ?? [];
     return entry === undefined ? [] : { event, entry: Number(entry), handler: Number(handler) };
   });
   if (positions.length === 0) return [];
-  const lacking = missingEvents(text, agent.name, hooks);
+  const lacking = missingEvents(text, agent.name, hooks, scope);
   const isNew = (event: string): boolean =>
     Boolean(setup.laterEvents?.includes(event)) && !positions.some((found) => found.event === event);
   const missing = lacking.filter((event) => !isNew(event)).join(", ");
   if (missing) return [{ state: "fault", text: `In ${path}, the hook is missing or altered for ${missing}.`, fix }];
-  if (!isExecutable(agentShimPath(repository))) {
-    return [{ state: "note", text: `The hooks in ${path} do nothing in this clone.`, fix }];
+  if (shim && !isExecutable(shim)) {
+    return [
+      {
+        state: "note",
+        text: `The hooks in ${path} do nothing ${scope === "local" ? "in this clone" : "on this machine"}.`,
+        fix,
+      },
+    ];
   }
   const settings = settingsIn(text, setup);
   if (settings.disableAllHooks === true || asObject(settings.hooksConfig).enabled === false) {
@@ -76,10 +105,10 @@ function asFault(error: unknown): Observation[] {
 
 function missingSkill(root: string, agent: Agent, found: readonly Observation[]): Observation[] {
   const path = join(root, skillPath(agent.skillsFolder));
-  if (found.some(({ state }) => state === "fault") || existsSync(path)) return [];
+  if (found.length === 0 || found.some(({ state }) => state === "fault") || existsSync(path)) return [];
   return [{ state: "note", text: `There is no skill at ${path}.`, fix: runInit(agent) }];
 }
 
-function runInit({ name }: Agent): string {
-  return `Run \`git handoff init --agents ${name}\`.`;
+function runInit({ name }: Agent, scope: Scope = "local"): string {
+  return `Run \`git handoff init ${scope === "local" ? "" : `--${scope} `}--agents ${name}\`.`;
 }

@@ -1,26 +1,19 @@
-import { chmodSync, existsSync, readFileSync, realpathSync } from "node:fs";
+import { chmodSync, existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Agent, AgentHooks } from "../../../agents/agent.ts";
+import type { Context } from "../../../base/context.ts";
 import { HandoffError } from "../../../base/errors.ts";
 import { isWithin } from "../../../base/paths.ts";
+import type { Clone } from "../../../git/own-files.ts";
 import { listWorktrees, type Repository, withoutGitLocation } from "../../../git/repository.ts";
 import { askGit } from "../../../git/run.ts";
-import { type Project, requireRepository } from "../../../project/project.ts";
-import {
-  applyEdit,
-  type Change,
-  editedFiles,
-  type FileEdit,
-  type InstallReport,
-  revertEdit,
-} from "../install/changes.ts";
+import { applyEdit, attempt, editedFiles, type FileEdit, type InstallReport, revertEdit } from "../install/changes.ts";
 import { EXECUTABLE, isLink } from "../install/files.ts";
-import { programPath } from "../install/run-script.ts";
 import { agentsNamed, detectAgents, SETUP_ORDER } from "./detect.ts";
-import { agentShimEdit, agentShimPath, exclusionsEdit, hooksEdit, skillEdit, skillPath } from "./edits.ts";
+import { agentShimEdit, agentShimPath, exclusionsEdit, hooksEdit, SKILL, skillEdit, skillPath } from "./edits.ts";
 import { forgetTestCommands } from "./observable.ts";
 
-interface AgentSetup {
+export interface AgentSetup {
   agent: Agent;
   hooks: AgentHooks | undefined;
 }
@@ -33,26 +26,24 @@ interface Part {
 
 /** Puts the hooks and the skill into every worktree, for the named agents or else those on this machine. */
 export async function installAgentHooks(
-  project: Project,
-  { agents }: { agents?: readonly string[] | undefined } = {},
+  context: Context,
+  repository: Repository,
+  agents: readonly string[] | undefined,
 ): Promise<InstallReport> {
-  const repository = requireRepository(project);
-  const setups = await setupsOf(agents ? agentsNamed(agents) : detectAgents(project.context));
+  const setups = await chooseSetups(context, agents);
   const installed: InstallReport = { changes: [], steps: [] };
   const untracked: string[] = [];
   const roots = setups.length > 0 ? await worktreesOf(repository) : [];
   for (const root of roots) {
-    for (const part of partsOf(repository, root, setups, shippedSkill())) {
-      try {
+    for (const part of partsOf(repository, root, setups)) {
+      await attempt(installed, async () => {
         untracked.push(...(await installPart(repository, root, part, installed)));
-      } catch (error) {
-        if (!(error instanceof HandoffError)) throw error;
-        installed.steps.push(`${error.message} ${error.hint}`);
-      }
+        return null;
+      });
     }
   }
   const shared = [
-    ...(setups.some(({ hooks }) => hooks) ? [agentShimEdit(repository)] : []),
+    ...(setups.some(({ hooks }) => hooks) ? [agentShimEdit(repository, "local")] : []),
     ...(untracked.length > 0 ? [exclusionsEdit(repository, untracked)] : []),
   ];
   installed.changes.push(...shared.flatMap((edit) => applyEdit(repository, edit) ?? []));
@@ -61,31 +52,38 @@ export async function installAgentHooks(
 }
 
 /** Takes out all that `installAgentHooks` put in, whichever agents are on this machine now. */
-export async function removeAgentHooks(repository: Repository): Promise<Change[]> {
+export async function removeAgentHooks(repository: Repository): Promise<InstallReport> {
   forgetTestCommands(repository.commonDir);
   const edited = new Set(editedFiles(repository).map(({ path }) => path));
   const setups = await setupsOf(SETUP_ORDER);
   // Hooks that a teammate committed are not this clone's to remove.
   const edits = (await worktreesOf(repository))
-    .flatMap((root) => partsOf(repository, root, setups, ""))
+    .flatMap((root) => partsOf(repository, root, setups))
     .map(({ edit }) => edit)
     .filter(({ path }) => edited.has(path));
-  // In reverse, so that the file that made a folder finds it empty.
-  return [...edits.toReversed(), exclusionsEdit(repository, []), agentShimEdit(repository)].flatMap(
-    (edit) => revertEdit(repository, edit) ?? [],
-  );
+  return revertAll(repository, [agentShimEdit(repository, "local"), exclusionsEdit(repository, []), ...edits]);
 }
 
-function shippedSkill(): string {
-  return readFileSync(join(dirname(programPath()), "..", "skill", "SKILL.md"), "utf8");
+/** In reverse, so that the file that made a folder finds it empty. */
+export async function revertAll(owner: Clone, edits: readonly FileEdit[]): Promise<InstallReport> {
+  const report: InstallReport = { changes: [], steps: [] };
+  for (const edit of edits.toReversed()) await attempt(report, () => revertEdit(owner, edit));
+  const keptSkills = edits.filter(({ path, what }) => what === SKILL && existsSync(path));
+  report.steps.push(...keptSkills.map(({ path }) => `${path} stays, because you have edited it.`));
+  return report;
 }
 
-function setupsOf(agents: readonly Agent[]): Promise<AgentSetup[]> {
+/** The named agents, or else those on this machine. */
+export function chooseSetups(context: Context, agents: readonly string[] | undefined): Promise<AgentSetup[]> {
+  return setupsOf(agents ? agentsNamed(agents) : detectAgents(context));
+}
+
+export function setupsOf(agents: readonly Agent[]): Promise<AgentSetup[]> {
   return Promise.all(agents.map(async (agent) => ({ agent, hooks: await agent.hooks?.() })));
 }
 
 /** What only the user may do: the tool never trusts a hook or widens a sandbox for them. */
-function stepsFor(setups: readonly AgentSetup[], { commonDir }: Repository): string[] {
+export function stepsFor(setups: readonly AgentSetup[], { commonDir }: Clone): string[] {
   if (setups.length === 0) return ["No agent was found on this machine. Name yours with `git handoff init --agents`."];
   return setups.flatMap(({ agent, hooks }) => {
     const steps = hooks
@@ -95,14 +93,18 @@ function stepsFor(setups: readonly AgentSetup[], { commonDir }: Repository): str
   });
 }
 
-function partsOf(repository: Repository, root: string, setups: readonly AgentSetup[], skill: string): Part[] {
-  const edited = editedFiles(repository).map(({ path }) => path);
+function partsOf(repository: Repository, root: string, setups: readonly AgentSetup[]): Part[] {
   const skills = [...new Set(setups.map(({ agent }) => join(root, skillPath(agent.skillsFolder))))];
   return [
     ...setups.flatMap(({ agent, hooks }) =>
-      hooks ? { edit: hooksEdit(root, agent, hooks), personal: hooks.settings.personal ?? false } : [],
+      hooks
+        ? {
+            edit: hooksEdit(join(root, hooks.settings.file), agent, hooks, "local"),
+            personal: hooks.settings.personal ?? false,
+          }
+        : [],
     ),
-    ...skills.map((path) => ({ edit: skillEdit(path, skill, edited.includes(path)), personal: false })),
+    ...skills.map((path) => ({ edit: skillEdit(repository, path), personal: false })),
   ];
 }
 
@@ -134,7 +136,7 @@ async function worktreesOf(repository: Repository): Promise<string[]> {
 }
 
 /** A repository can ship `.claude` as a link to the user's own settings, or to anything else. */
-function refuseWayOut(root: string, path: string): void {
+export function refuseWayOut(root: string, path: string): void {
   let existing = path;
   while (!existsSync(existing) && !isLink(existing)) existing = dirname(existing);
   const real = existsSync(existing) ? realpathSync(existing) : null;

@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser/lib/esm/main.js";
 import type { AgentHooks, HookSetup } from "../../../agents/agent.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../../base/json.ts";
+import type { Scope } from "../install/scope.ts";
+import { hookCommand, scopeOf } from "./command-line.ts";
 import { append, remove, replace } from "./json-edits.ts";
 
 /** Why a settings file must be left alone, to follow its name in a sentence; undefined if it can be edited. */
@@ -20,14 +22,14 @@ export function faultIn(text: string, setup: HookSetup): string | undefined {
 }
 
 /** Our entries go last and then stay in place, because Codex records trust by a hook's position. */
-export function withHooks(original: string, name: string, hooks: AgentHooks): string {
+export function withHooks(original: string, name: string, hooks: AgentHooks, scope: Scope = "local"): string {
   const setup = hooks.settings;
   let text = original.trim() === "" ? "{}\n" : original;
   if (setup.versioned && !("version" in settingsIn(text, setup))) text = append(text, [], 1, "version");
   if (!(setup.key in settingsIn(text, setup))) text = append(text, [], {}, setup.key);
-  for (const event of missingEvents(text, name, hooks)) {
-    const entry = hookEntry(name, hooks, event);
-    const [outdated] = ourPaths(text, setup, event);
+  for (const event of missingEvents(text, name, hooks, scope)) {
+    const entry = hookEntry(name, hooks, event, scope);
+    const [outdated] = ourPaths(text, setup, event, scope);
     if (outdated?.length === 3) text = replace(text, outdated, entry);
     else if (outdated) text = replace(text, outdated, handlersOf(entry, setup)[0]);
     else if (event in eventsIn(text, setup)) text = append(text, [setup.key, event], entry);
@@ -37,10 +39,10 @@ export function withHooks(original: string, name: string, hooks: AgentHooks): st
 }
 
 /** Takes out our handlers, and whatever list or object held nothing else. */
-export function withoutHooks(original: string, setup: HookSetup): string {
+export function withoutHooks(original: string, setup: HookSetup, scope: Scope = "local"): string {
   let text = original;
   for (const event of Object.keys(eventsIn(text, setup))) {
-    const paths = ourPaths(text, setup, event);
+    const paths = ourPaths(text, setup, event, scope);
     for (const path of paths.toReversed()) text = remove(text, path);
     if (paths.length > 0 && entriesOf(text, setup, event).length === 0) text = remove(text, [setup.key, event]);
   }
@@ -48,20 +50,26 @@ export function withoutHooks(original: string, setup: HookSetup): string {
 }
 
 /** The events that lack today's handler. */
-export function missingEvents(text: string, name: string, hooks: AgentHooks): string[] {
+export function missingEvents(text: string, name: string, hooks: AgentHooks, scope: Scope = "local"): string[] {
   const setup = hooks.settings;
   return setup.events.filter((event) => {
-    const [wanted] = handlersOf(hookEntry(name, hooks, event), setup);
+    // The team's handler does all that the clone's would, and the file is tracked.
+    if (scope === "local" && ourPaths(text, setup, event, "shared").length > 0) return false;
+    const [wanted] = handlersOf(hookEntry(name, hooks, event, scope), setup);
     const handlers = entriesOf(text, setup, event).flatMap((entry) => handlersOf(entry, setup));
     return !handlers.some((handler) => isDeepStrictEqual(handler, wanted));
   });
 }
 
+export function hasHooks(text: string, setup: HookSetup, scope: Scope): boolean {
+  return setup.events.some((event) => ourPaths(text, setup, event, scope).length > 0);
+}
+
 /** Where our handlers are: each one's entry, or the handler itself in a group that it shares with the user's. */
-export function ourPaths(text: string, setup: HookSetup, event: string): JSONPath[] {
+export function ourPaths(text: string, setup: HookSetup, event: string, scope: Scope): JSONPath[] {
   return entriesOf(text, setup, event).flatMap((entry, index): JSONPath[] => {
     const handlers = handlersOf(entry, setup);
-    const ours = handlers.flatMap((handler, position) => (isOurHandler(handler) ? [position] : []));
+    const ours = handlers.flatMap((handler, position) => (isOurHandler(handler, scope) ? [position] : []));
     if (ours.length > 0 && ours.length === handlers.length) return [[setup.key, event, index]];
     return ours.map((position) => [setup.key, event, index, "hooks", position]);
   });
@@ -99,29 +107,16 @@ function repeatsKey(node: Node | undefined): boolean {
 const SECONDS = 30;
 /** The most that Codex allows. */
 const SESSION_END_SECONDS = 3;
-const OURS = '/handoff/agent" ';
 
 /** What is listed under an event in the agent's settings. */
-function hookEntry(name: string, hooks: AgentHooks, event: string): object {
+function hookEntry(name: string, hooks: AgentHooks, event: string, scope: Scope): object {
   const seconds = /^sessionEnd$/i.test(event) ? SESSION_END_SECONDS : SECONDS;
-  const handler = hooks.settings.handler(hookCommand(name, hooks, event), seconds);
+  const handler = hooks.settings.handler(hookCommand(name, hooks, event, scope), seconds);
   if (!hooks.settings.grouped) return handler;
   return { ...(event.includes("ToolUse") && { matcher: "Bash" }), hooks: [handler] };
 }
 
-function isOurHandler(handler: unknown): boolean {
+function isOurHandler(handler: unknown, scope: Scope): boolean {
   const { command, bash } = asObject(handler);
-  return asString(command ?? bash)?.includes(OURS) ?? false;
-}
-
-/**
- * It names no path of this machine, and does nothing in a clone that has no shim. The outer `sh` is for agents that
- * use the login shell, which may be fish. `safe.bareRepository` keeps a tracked folder that poses as a bare
- * repository from supplying a shim of its own.
- */
-function hookCommand(name: string, { settings, reply }: AgentHooks, event: string): string {
-  const start = settings.commandPrefix ?? "";
-  const commonDir = "$(git -c safe.bareRepository=explicit rev-parse --git-common-dir)";
-  const otherwise = reply(null) ? `echo "${reply(null)}"` : "cat >/dev/null";
-  return `sh -c 'exec 2>/dev/null; ${start}"${commonDir}${OURS}${name} ${event} || ${otherwise}'`;
+  return scopeOf(asString(command ?? bash) ?? "") === scope;
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Observation } from "../../../base/diagnosis.ts";
 import { plural } from "../../../base/text.ts";
 import { age } from "../../../base/time.ts";
+import type { Clone } from "../../../git/own-files.ts";
 import type { Repository } from "../../../git/repository.ts";
 import { waitingSince } from "../../../project/hook-queue.ts";
 import type { Project } from "../../../project/project.ts";
@@ -13,11 +14,23 @@ import {
   runScriptPath,
   runScriptTarget,
   runScriptText,
+  throwawayWarning,
 } from "../install/run-script.ts";
-import { findHookFolder, findWiring, type HookFolder, type Wiring } from "../install/wiring.ts";
+import { isSwitchedOff, SWITCHED_OFF, userFolder } from "../install/scope.ts";
+import { configHookState, findHookFolder, findWiring, type HookFolder, type Wiring } from "../install/wiring.ts";
 import { hookLogPath, readHookLog } from "../log.ts";
 
 const RUN_INIT = "Run `git handoff init`.";
+const NOT_SET_UP: Observation = {
+  state: "note",
+  text: "They are not set up in this clone. Everything else works without them.",
+  fix: RUN_INIT,
+};
+const ONLY_NEW_GIT: Observation = {
+  state: "note",
+  text: "A git older than 2.54, which an editor or a GUI may bring, runs no hook that is in git's config.",
+  fix: "If you commit with one, run `git handoff init --hook-files`.",
+};
 const STUCK_MS = 5 * 60_000;
 const ERRORS_SHOWN = 5;
 
@@ -32,16 +45,16 @@ export async function checkGitHooks(
   const wirings = await Promise.all(events.map((event) => findWiring(repository, folder, event)));
   const isByHand = wirings.every((wiring) => wiring === null || wiring.through === "own-call") && wirings.some(Boolean);
   const hasRunScript = existsSync(runScriptPath(repository));
-  if (!hasRunScript && !isByHand) {
-    return [
-      { state: "note", text: "They are not set up in this clone. Everything else works without them.", fix: RUN_INIT },
-    ];
-  }
-
-  const observations = [
-    ...(hasRunScript ? [checkRunScript(repository, installation)] : []),
-    ...events.map((event, index) => describeWiring(event, wirings[index] ?? null, folder)),
+  const isLocal = hasRunScript || isByHand;
+  const isGlobal = existsSync(runScriptPath(userFolder(context)));
+  const observations: Observation[] = [
+    ...(hasRunScript ? [checkRunScript(repository, installation, "git handoff init")] : []),
+    ...(isGlobal ? [checkRunScript(userFolder(context), installation, "git handoff init --global")] : []),
+    ...(isLocal ? events.map((event, index) => describeWiring(event, wirings[index] ?? null, folder)) : []),
+    ...(wirings.some((wiring) => wiring?.through === "config") ? [ONLY_NEW_GIT] : []),
+    ...(isLocal ? [] : isGlobal ? await checkGlobalWiring(repository, events) : [NOT_SET_UP]),
   ];
+  if (await isSwitchedOff(repository)) observations.push({ state: "note", ...SWITCHED_OFF });
   if (context.env.HANDOFF === "0") {
     observations.push({ state: "note", text: "HANDOFF=0 is set, which turns all hooks off.", fix: "Unset it." });
   }
@@ -72,17 +85,36 @@ export function checkHookLog(repository: Repository, now: Date): Observation[] {
   ];
 }
 
-function checkRunScript(repository: Repository, installation: Installation): Observation {
+function checkRunScript(repository: Clone, installation: Installation, init: string): Observation {
+  const fix = `Run \`${init}\`.`;
   const path = runScriptPath(repository);
   const target = runScriptTarget(repository);
-  const fault = (text: string): Observation => ({ state: "fault", text, fix: RUN_INIT });
+  const fault = (text: string): Observation => ({ state: "fault", text, fix });
   if (!target || !isExecutable(path)) return fault(`${path} is damaged or not executable, so no hook does anything.`);
-  if (!existsSync(target.program)) return fault(`Hooks call ${target.program}, which is gone.`);
+  if (!existsSync(target.program)) {
+    return fault(`Hooks call ${target.program}, which is gone, so they work only where git-handoff is on PATH.`);
+  }
   if (!isExecutable(target.node)) return fault(`${target.node} is gone, so hooks work only where node is on PATH.`);
-  const text = `Hooks call ${target.program} with ${target.node}`;
+  const throwaway = throwawayWarning(target, init);
+  if (throwaway) return { state: "note", ...throwaway };
+  const text = `The hooks of \`${init}\` call ${target.program} with ${target.node}`;
   return readBytes(path)?.toString() === runScriptText({ ...installation, node: target.node })
     ? { state: "ok", text: `${text}.` }
-    : { state: "note", text: `${text}, as another copy or release of the tool set up.`, fix: RUN_INIT };
+    : { state: "note", text: `${text}, as another copy or release of the tool set up.`, fix };
+}
+
+async function checkGlobalWiring(repository: Repository, events: readonly GitEvent[]): Promise<Observation[]> {
+  const states = await Promise.all(events.map((event) => configHookState(repository, event, "global")));
+  if (states.includes("unsupported")) {
+    const text = "This git is older than 2.54, and ignores the hooks of `init --global`. Commits here get no handoffs.";
+    return [{ state: "note", text, fix: "Upgrade git, or run `git handoff init` in this clone." }];
+  }
+  const found = events.map((event, index): Observation => {
+    if (states[index] === "on") return { state: "ok", text: `${event} is in your own git config.` };
+    const init = event === "pre-push" ? "git handoff init --publish" : "git handoff init --global";
+    return { state: "fault", text: `${event} is missing from git's config, or switched off.`, fix: `Run \`${init}\`.` };
+  });
+  return [...found, ONLY_NEW_GIT];
 }
 
 function describeWiring(event: GitEvent, wiring: Wiring | null, folder: HookFolder): Observation {

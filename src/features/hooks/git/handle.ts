@@ -6,6 +6,7 @@ import { commitsHandled } from "../../../project/hook-queue.ts";
 import { asWorker } from "../../../project/hook-workers.ts";
 import { openProject } from "../../../project/project.ts";
 import { type Installation, runScriptText } from "../install/run-script.ts";
+import { isSwitchedOff } from "../install/scope.ts";
 import { logHookError } from "../log.ts";
 
 interface GitHookCall {
@@ -42,6 +43,7 @@ async function dispatch(context: Context, repository: Repository, call: GitHookC
     case "queued":
       return (await import("./queued.ts")).handleQueued(context, repository);
     case "pre-push": {
+      if (await isSwitchedOff(repository)) return;
       const push = { remote: args[0] ?? "", input: await readInput() };
       return (await import("./pre-push.ts")).watchPush(await openProject(context), installation, push);
     }

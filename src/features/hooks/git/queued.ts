@@ -6,6 +6,7 @@ import { drainQueue, type QueuedEvent } from "../../../project/hook-queue.ts";
 import { openProject } from "../../../project/project.ts";
 import { openStore } from "../../../store/store.ts";
 import { linkCommits } from "../../../store/write.ts";
+import { isSwitchedOff } from "../install/scope.ts";
 import { logHookError } from "../log.ts";
 import type { FiredCommit } from "./earlier-handoffs.ts";
 import { recordCommit } from "./post-commit.ts";
@@ -18,6 +19,8 @@ export function handleQueued(context: Context, repository: Repository): Promise<
 }
 
 async function handle(context: Context, repository: Repository, event: QueuedEvent): Promise<void> {
+  // The run scripts of earlier releases do not ask.
+  if (await isSwitchedOff(repository)) return;
   const project = await openProject({ ...context, cwd: repository.cwd, env: repository.env });
   const store = await openStore(repository, project.settings);
   if (event.name === "post-commit") {

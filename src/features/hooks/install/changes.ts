@@ -79,6 +79,11 @@ export function revertEdit(repository: Clone, edit: Omit<FileEdit, "add">): Chan
   return { path, action: after === null ? "removed" : after === memory?.original ? "restored" : "updated", what };
 }
 
+/** Whether a file holds just what this clone last wrote to it. */
+export function isAsWritten(repository: Clone, edit: Pick<FileEdit, "path" | "what">, text: string): boolean {
+  return recall(memoryPath(repository, edit))?.digest === digestOf(text);
+}
+
 /** The files that this clone has edited and not reverted, in any of its worktrees. */
 export function editedFiles(repository: Clone): Pick<FileEdit, "path" | "what">[] {
   const folder = memoryFolder(repository);
@@ -128,4 +133,17 @@ export interface InstallReport {
   changes: Change[];
   /** What is left for the user to do or to know. */
   steps: string[];
+}
+
+/** Does one part of a setup. If it is refused, the reason becomes a step, and the other parts go on. */
+export async function attempt(
+  report: InstallReport,
+  part: () => Change | Change[] | null | Promise<Change | Change[] | null>,
+): Promise<void> {
+  try {
+    report.changes.push(...[(await part()) ?? []].flat());
+  } catch (error) {
+    if (!(error instanceof HandoffError)) throw error;
+    report.steps.push(`${error.message} ${error.hint}`);
+  }
 }

@@ -5,7 +5,7 @@ import { removeFile } from "../../../base/files.ts";
 import type { Repository } from "../../../git/repository.ts";
 import { applyEdit, type Change, editedFiles, type InstallReport, revertEdit } from "./changes.ts";
 import { isExecutable, isLink, isPresent, readBytes, replaceFile, writing } from "./files.ts";
-import { addSettings } from "./git-settings.ts";
+import { addSettings, revertSettings } from "./git-settings.ts";
 import { isLefthookScript, joinLefthook, leaveLefthook } from "./lefthook.ts";
 import { GIT_EVENTS, type GitEvent, type Installation, runScriptPath } from "./run-script.ts";
 import { blockEdit, blockRemoval, hasBlock, isShellScript } from "./script-block.ts";
@@ -14,7 +14,7 @@ import {
   configHookSettings,
   configHookState,
   findHookFolder,
-  findWiring,
+  findScriptWiring,
   type HookFolder,
   scriptPath,
 } from "./wiring.ts";
@@ -23,6 +23,8 @@ interface HookTarget {
   repository: Repository;
   installation: Installation;
   folder: HookFolder;
+  /** Use hook files even if this git has config hooks, for the sake of an older one. */
+  inFiles: boolean;
 }
 
 /** Makes git's events reach the run script, beside whatever hooks there are. One that cannot be joined becomes a step. */
@@ -30,13 +32,14 @@ export async function joinHooks(
   repository: Repository,
   installation: Installation,
   events: readonly GitEvent[],
+  inFiles = false,
 ): Promise<InstallReport> {
   const folder = await findHookFolder(repository);
   const changes: Change[] = [];
   const steps = new Set<string>();
   for (const event of events) {
     try {
-      const made = await joinEvent({ repository, installation, folder }, event);
+      const made = await joinEvent({ repository, installation, folder, inFiles }, event);
       changes.push(...made.flatMap((change) => change ?? []));
     } catch (error) {
       if (!(error instanceof HandoffError)) throw error;
@@ -56,13 +59,26 @@ export async function joinHooks(
 }
 
 async function joinEvent(target: HookTarget, event: GitEvent): Promise<(Change | null)[]> {
+  const { repository, folder, inFiles } = target;
+  const wiring = findScriptWiring(repository, folder, event);
+  const settings = configHookSettings(event);
+  const state = await configHookState(repository, event);
+  // A file that an older git needed works for a newer one too. One that a teammate committed may be on this branch only.
+  const isInClone = wiring !== null && (state === "off" || folder.kind === "clone");
+  if (!inFiles && !isInClone && state !== "unsupported") return addSettings(repository, settings);
+  const changes = wiring && wiring.through !== "block" ? [] : await joinFile(target, event);
+  // With both, a newer git would call us twice.
+  return [
+    ...changes,
+    ...(await revertSettings(
+      repository,
+      settings.map(({ key }) => key),
+    )),
+  ];
+}
+
+async function joinFile(target: HookTarget, event: GitEvent): Promise<(Change | null)[]> {
   const { repository, folder } = target;
-  const wiring = await findWiring(repository, folder, event);
-  if (wiring?.through === "own-call" || wiring?.through === "lefthook") return [];
-  // A block that an older git needed works for a newer one too.
-  if (wiring?.through !== "block" && (await configHookState(repository, event)) !== "unsupported") {
-    return addSettings(repository, configHookSettings(event));
-  }
   if (folder.kind === "off") {
     throw new HandoffError("invalid-config", "`core.hooksPath` turns git's hooks off, so commits get no handoffs.", {
       hint: "Unset it or use git 2.54 or newer, then run `git handoff init` again.",

@@ -45,17 +45,20 @@ export async function addSettings(repository: Repository, settings: readonly Git
   return [...changed].map((what) => ({ path: join(repository.commonDir, "config"), action: "updated", what }));
 }
 
-/** Takes back every setting that still has the value that it was given. */
-export async function revertSettings(repository: Repository): Promise<Change[]> {
+/** Takes back every setting, or those with the given keys, that still has the value that it was given. */
+export async function revertSettings(repository: Repository, keys?: readonly string[]): Promise<Change[]> {
   const changed = new Set<string>();
-  for (const { key, value, what, previous } of readAdded(repository).toReversed()) {
+  const added = readAdded(repository);
+  const kept = added.filter(({ key }) => keys && !keys.includes(key));
+  for (const { key, value, what, previous } of added.filter((setting) => !kept.includes(setting)).toReversed()) {
     for (const holder of await keysHolding(repository, key, value)) {
       const edit = previous === null ? ["--unset-all", holder, value] : ["--replace-all", holder, previous, value];
       await git(repository, ["config", "--local", "--fixed-value", ...edit]);
       changed.add(what);
     }
   }
-  removeFile(memoryPath(repository));
+  if (kept.length > 0) replaceFile(memoryPath(repository), JSON.stringify(kept));
+  else removeFile(memoryPath(repository));
   return [...changed].map((what) => ({ path: join(repository.commonDir, "config"), action: "restored", what }));
 }
 

@@ -5,6 +5,7 @@ import { quoteWords } from "../../../base/text.ts";
 import { type Clone, ownPath } from "../../../git/own-files.ts";
 import type { Change } from "./changes.ts";
 import { EXECUTABLE, isExecutable, readBytes, replaceFile, writing } from "./files.ts";
+import { userScript } from "./scope.ts";
 
 /** This copy of the tool, by real paths: a hook that a GUI starts has neither on its PATH. */
 export interface Installation {
@@ -14,6 +15,18 @@ export interface Installation {
 
 export function thisInstallation(): Installation {
   return { node: process.execPath, program: programPath() };
+}
+
+/** The folders in which npx, pnpm dlx, yarn dlx and bunx keep a package for a while. */
+const THROWAWAY = /[\\/](?:_npx|dlx|dlx-\d+|bunx-[^\\/]+)[\\/]/;
+
+/** What to say of a copy that will not last; undefined for any other. */
+export function throwawayWarning({ program }: Installation, init: string): { text: string; fix: string } | undefined {
+  if (!THROWAWAY.test(program)) return undefined;
+  return {
+    text: `Hooks call ${program}, a temporary copy that goes when its cache is cleaned. Agents cannot run it as \`git handoff\`.`,
+    fix: `Install the package globally, then run \`${init}\` again.`,
+  };
 }
 
 const WHAT = "the script that hooks call";
@@ -75,6 +88,12 @@ export function runScriptCall(event: GitEvent): string {
   // Asking git costs a process, and is needed only in a linked worktree.
   const find = `run="\${GIT_DIR:-.git}/handoff/run"; [ -x "$run" ] || run="$(git rev-parse --git-common-dir)/handoff/run"`;
   return `handoff() { ${find}; [ -x "$run" ] && "$run" "$@"; return 0; }; handoff ${event}`;
+}
+
+/** The same for the user's git config. A clone that has its own run script has its own hooks too. */
+export function userRunScriptCall(event: GitEvent): string {
+  const [own, run] = ['"$(git rev-parse --git-common-dir)/handoff/run"', userScript("run")];
+  return `handoff() { [ ! -x ${own} ] && [ -x ${run} ] && ${run} "$@"; return 0; }; handoff ${event}`;
 }
 
 /** The running command's own file. On PATH there is usually only a link to it. */

@@ -2,11 +2,11 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../../base/paths.ts";
 import type { Repository } from "../../../git/repository.ts";
-import { gitText, tryGit } from "../../../git/run.ts";
+import { type GitContext, gitText, tryGit } from "../../../git/run.ts";
 import { isExecutable, readBytes } from "./files.ts";
 import type { GitSetting } from "./git-settings.ts";
 import { hasLefthookCommand, isLefthookScript, localConfigPath } from "./lefthook.ts";
-import { type GitEvent, runScriptCall } from "./run-script.ts";
+import { type GitEvent, runScriptCall, userRunScriptCall } from "./run-script.ts";
 import { hasBlock } from "./script-block.ts";
 
 /** Where git looks for this worktree's hooks. */
@@ -50,9 +50,12 @@ export interface Wiring {
 }
 
 export async function findWiring(repository: Repository, folder: HookFolder, event: GitEvent): Promise<Wiring | null> {
-  if ((await configHookState(repository, event)) === "on") {
-    return { through: "config", path: join(repository.commonDir, "config") };
-  }
+  if ((await configHookState(repository, event)) !== "on") return findScriptWiring(repository, folder, event);
+  return { through: "config", path: join(repository.commonDir, "config") };
+}
+
+/** The same for a git that knows only hook files. */
+export function findScriptWiring(repository: Repository, folder: HookFolder, event: GitEvent): Wiring | null {
   if (folder.kind === "off" || !isExecutable(join(folder.path, event))) return null;
   const path = scriptPath(folder, event);
   const text = readBytes(path)?.toString() ?? "";
@@ -64,24 +67,32 @@ export async function findWiring(repository: Repository, folder: HookFolder, eve
     : null;
 }
 
+type GitScope = "local" | "global";
+
 const UNKNOWN_SUBCOMMAND = 129;
 
 /** Whether git runs our config hook for an event. Before 2.54 it ignores such hooks without a word. */
-export async function configHookState(repository: Repository, event: GitEvent): Promise<"on" | "off" | "unsupported"> {
+export async function configHookState(
+  repository: GitContext,
+  event: GitEvent,
+  scope: GitScope = "local",
+): Promise<"on" | "off" | "unsupported"> {
   const { status, stdout } = await tryGit(repository, ["hook", "list", event]);
   if (status === UNKNOWN_SUBCOMMAND) return "unsupported";
-  return stdout.toString().split("\n").includes(configHookName(event)) ? "on" : "off";
+  return stdout.toString().split("\n").includes(configHookName(event, scope)) ? "on" : "off";
 }
 
-export function configHookSettings(event: GitEvent): GitSetting[] {
+export function configHookSettings(event: GitEvent, scope: GitScope = "local"): GitSetting[] {
+  const name = configHookName(event, scope);
+  const command = scope === "local" ? runScriptCall(event) : userRunScriptCall(event);
   const what = `the ${event} hook`;
   // The command comes first, because git fails on a hook that has an event and no command.
   return [
-    { key: `hook.${configHookName(event)}.command`, value: runScriptCall(event), what },
-    { key: `hook.${configHookName(event)}.event`, value: event, what },
+    { key: `hook.${name}.command`, value: command, what },
+    { key: `hook.${name}.event`, value: event, what },
   ];
 }
 
-function configHookName(event: GitEvent): string {
-  return `handoff-${event}`;
+function configHookName(event: GitEvent, scope: GitScope): string {
+  return scope === "local" ? `handoff-${event}` : `handoff-global-${event}`;
 }

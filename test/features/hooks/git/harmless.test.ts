@@ -8,7 +8,7 @@ import { HandoffError } from "../../../../src/base/errors.ts";
 import { installRunScript, runScriptTarget } from "../../../../src/features/hooks/install/run-script.ts";
 import { HOOK_LOG_BYTES, hookLogPath, logHookError, readHookLog } from "../../../../src/features/hooks/log.ts";
 import { COMMAND, test } from "../../../support/sandbox.ts";
-import { handoffsIn, headsIn, hookedRepo, repositoryOf, startSession } from "./support.ts";
+import { handoffsIn, headsIn, hookedRepo, repositoryOf, startSession, writeScript } from "./support.ts";
 
 const SILENT = { status: 0, stdout: "", stderr: "" };
 
@@ -33,9 +33,16 @@ test("hooks work with no node on PATH, and rest with HANDOFF=0 or when the tool 
   expect(runScriptTarget(repository)).toEqual(gone);
   expect(await commitWith(repo, { PATH })).toEqual(SILENT);
   repo.write(".git/handoff/run", repo.read(".git/handoff/run").replace(COMMAND, `${COMMAND}.gone`));
-  expect(await commitWith(repo)).toEqual(SILENT);
+  expect(await commitWith(repo, { PATH })).toEqual(SILENT);
+  // The repository's own copy is not taken in its place.
+  writeScript(repo, "tools/git-handoff", "#!/bin/sh\n");
+  expect(await commitWith(repo, { PATH: `tools:${PATH}` })).toEqual(SILENT);
   expect(await headsIn(repo)).toEqual([head]);
   expect(fs.readdirSync(join(repo.dir, ".git/handoff/queue"))).toEqual([]);
+
+  // As after `nvm uninstall`: both paths are gone, and the tool is installed anew elsewhere.
+  expect(await commitWith(repo)).toEqual(SILENT);
+  expect(await headsIn(repo)).toEqual([head, await repo.git("rev-parse", "HEAD")]);
 });
 
 test("a damaged store and a broken config fail no commit, and doctor shows the errors", async ({ sandbox }) => {

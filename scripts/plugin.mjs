@@ -1,0 +1,62 @@
+// Writes the plugin from the agents' own hook definitions and the skill, into the project or the given folder.
+// It is committed, because the agents install it from a git repository and run no build.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const folder = process.argv[2] ?? root;
+
+// Node 20 cannot import TypeScript, so the definitions are bundled in memory.
+const { outputFiles } = await build({
+  stdin: {
+    contents: `
+      export { withHooks } from "./src/features/hooks/agent/settings-text.ts";
+      export { hooks as claude } from "./src/agents/claude/hooks.ts";
+      export { hooks as codex } from "./src/agents/codex/hooks.ts";
+      export { hooks as copilot } from "./src/agents/copilot/hooks.ts";
+      export { hooks as gemini } from "./src/agents/gemini/hooks.ts";`,
+    resolveDir: root,
+  },
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  write: false,
+});
+const source = Buffer.from(outputFiles[0].contents).toString("base64");
+const { withHooks, ...agents } = await import(`data:text/javascript;base64,${source}`);
+const hooksOf = (agent) => withHooks("", agent, agents[agent], "plugin");
+
+const { name, version, description, license } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const author = { name };
+const manifest = (agent) => ({ name, version, description, author, license, hooks: `./hooks/${agent}.json` });
+const server = { command: "git", args: ["handoff", "mcp"] };
+const skill = readFileSync(join(root, "skill/SKILL.md"), "utf8");
+
+const files = {
+  ".claude-plugin/marketplace.json": {
+    name,
+    description,
+    owner: author,
+    plugins: [{ name, description, source: "./plugin" }],
+  },
+  // Each agent prefers its own manifest, and so gets its own events.
+  "plugin/.claude-plugin/plugin.json": manifest("claude"),
+  "plugin/.codex-plugin/plugin.json": manifest("codex"),
+  "plugin/plugin.json": manifest("copilot"),
+  "plugin/hooks/claude.json": hooksOf("claude"),
+  "plugin/hooks/codex.json": hooksOf("codex"),
+  "plugin/hooks/copilot.json": hooksOf("copilot"),
+  "plugin/.mcp.json": { mcpServers: { handoff: server } },
+  [`plugin/skills/${name}/SKILL.md`]: skill,
+  // Gemini CLI reads only hooks/hooks.json, which Claude Code would load too.
+  "plugin/gemini/gemini-extension.json": { name, version, description, mcpServers: { handoff: server } },
+  "plugin/gemini/hooks/hooks.json": hooksOf("gemini"),
+  [`plugin/gemini/skills/${name}/SKILL.md`]: skill,
+};
+
+for (const [path, content] of Object.entries(files)) {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  writeFileSync(join(folder, path), typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`);
+}
