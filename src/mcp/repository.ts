@@ -40,11 +40,11 @@ export function serveRepository(context: Context, options: FetchOptions): Served
 }
 
 /** Outside a repository every session below the folder could be read, and hosts often start in the home folder. */
-async function openRepositoryProject(context: Context): Promise<Project> {
+export async function openRepositoryProject(context: Context): Promise<Project> {
   const project = await openProject(context, { waitForHooks: true });
   if (project.repository) return project;
   throw new HandoffError("no-repository", `The server runs in ${context.cwd}, which is not in a git repository.`, {
-    hint: "Have the host start it as `git -C /path/to/project handoff mcp`.",
+    hint: "Start it as `git -C /path/to/project handoff mcp`.",
   });
 }
 

@@ -1,10 +1,10 @@
 import {
-  ErrorCode,
   type ListResourcesResult,
-  McpError,
+  ProtocolError,
+  ProtocolErrorCode,
   type ReadResourceResult,
-  type ResourceTemplate,
-} from "@modelcontextprotocol/sdk/types.js";
+  type ResourceTemplateType,
+} from "@modelcontextprotocol/server";
 import { HandoffError } from "../base/errors.ts";
 import { inert, oneLine, shortId } from "../base/text.ts";
 import { disarmMarkers } from "../core/bundle/resume-marker.ts";
@@ -16,9 +16,8 @@ import { HOST_VIEWS, renderForHost } from "./tools/read-handoff.ts";
 
 const LISTED = 50;
 const MARKDOWN = "text/markdown";
-const RESOURCE_NOT_FOUND = -32002;
 
-export const RESOURCE_TEMPLATES: ResourceTemplate[] = [
+export const RESOURCE_TEMPLATES: ResourceTemplateType[] = [
   {
     uriTemplate: "handoff://{id}",
     name: "brief",
@@ -65,6 +64,6 @@ export function readResource(served: ServedRepository, uri: string): Promise<Rea
 /** Resources have no error results, so the code and the hint travel as the protocol error's data. */
 function throwForProtocol(cause: unknown): never {
   const error = describeError(cause);
-  const number = error.code === "no-handoff" ? RESOURCE_NOT_FOUND : ErrorCode.InternalError;
-  throw new McpError(number, `${error.message} ${error.hint}`, error);
+  const number = error.code === "no-handoff" ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError;
+  throw new ProtocolError(number, `${error.message} ${error.hint}`, error);
 }

@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool as Listing, ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Tool as Listing, ToolAnnotations } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { AGENTS } from "../agents/index.ts";
 import { HandoffError } from "../base/errors.ts";

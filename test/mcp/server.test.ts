@@ -56,7 +56,7 @@ test("a host finds a session, previews it, stores it, and reads, checks and expa
   const bundle = await repo.json("show");
   expect(bundle).toMatchObject({ id, decisions: [{ text: "Round down", by: "host" }] });
 
-  repo.write("README.md", "changed\n");
+  repo.write("README.md", "changed\ntwice\n");
   const before = digestOf(sandbox.root);
   expect(ids((await host.answer("list_handoffs")).handoffs)).toEqual([id]);
   const { content } = await host.call("read_handoff");
@@ -69,6 +69,13 @@ test("a host finds a session, previews it, stores it, and reads, checks and expa
   expect((await host.answer("explain_lines", { file: "README.md", line: 1 })).ranges).toMatchObject([
     { start: 1, end: 1 },
   ]);
+  for (const args of [{ file: "README.md:2" }, { file: "README.md:2:7", line: 2 }, { file: "README.md:2-2" }]) {
+    expect((await host.answer("explain_lines", args)).ranges).toMatchObject([{ start: 2, end: 2 }]);
+  }
+  expect(await host.failure("explain_lines", { file: "README.md:2", line: 1 })).toMatchObject({
+    code: "usage",
+    message: expect.stringContaining("other lines"),
+  });
   expect(await host.failure("explain_lines", { file: session.path })).toMatchObject({ code: "usage" });
   const pages = [];
   for (let offset = 0; offset !== null; offset = pages.at(-1).next_offset) {
@@ -111,7 +118,10 @@ test("no argument leads out of the repository", async ({ sandbox }) => {
       hint: expect.stringContaining("dry_run"),
     });
   }
-  await expect(host.client.readResource({ uri: `file://${file}` })).rejects.toMatchObject({ code: -32002 });
+  await expect(host.client.readResource({ uri: `file://${file}` })).rejects.toMatchObject({
+    code: -32602,
+    data: { code: "no-handoff" },
+  });
   expect((await host.answer("list_sessions")).sessions).toEqual([]);
   expect((await host.answer("read_handoff", { handoff: "fix/package.json" })).id).toBe(onOddBranch.id);
 
@@ -172,7 +182,7 @@ test("stdout holds only the protocol, and the server ends with its input, after 
 }) => {
   const repo = await sandbox.repo();
   const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_handoffs" } };
-  const input = `not json\n${JSON.stringify(call)}\n`;
+  const input = `not json\n{"json":"but no message"}\n${JSON.stringify(call)}\n`;
   const { status, stdout, stderr } = await repo.run("git", ["handoff", "mcp"], { input });
   expect(status).toBe(0);
   expect(JSON.parse(stdout)).toMatchObject({ id: 1, result: { structuredContent: { handoffs: [] } } });

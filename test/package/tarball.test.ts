@@ -61,7 +61,7 @@ test("a project with only this package can import it and type-check", async () =
   const { scripts } = JSON.parse(project.read("node_modules/git-handoff/package.json"));
   expect(Object.keys(scripts).filter((name) => name.endsWith("install"))).toEqual([]);
   const licenses = project.read("node_modules/git-handoff/dist/THIRD-PARTY-LICENSES.txt");
-  for (const name of ["zod", "isomorphic-git", "pako", "@modelcontextprotocol/sdk", "@sqlite.org/sqlite-wasm"]) {
+  for (const name of ["zod", "isomorphic-git", "pako", "@modelcontextprotocol/server", "@sqlite.org/sqlite-wasm"]) {
     expect(licenses).toContain(`\n${name} `);
   }
 
