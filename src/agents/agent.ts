@@ -100,6 +100,8 @@ export interface Session extends SessionName {
   startCommit?: string;
   /** Its directory is gone, and is proven to have been this repository's. No reader sets this. */
   isFormer?: true;
+  /** `openFile` sets it for a subagent's file: the session that started it, or null if the records do not tell. */
+  subagentOf?: string | null | undefined;
   /** The file or database that holds it. */
   path: string;
   /** The agent's title for it, else its first prompt: uncut and unredacted. Null if the user has said nothing yet. */

@@ -6,7 +6,7 @@ import { isAbsolutePath, isWithin, normalizePath } from "../../base/paths.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { recordsMarked } from "../kit/json-lines.ts";
-import { describeLog, findInOpening, readLogEnds } from "../kit/log-ends.ts";
+import { describeLog, findInOpening, type LogEnds, readLogEnds } from "../kit/log-ends.ts";
 import { isInRoots, logsBelow, narrowScan, storeHolding } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner, type Scanner } from "../kit/scan.ts";
@@ -41,8 +41,7 @@ function list(stores: string[], query: SessionQuery): SessionScan {
       if (!path) continue;
       scanner.add(path, () =>
         describeLog(format, path, ({ opening, updatedAt }) => {
-          // A subagent's conversation opens with its parent's message.
-          if (opening[0]?.type === "SYSTEM_MESSAGE" && opening[0].step_index === 0) return undefined;
+          if (isSubagents(opening)) return undefined;
           const last = later.at(-1);
           const cwd = recorded ?? workspaceFromCalls(path);
           return { id, cwd, updatedAt: last ? readLogEnds(format, last).updatedAt : updatedAt };
@@ -51,6 +50,11 @@ function list(stores: string[], query: SessionQuery): SessionScan {
     }
   }
   return narrowScan(scanner.result, query);
+}
+
+/** A subagent's conversation opens with its parent's message. */
+function isSubagents([first]: LogEnds["opening"]): boolean {
+  return first?.type === "SYSTEM_MESSAGE" && first.step_index === 0;
 }
 
 /** The fullest mirror of a conversation: one file, or its chunks in order. */
@@ -74,7 +78,11 @@ function openFile(store: string, path: string): Session | undefined {
   // No step names its conversation, so a copied file is known by its first step.
   const id = folder ? basename(folder) : createHash("sha256").update(JSON.stringify(first)).digest("hex").slice(0, 32);
   const recorded = folder && recordedWorkspaces(createScanner(), store).get(id);
-  return describeLog(format, path, () => ({ id, cwd: recorded ?? workspaceFromCalls(path) }));
+  return describeLog(format, path, ({ opening }) => ({
+    id,
+    cwd: recorded ?? workspaceFromCalls(path),
+    ...(isSubagents(opening) && { subagentOf: null }),
+  }));
 }
 
 function read(context: Context, store: string, { path }: Session, emit: Emit): void {

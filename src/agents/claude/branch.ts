@@ -43,6 +43,9 @@ function addParsed(tree: RecordTree, bytes: Buffer | undefined): { node: number 
 
 function linkOf(record: JsonObject): Link {
   if (record.isSidechain === true) return { role: "aside" };
+  if (record.type === "last-prompt" && record.explicit === true && (record.leafUuid || record.rewound === true)) {
+    return { role: "rewind", parent: asString(record.leafUuid) };
+  }
   const parent = asString(record.parentUuid) ?? asString(record.logicalParentUuid);
   return { role: roleOf(record), uuid: asString(record.uuid), parent };
 }
@@ -54,6 +57,7 @@ function roleOf(record: JsonObject): Link["role"] {
   if (blocksOf(record).some((block) => block.type === "tool_result")) return "work";
   const { kind } = classifyRecord(record);
   if (kind === "plan") return "work";
+  if (kind === "local-command") return "housekeeping";
   return kind === "words" || kind === "shell-input" ? "request" : "aside";
 }
 
@@ -64,7 +68,8 @@ const MID_CALL = -2;
 /**
  * Finds what a rewind left behind. Walking up from the last record would also lose the results of parallel calls, and
  * all that precedes a break in the chain. So everything is kept but what is proven abandoned: a request that has a
- * rival from the same point of the conversation, and loses to it, with all that descends from it.
+ * rival from the same point of the conversation, and loses to it, with all that descends from it. If no prompt
+ * followed the rewind, the point where the user last stood is that rival.
  */
 class RecordTree {
   readonly #ids = new IdTable();
@@ -75,11 +80,13 @@ class RecordTree {
   readonly #requests = new Map<number, number[]>();
   #lastUuid: string | undefined;
   #lastWasLinked = false;
+  /** Where the conversation stands. */
   #leaf = START;
 
   /** The record's node, or undefined for a record that was written before. Nodes count up from 0. */
   add({ role, uuid, parent }: Link): number | undefined {
     const previous = this.#parents.length - 1;
+    if (role === "rewind") this.#standAt(parent === undefined ? START : this.#pointOf(parent));
     if (uuid === undefined) return previous;
     const node = previous + 1;
     const linked = parent === undefined ? undefined : parent === this.#lastUuid ? previous : this.#ids.get(parent);
@@ -89,9 +96,11 @@ class RecordTree {
     const isRoot = parent === undefined && role === "request" && (node === 0 || this.#lastWasLinked);
     const from = isRoot ? START : linked === undefined ? undefined : this.#points.get(linked);
     this.#parents.push(isRoot ? START : (linked ?? previous));
-    this.#points.push(role === "aside" ? (from ?? node) : role === "call" ? MID_CALL : node);
+    const isAside = role === "aside" || role === "housekeeping";
+    this.#points.push(isAside ? (from ?? node) : role === "call" ? MID_CALL : node);
     if (role === "request" && from !== undefined && from !== MID_CALL) this.#addRequest(from, node);
-    if (role !== "aside") this.#leaf = node;
+    if (role === "housekeeping") this.#standAt(from);
+    if (!isAside) this.#leaf = node;
     this.#lastUuid = uuid;
     this.#lastWasLinked = linked !== undefined;
     return node;
@@ -103,14 +112,23 @@ class RecordTree {
     for (let node = this.#leaf; node !== START; node = this.#parents.get(node) ?? START) leadsToLeaf[node] = 1;
 
     const abandoned = new Uint8Array(this.#parents.length);
-    for (const rivals of this.#requests.values()) {
-      const winner = rivals.find((node) => leadsToLeaf[node]) ?? rivals.at(-1);
+    for (const [point, rivals] of this.#requests) {
+      const winner = point === this.#leaf ? undefined : (rivals.find((node) => leadsToLeaf[node]) ?? rivals.at(-1));
       for (const node of rivals) if (node !== winner) abandoned[node] = 1;
     }
     for (let node = 0; node < abandoned.length; node++) {
       if (abandoned[this.#parents.get(node) ?? START]) abandoned[node] = 1;
     }
     return abandoned;
+  }
+
+  #pointOf(uuid: string): number | undefined {
+    return this.#points.get(this.#ids.get(uuid) ?? -1);
+  }
+
+  /** A rewind goes back to where a request was made. Any other link to the past proves nothing. */
+  #standAt(point: number | undefined): void {
+    if (point !== undefined && this.#requests.has(point)) this.#leaf = point;
   }
 
   #addRequest(point: number, node: number): void {

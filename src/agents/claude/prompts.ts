@@ -117,6 +117,10 @@ const SLASH_COMMAND = /^\/[\w:-]+(?:\s|$)/;
 /** Far more than anyone types ahead. It keeps the searches short in a file that never empties its queue. */
 const MOST_QUEUED = 200;
 
+function isForThisTurn({ text, isReported }: Queued): boolean {
+  return !isReported && !SLASH_COMMAND.test(text) && classifyText(text).kind === "words";
+}
+
 /**
  * Replays the queue of what the user typed while the agent worked. Such a message may come again as a prompt or an
  * attachment, before or after it leaves the queue, or exist nowhere else. Each is reported once.
@@ -145,7 +149,8 @@ class MessageQueue {
       // The user pulled the text back into the editor.
       this.#waiting = this.#waiting.filter((entry) => text && !text.includes(entry.text));
     } else if (operation === "remove") {
-      const taken = this.#take(text);
+      // What the user typed goes ahead of the client's notices.
+      const taken = this.#take(text || (this.#waiting.find(isForThisTurn)?.text ?? ""));
       if (reason === undefined || reason === "absorbed_mid_turn") this.#absorbed.push(...taken);
     }
   }

@@ -80,7 +80,10 @@ function openTranscript(path: string): Session | undefined {
   const name = basename(path, EXTENSION);
   const ends = readEnds(path, name);
   if (ends.holds !== "conversation") return undefined;
-  return toSession(path, UUID.test(name) ? name : (asString(ends.last.sessionId) ?? name), ends);
+  const { sessionId, isSidechain } = ends.last;
+  // A subagent's records carry its parent's id.
+  if (isSidechain === true) return { ...toSession(path, name, ends), subagentOf: asString(sessionId) ?? null };
+  return toSession(path, UUID.test(name) ? name : (asString(sessionId) ?? name), ends);
 }
 
 function describe(path: string, id: string): Session | undefined {

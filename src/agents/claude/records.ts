@@ -7,9 +7,10 @@ import type { Intent } from "../kit/events.ts";
 export interface Link {
   /**
    * `request`: the user starts a turn. `call`: a reply that opens with a tool call. `work`: any other reply, or a tool
-   * result. `aside`: progress, notices and the like.
+   * result. `aside`: progress, notices and the like. `housekeeping`: a command that the client handles itself.
+   * `rewind`: the client notes that the conversation now ends at `parent`, or without one is empty.
    */
-  role: "request" | "call" | "work" | "aside";
+  role: "request" | "call" | "work" | "aside" | "housekeeping" | "rewind";
   uuid?: string | undefined;
   parent?: string | undefined;
 }

@@ -2,6 +2,7 @@ import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts
 import type { Emit, Origin } from "../../core/bundle/events.ts";
 import { compactionEvents } from "../kit/compaction.ts";
 import { withoutBlocks, withoutReasoning } from "../kit/message-text.ts";
+import { readDirectives } from "./directives.ts";
 import { textParts } from "./tools/outputs.ts";
 import { readUserText } from "./user-text.ts";
 
@@ -49,8 +50,11 @@ export function createConversation(emit: Emit) {
 
   /** `questions` are those that the agent asks without waiting: an answer arrives as a later message. */
   function agentSaid(message: string, questions: unknown, origin: Origin): void {
-    const text = withoutBlocks(withoutReasoning(message), MEMORY_CITATION);
-    if (text) emit({ kind: "message", text, ...origin });
+    const reply = withoutReasoning(message);
+    const { text, pullRequests } = readDirectives(reply);
+    const words = withoutBlocks(text, MEMORY_CITATION);
+    if (reply) emit({ kind: "message", text: words, ...origin });
+    for (const url of pullRequests) emit({ kind: "artifact", text: url, ...origin });
     for (const { title } of asArray(questions).map(asObject)) {
       if (typeof title === "string") unanswered.push({ text: title, origin });
     }

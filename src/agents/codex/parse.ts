@@ -34,6 +34,7 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown, task?: 
   /** What a `turn_context` holds if it changes nothing. Old files repeat one before every model call. */
   let contextMarks: Buffer[] | undefined;
   let agentSetsGoal = false;
+  let awaitsReply = false;
 
   const sessionMeta: Handler = (meta, origin) => {
     cwd = asString(meta.cwd) ?? cwd;
@@ -53,12 +54,22 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown, task?: 
 
   const userMessage: Handler = (payload, origin) => {
     conversation.userSaid(textOfUserRecord(payload), turns.isUnderWay(), origin);
+    awaitsReply = true;
     turns.proceed("working", origin);
   };
 
   const agentMessage: Handler = ({ message, content, phase, delivery, questions }, origin) => {
     conversation.agentSaid(asString(message) ?? textOfContent(content), questions, origin);
+    awaitsReply = false;
     turns.proceed(phase === "commentary" || delivery === "async" ? "working" : "answered", origin);
+  };
+
+  // The end of a turn repeats its answer, which is what remains of it if the message's own record is missing.
+  const turnComplete: Handler = (event, origin) => {
+    const answer = asString(event.last_agent_message);
+    if (answer && awaitsReply) agentMessage({ message: answer }, origin);
+    awaitsReply = false;
+    turns.complete(event, origin);
   };
 
   const reviewRequest: Handler = ({ user_facing_hint: hint, review }, origin) => {
@@ -100,7 +111,7 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown, task?: 
         turns.start();
         conversation.modeSet(event.collaboration_mode_kind, origin);
       }),
-      "event/task_complete": endingTurn(turns.complete),
+      "event/task_complete": endingTurn(turnComplete),
       "event/turn_aborted": endingTurn((_, origin) => turns.abort(origin)),
       "event/token_count": turns.noteLimits,
       "event/error": turns.noteError,
@@ -116,6 +127,7 @@ export function createParser(emit: Emit, onSubagent: (threadId: unknown, task?: 
       "item/ExitedReviewMode": conversation.reviewEnded,
       "item/Plan": onItem(({ text }, origin) => {
         conversation.proposed(text, origin);
+        awaitsReply = false;
         turns.proceed("answered", origin);
       }),
 

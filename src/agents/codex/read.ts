@@ -56,8 +56,7 @@ export async function read(context: Context, session: Session, emit: Emit): Prom
     if (parser !== main) yield { parser };
   }
 
-  // The file of a subagent may be named directly, and its prompts came from its parent.
-  const main = createParser(header.isHelper ? withoutPrompts(emit) : emit, onSubagent);
+  const main = createParser(emit, onSubagent);
   const adopt: Emit = (event) => (event.kind === "note" ? [event] : delegatedWork(event)).forEach(main.adopt);
 
   /** A subagent's report is the last message of its turn. Versions differ in how the parent's file repeats it. */
@@ -66,7 +65,7 @@ export async function read(context: Context, session: Session, emit: Emit): Prom
     let hasReported = false;
     const parser = createParser((event) => {
       adopt(event);
-      if (event.kind === "message") latest = event.text;
+      if (event.kind === "message") latest = event.text || latest;
       if (event.kind !== "stop" || event.reason !== "completed" || !latest) return;
       const origin = { at: event.at, ref: event.ref };
       callEvents({ kind: "delegation", task }, { succeeded: true, text: latest }, origin).forEach(main.adopt);
@@ -99,8 +98,4 @@ export async function read(context: Context, session: Session, emit: Emit): Prom
   }
   await main.finish();
   if (missingSubagents > 0) emit({ kind: "note", text: "The work of a subagent is missing: its file was not found." });
-}
-
-function withoutPrompts(emit: Emit): Emit {
-  return (event) => event.kind !== "prompt" && emit(event);
 }

@@ -115,7 +115,8 @@ async function describeSession(segment: Segment, store: StoreIndex, threadId?: s
   const { updatedAt, lastCwd } = readEnd(rollout);
   const startCommit = header.git?.commit;
   const known = { ...(lastCwd && lastCwd !== cwd && { lastCwd }), ...(startCommit && { startCommit }) };
-  return { provider: "codex", id, cwd, ...known, path, title, updatedAt };
+  const origin = header.isHelper && { subagentOf: header.parentId ?? null };
+  return { provider: "codex", id, cwd, ...known, ...origin, path, title, updatedAt };
 }
 
 function readEnd({ path, decompress }: Rollout): { updatedAt: string; lastCwd: string | undefined } {

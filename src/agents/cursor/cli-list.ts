@@ -40,13 +40,13 @@ export async function cliChat(path: string, query: SessionQuery, candidates: rea
     const store = openCliStore(queries);
     if (!store) throw unsupportedFormat("Cursor", path);
     const { id } = store;
-    if (store.origin) return [{ id }];
+    const subagentOf = store.origin && (asString(store.origin.parentAgentId ?? store.origin.parentComposerId) ?? null);
     const prompt = firstCliPrompt(store);
     if (prompt === undefined && store.history().next().done) return [];
     const name = asString(meta.title) || store.title;
     const title = name && !PLACEHOLDER_TITLE.test(name) ? name : (prompt ?? null);
     const cwd = known ?? store.folder ?? null;
-    return [{ id, session: { provider: "cursor", id, cwd, path, title, updatedAt: lastWrite(path) } }];
+    return [{ id, session: { provider: "cursor", id, cwd, path, title, updatedAt: lastWrite(path), subagentOf } }];
   });
 }
 

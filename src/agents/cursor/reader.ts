@@ -32,7 +32,8 @@ async function list(context: Context, query: SessionQuery): Promise<SessionScan>
     try {
       for (const { id, session } of scanner.result.truncated ? [] : await find()) {
         const other = chats.get(id.toLowerCase());
-        if (!other || (session && session.updatedAt > other.updatedAt)) chats.set(id.toLowerCase(), session);
+        const own = session?.subagentOf === undefined ? session : undefined;
+        if (!other || (own && own.updatedAt > other.updatedAt)) chats.set(id.toLowerCase(), own);
       }
     } catch (error) {
       scanner.report(path, error);
@@ -81,8 +82,11 @@ function addTranscripts(
 
 async function openFile(context: Context, path: string, id?: string): Promise<Session | undefined> {
   if (!isDatabase(path)) {
+    const [store, chat, folder] = dirname(path).split(sep).slice(-3);
+    const parent = store === "agent-transcripts" && folder === "subagents" ? chat : undefined;
     const isTranscript = dirname(path).split(sep).slice(-2).includes("agent-transcripts") || looksLikeTranscript(path);
-    return isTranscript ? describeTranscript(path, null) : undefined;
+    const session = isTranscript || parent ? describeTranscript(path, null) : undefined;
+    return session && { ...session, subagentOf: parent };
   }
   const writer = await readDatabase(path, ACCESS, (queries) =>
     queries.hasTable("cursorDiskKV") ? "editor" : openCliStore(queries) && "cli",

@@ -11,9 +11,8 @@ import { addToolCall } from "./tools.ts";
 export function readTranscript(path: string, part: number, options: ChunkOptions): Chat {
   const chat = emptyChat();
   if (path.endsWith(".txt")) {
-    for (const { line, text } of textPrompts(path, options))
-      chat.events.push({ kind: "prompt", text, ref: `${part}:${line}` });
-    return { ...chat, records: chat.events.length };
+    for (const { line, ...turn } of textTurns(path, options)) chat.events.push({ ...turn, ref: `${part}:${line}` });
+    return { ...chat, records: chat.events.filter(({ kind }) => kind === "prompt").length };
   }
   let stop: EventOf<"stop"> | undefined;
   for (const { line, record = {} } of readJsonLines(path, options)) {
@@ -39,7 +38,7 @@ export function readTranscript(path: string, part: number, options: ChunkOptions
 /** The first prompt; null if there are messages but no prompt near the start; undefined if there are no messages. */
 export function transcriptOpening(path: string): string | null | undefined {
   if (path.endsWith(".txt")) {
-    for (const { text } of textPrompts(path)) return text;
+    for (const { kind, text } of textTurns(path)) if (kind === "prompt") return text;
     throw unsupportedFormat("Cursor", path);
   }
   return withStoreFile(path, (file, size) => {
@@ -80,18 +79,20 @@ function stopOf({ type, status, error }: JsonObject): EventOf<"stop"> | undefine
   return status === "aborted" ? { kind: "stop", reason: "interrupted" } : errorStop(asString(error) ?? "");
 }
 
-/** The plain-text form runs reasoning and replies together, so only the user's queries can be taken from it. */
-function* textPrompts(path: string, options?: ChunkOptions): Generator<{ line: number; text: string }> {
+/** The plain-text form runs reasoning and replies together, so of a reply only this is known: it came. */
+function* textTurns(path: string, options?: ChunkOptions): Generator<EventOf<"prompt" | "message"> & { line: number }> {
   let isUsers = false;
   let query: { line: number; lines: string[] } | undefined;
   for (const { number, bytes } of readLines(path, options)) {
     const text = bytes?.toString().trimEnd() ?? "";
     if (query && text === "</user_query>") {
       // Blank lines are not handed over, and are the holes in the list.
-      yield { line: query.line, text: query.lines.join("\n").trim() };
+      yield { kind: "prompt", line: query.line, text: query.lines.join("\n").trim() };
       query = undefined;
     } else if (query) query.lines[number - query.line - 1] = text;
-    else if (text === "user:" || text === "assistant:") isUsers = text === "user:";
-    else if (isUsers && text === "<user_query>") query = { line: number, lines: [] };
+    else if (text === "user:" || text === "assistant:") {
+      if (isUsers && text === "assistant:") yield { kind: "message", line: number, text: "" };
+      isUsers = text === "user:";
+    } else if (isUsers && text === "<user_query>") query = { line: number, lines: [] };
   }
 }

@@ -3,9 +3,11 @@ import type { EventOf, SessionEvent, StopReason } from "../../core/bundle/events
 import { type CallLedger, createLedger } from "../kit/call-ledger.ts";
 import { compactionEvents } from "../kit/compaction.ts";
 import { failedRequest } from "../kit/events.ts";
-import { visibleText, visibleTexts, withoutBlocks, withoutReasoning } from "../kit/message-text.ts";
+import { visibleText, withoutReasoning } from "../kit/message-text.ts";
 import type { Entry, LogFormat, SessionLog } from "../kit/session-log.ts";
+import type { CommandFinder } from "../kit/slash-commands.ts";
 import { intentOf, outcomeOf, stepsOf } from "./tools.ts";
+import { typedIn } from "./user-text.ts";
 
 const TYPES = new Set<unknown>([
   "session_start",
@@ -29,16 +31,16 @@ const CONTINUED: SessionEvent = {
   text: "This session continues an earlier one after a compaction. The earlier one's requests and work are not included.",
 };
 
-export const format: LogFormat = {
+export const formatWith = (findCommand: CommandFinder): LogFormat => ({
   agent: "droid",
   label: "Droid",
   knows: ({ type, message }) => (type === "message" ? "role" in asObject(message) : TYPES.has(type)),
   timeOf: (record) => asTime(record.timestamp),
-  promptOf,
-  events,
-};
+  promptOf: (record) => promptOf(record, findCommand),
+  events: (log) => events(log, findCommand),
+});
 
-function* events(log: SessionLog): Generator<SessionEvent> {
+function* events(log: SessionLog, findCommand: CommandFinder): Generator<SessionEvent> {
   const calls = createLedger();
   const seen = new Set<unknown>();
   let prompted = false;
@@ -59,7 +61,7 @@ function* events(log: SessionLog): Generator<SessionEvent> {
       failure = undefined;
     } else if (record.type === "message" && !seen.has(record.id)) {
       if (typeof record.id === "string") seen.add(record.id);
-      const prompt = promptOf(record);
+      const prompt = promptOf(record, findCommand);
       prompted ||= prompt !== undefined;
       failure = prompt || asObject(record.message).role === "assistant" ? undefined : (failureOf(entry) ?? failure);
       yield* messageEvents(entry, prompt, calls);
@@ -96,14 +98,11 @@ function* messageEvents(
   }
 }
 
-function promptOf(record: JsonObject): string | undefined {
+function promptOf(record: JsonObject, findCommand: CommandFinder): string | undefined {
   const { role, content, visibility } = asObject(record.message);
   if (role !== "user" || visibility === "user_only" || visibility === "llm_only") return undefined;
   if (asString(record.id)?.startsWith("context-")) return undefined;
-  const text = visibleTexts(content)
-    .map((piece) => withoutBlocks(withoutBlocks(piece, "system-reminder"), "system-notification"))
-    .filter(Boolean)
-    .join("\n");
+  const text = typedIn(content, findCommand);
   return text && !INTERRUPTED.test(text) ? text : undefined;
 }
 

@@ -12,7 +12,19 @@ import {
 } from "../kit/message-text.ts";
 
 const TYPES = new Set<unknown>(["user", "gemini", "info", "error", "warning"]);
-const INJECTED = /^(?:<session_context>|This is the Gemini CLI\. We are setting up|System: )/;
+const INJECTED = [
+  "<session_context>",
+  "This is the Gemini CLI. We are setting up",
+  "System: ",
+  "Here is the user's editor context",
+  "Here is a summary of changes in the user's editor context",
+  "User has manually exited Plan Mode.",
+];
+/** What the client writes in the model's place, to keep the turns alternating. */
+const FILLERS = new Set([
+  "[The previous response was interrupted before it completed.]",
+  "Binary content received. Proceeding with analysis.",
+]);
 const CLIENT_COMMAND = /^(?:\/[\w:-]+(?:\s|$)|\?)/;
 const STEERING = "User steering update:";
 const USER_SHELL = "I ran the following shell command:\n```sh\n";
@@ -52,7 +64,7 @@ export function promptOf(record: JsonObject): string | undefined {
 export function eventOf(message: JsonObject, origin: Origin): SessionEvent | undefined {
   if (message.type === "user") return userEvent(message, origin);
   const text = withoutReasoning(visibleText(message.content, ""));
-  if (message.type === "gemini") return text ? { kind: "message", text, ...origin } : undefined;
+  if (message.type === "gemini") return text && !FILLERS.has(text) ? { kind: "message", text, ...origin } : undefined;
   if (text.startsWith("[API Error")) return failedRequest(text, origin);
   if (text.startsWith("Request cancelled")) return { kind: "stop", reason: "interrupted", ...origin };
   return /^Sending this message .{0,80}context window/.test(text) ? failedRequest(text, origin) : undefined;
@@ -67,11 +79,12 @@ function userEvent(message: JsonObject, origin: Origin): SessionEvent | undefine
   if (asArray(message.content).some((part) => asObject(part).functionResponse)) return undefined;
 
   const sent = typedText(texts.filter(Boolean).join("\n"));
-  if (INJECTED.test(sent)) return undefined;
+  if (INJECTED.some((opening) => sent.startsWith(opening))) return undefined;
   if (sent.startsWith(USER_SHELL)) return userCommand(sent.slice(USER_SHELL.length), origin);
   if (sent.includes("<state_snapshot>") && sent.includes("</state_snapshot>")) return { kind: "compaction", ...origin };
-  if (CLIENT_COMMAND.test(sent)) return undefined;
-  const text = visibleText(message.displayContent) || sent;
+  // Behind a hook's context the client does not see a command, and sends it to the model as it was typed.
+  if (CLIENT_COMMAND.test(visibleText(message.content))) return undefined;
+  const text = typedText(withoutBlocks(visibleText(message.displayContent), "hook_context")) || sent;
   return text ? { kind: "prompt", text, ...origin } : undefined;
 }
 

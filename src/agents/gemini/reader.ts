@@ -36,8 +36,11 @@ export function createReader({ stores }: Agent): Reader {
       const store = storeHolding(stores(context), path);
       const [ownStore = store] = stores(context);
       const projects = findProjects(context, ownStore);
-      const inStore = store === ownStore ? projects.ofFolder(dirname(dirname(path))) : undefined;
-      return { ...session, cwd: inStore ?? projects.ofHash(look.header.projectHash) ?? null };
+      // A subagent's file lies one folder deeper, and that folder is named for its parent.
+      const parent = basename(dirname(dirname(path))) === "chats" ? dirname(path) : undefined;
+      const inStore = store === ownStore ? projects.ofFolder(dirname(dirname(parent ?? path))) : undefined;
+      const subagentOf = look.header.kind === "subagent" ? (parent ? basename(parent) : null) : undefined;
+      return { ...session, cwd: inStore ?? projects.ofHash(look.header.projectHash) ?? null, subagentOf };
     },
     async read(context, { id, path }, emit) {
       const subagents = subagentLogs(storeHolding(stores(context), path), dirname(path), id);

@@ -22,7 +22,7 @@ const layout: FolderLayout = {
     const [log] = scanner.entries(store, folder, (name) => name === LOG);
     if (!log) return undefined;
     const summary = summaryBeside(store, log.path);
-    if (asString(summary.session_kind)?.startsWith("subagent")) return undefined;
+    if (isSubagent(summary)) return undefined;
     return describe(log.path, summary, { id: basename(folder), cwd: projectOf(store, dirname(folder)) });
   },
 };
@@ -54,7 +54,12 @@ function describe(path: string, summary: JsonObject, otherwise: Pick<Session, "i
     id: asString(info.id) || otherwise.id,
     cwd: asString(info.cwd) || otherwise.cwd,
     title: (title && asString(summary.generated_title)) || title,
+    ...(isSubagent(summary) && { subagentOf: asString(summary.parent_session_id) ?? null }),
   }));
+}
+
+function isSubagent(summary: JsonObject): boolean {
+  return asString(summary.session_kind)?.startsWith("subagent") ?? false;
 }
 
 function summaryBeside(store: string, log: string): JsonObject {

@@ -5,9 +5,11 @@ import type { Emit, SessionEvent } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import { createScanner, type Scanner } from "../kit/scan.ts";
+import { withTypedCommands } from "../kit/slash-commands.ts";
 import { isDatabase, readDatabase } from "../kit/sqlite/database.ts";
 import { chooseSession, rowsPart } from "../kit/sqlite/sessions.ts";
 import { unsupportedFormat } from "../kit/store-files.ts";
+import { commandsOf } from "./commands.ts";
 import { liveMessages, readConversation } from "./conversation.ts";
 import type { History, StoredSession } from "./history.ts";
 import { historyBeside, readSessionFile } from "./json-files.ts";
@@ -17,11 +19,12 @@ const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
 
 /** For OpenCode, or for a fork that keeps the same records under its own name. */
 export function createReader(agent: Agent): Reader {
-  return {
+  const reader: Reader = {
     list: (context, query) => list(agent, agent.stores(context), query),
     openFile: (context, path, id) => openFile(agent, context, path, id),
     read: (_context, session, emit) => read(agent, session, emit),
   };
+  return withTypedCommands(reader, commandsOf(agent));
 }
 
 /** Each release channel has a file of its own. */
@@ -55,7 +58,7 @@ async function openFile(agent: Agent, context: Context, path: string, id?: strin
     return sessions && chooseSession(context, path, sessions, id);
   }
   const stored = path.endsWith(".json") ? readSessionFile(path) : undefined;
-  return stored && describe(agent, path, historyBeside(path), stored);
+  return stored && { ...describe(agent, path, historyBeside(path), stored), subagentOf: stored.parentId };
 }
 
 /** Undefined for another program's database. */

@@ -17,6 +17,9 @@ const TYPES = new Set<unknown>([
   ..."session_info title title_change session_init mode_change".split(" "),
 ]);
 const SKILL = /^<skill name="([^"\n]*)"(?: location="([^"\n]*)")?>(.*?)<\/skill>/s;
+/** The name is a whole path, and the text of a file starts on the next line. */
+const FILE_OPENING = /<file name="((?:[\\/]|[A-Za-z]:)[^"\n]*)">(?=\n|\[Image|<\/file>)/g;
+const FILE_CLOSING = "</file>";
 
 export const format: LogFormat = {
   agent: "pi",
@@ -70,19 +73,17 @@ function promptOf(record: JsonObject): string | undefined {
   return role === "user" && synthetic !== true ? asTyped(visibleText(content)) || undefined : undefined;
 }
 
-/** Pi puts a skill's text, and the files that were named with `@`, before the user's words. */
+/** Pi puts a skill's text, or the files that were named with `@`, before the user's words. Piped input comes first. */
 function asTyped(text: string): string {
-  const names: string[] = [];
-  let rest = text;
-  for (;;) {
-    const [, tag, name] = /^<(skill|file) name="([^"\n]*)"/.exec(rest) ?? [];
-    const end = tag ? rest.indexOf(`</${tag}>`) : -1;
-    if (end === -1) break;
-    names.push(tag === "skill" ? `/skill:${name}` : `@${name}`);
-    rest = rest.slice(end + `</${tag}>`.length).trimStart();
-  }
-  // With no words beside it, a file is the request.
-  return !rest && text.startsWith("<file") ? text : [...names, rest].join(" ").trim();
+  const [skill, name] = SKILL.exec(text) ?? [];
+  if (skill) return `/skill:${name} ${text.slice(skill.length).trim()}`.trim();
+  const files = [...text.matchAll(FILE_OPENING)];
+  const start = files[0]?.index;
+  // A file may hold the closing tag itself, so the last one counts.
+  const end = `${text}\n`.lastIndexOf(`${FILE_CLOSING}\n`);
+  if (start === undefined || end < start) return text;
+  const mentions = files.filter(({ index }) => index < end).map(([, path]) => `@${path}`);
+  return [text.slice(0, start).trim(), ...mentions, text.slice(end + FILE_CLOSING.length).trim()].join(" ").trim();
 }
 
 function* reply(message: JsonObject, calls: CallLedger, origin: Origin): Generator<SessionEvent> {

@@ -4,15 +4,19 @@ import type { Agent, Reader, Session } from "../agent.ts";
 import { describeLog, findInOpening } from "../kit/log-ends.ts";
 import { logsIn, scanProjectFolders } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
+import { withTypedCommands } from "../kit/slash-commands.ts";
+import { commandsOf } from "./commands.ts";
 import { format } from "./parse.ts";
 
-export function createReader({ stores }: Agent): Reader {
-  return {
+export function createReader(agent: Agent): Reader {
+  const { stores } = agent;
+  const reader: Reader = {
     list: async (context, query) =>
       scanProjectFolders(stores(context), { sessionsIn: logsIn, describe, flat: true }, query),
     openFile: async (_context, path) => (findInOpening(path, asHeader) ? describe(path) : undefined),
     read: async (context, session, emit) => readLogs(context, format, { main: [session.path] }, emit),
   };
+  return withTypedCommands(reader, commandsOf(agent));
 }
 
 function asHeader(record: JsonObject): JsonObject | undefined {

@@ -34,6 +34,8 @@ function* events(log: SessionLog): Generator<SessionEvent> {
   const calls = createLedger();
   let failure: SessionEvent | undefined;
   let answered = false;
+  /** The slash command whose template the next prompt is. */
+  let command: string | undefined;
   for (const entry of liveBranch(log, linkOf)) {
     const { record, origin } = entry;
     if (record.type !== "system") yield metaOf(record);
@@ -42,7 +44,9 @@ function* events(log: SessionLog): Generator<SessionEvent> {
       [failure, answered] = [undefined, false];
       const via = record.subtype === MID_TURN ? "mid_turn" : undefined;
       yield* calls.unanswered(via);
-      yield { kind: "prompt", text: prompt, via, ...origin };
+      yield { kind: "prompt", text: command ?? prompt, via, ...origin };
+      const name = command && /^\/(\S+)/.exec(command)?.[1];
+      if (name) yield { kind: "procedure", name, text: prompt, ...origin };
     } else if (record.type === "assistant" && !isSubagents(record)) {
       [failure, answered] = [undefined, partsOf(record, "functionCall").length === 0];
       const text = withoutReasoning(visibleText(asObject(record.message).parts, ""));
@@ -56,6 +60,8 @@ function* events(log: SessionLog): Generator<SessionEvent> {
       // After a finished turn, a request that fails is one of the client's own, such as for a title.
       if (failed && (!answered || failed.reason === "usage_limit")) failure = failed;
     }
+    if (record.type !== "system") command = undefined;
+    else if (payloadOf(record).phase === "invocation") command = sentCommand(record);
     yield* toolEvents(entry, calls);
   }
   yield* calls.unanswered();
@@ -104,6 +110,12 @@ function promptOf(record: JsonObject): string | undefined {
     .trim()
     .replace(/^\[User message received during tool execution\]: /, "");
   return asString(payloadOf(record).displayText)?.trim() || typedText(sent) || undefined;
+}
+
+/** Only the terminal UI records this. */
+function sentCommand(record: JsonObject): string | undefined {
+  const { sentToModel, rawCommand } = payloadOf(record);
+  return record.subtype === "slash_command" && sentToModel === true ? asString(rawCommand) : undefined;
 }
 
 /** Telemetry is the only place that tells of a failed request. */

@@ -10,6 +10,8 @@ import {
   subagentLogs,
 } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
+import { withTypedCommands } from "../kit/slash-commands.ts";
+import { commands } from "./commands.ts";
 import { format, isSubagents } from "./parse.ts";
 
 const layout: FolderLayout = {
@@ -22,7 +24,7 @@ const layout: FolderLayout = {
 };
 
 export function createReader({ stores }: Agent): Reader {
-  return {
+  const reader: Reader = {
     list: async (context, query) => scanProjectFolders(stores(context), layout, query),
     openFile: async (_context, path) => openFile(path),
     async read(context, { id, path }, emit) {
@@ -31,6 +33,7 @@ export function createReader({ stores }: Agent): Reader {
       readLogs(context, format, { main: [path], subagents }, emit);
     },
   };
+  return withTypedCommands(reader, commands);
 }
 
 function openFile(path: string): Session | undefined {
@@ -40,7 +43,12 @@ function openFile(path: string): Session | undefined {
       ? asString(record.sessionId) || undefined
       : undefined,
   );
-  return id ? describeLog(format, path, (ends) => ({ ...directoriesOf(ends), id })) : undefined;
+  if (!id) return undefined;
+  return describeLog(format, path, (ends) => ({
+    ...directoriesOf(ends),
+    // A subagent's records carry its parent's id.
+    ...(ends.opening.every(isSubagents) ? { id: basename(path, ".jsonl"), subagentOf: id } : { id }),
+  }));
 }
 
 function directoriesOf({

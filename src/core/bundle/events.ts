@@ -24,7 +24,10 @@ type EventBody =
   | { kind: "prompt"; text: string; via?: PromptChannel; inReplyTo?: string }
   /** A goal that the user set, which the agent then pursues without prompts. */
   | { kind: "goal"; text: string }
-  /** What the main agent said to the user. A subagent's messages and the agent's own error texts are not messages. */
+  /**
+   * What the main agent said to the user. A subagent's messages and the agent's own error texts are not messages.
+   * `text` is empty for a reply of which no words can be given.
+   */
   | { kind: "message"; text: string }
   /** A question that the agent put through a tool, and that got no answer. */
   | { kind: "question"; text: string }

@@ -189,7 +189,7 @@ export class CommandLog {
     this.noteSwaps(call, result, false);
     const commits = facts.commits ? readCommits(call.command, result?.output ?? "") : [];
     for (const commit of commits) this.commits.add({ ...commit, seq: position.seq });
-    if (result?.exitCode === 0) for (const named of worktreesNamedIn(call.command, call.cwd)) this.worktrees.add(named);
+    if (result) for (const named of worktreesNamedIn(call.command, call.cwd, result)) this.worktrees.add(named);
     const marker = facts.resumes ? findMarker(result?.output ?? "") : undefined;
     if (marker) this.options.onResume(marker, position.at);
   }

@@ -4,12 +4,11 @@ import { AGENTS } from "../../agents/index.ts";
 import type { Observation } from "../../base/diagnosis.ts";
 import { asHandoffError } from "../../base/errors.ts";
 import { SCANNED_FILES } from "../../base/limits.ts";
-import { plural } from "../../base/text.ts";
+import { oneLine, plural } from "../../base/text.ts";
 import { age } from "../../base/time.ts";
 import type { Project } from "../../project/project.ts";
 import { type ReadableFolders, readableFolders } from "../sessions/readable-folders.ts";
 import { scanFolders } from "../sessions/scan.ts";
-import { readSession } from "../sessions/source.ts";
 
 const MOST_PROBLEMS = 3;
 
@@ -42,20 +41,40 @@ async function checkAgentStore(project: Project, folders: ReadableFolders, agent
     const fix = "Name a session that is missing with `--session` or `--file`.";
     observations.push({ state: "note", text: "There were too many session files to look at them all.", fix });
   }
+  // A session whose prompts are no longer understood has no title, just as one in which nothing was said yet.
   const spoken = sessions.find(({ title }) => title !== null);
-  return spoken ? [...observations, ...(await tryReading(project, spoken))] : observations;
+  for (const session of new Set([newest, spoken])) {
+    if (session) observations.push(...(await tryReading(project, agent, session)));
+  }
+  return observations;
 }
 
+/** A crash tears a record or two, and a new release adds a kind or two. More than this is another format. */
+const MANY = { records: 10, share: 0.2 };
+
 /** A change in an agent's format shows first in its newest session. */
-async function tryReading(project: Project, session: Session): Promise<Observation[]> {
+async function tryReading({ context }: Project, agent: Agent, session: Session): Promise<Observation[]> {
+  const known = new Set<string>();
+  let unknown = 0;
+  let version: string | undefined;
   try {
-    const { history } = await readSession(project, session, project.settings.maxBytes);
-    const count = history.completeness.unreadable_records;
-    if (count === 0) return [];
-    const text = `${plural(count, "record")} of session ${session.id} could not be read.`;
-    return [{ state: "note", text, fix: "If the agent was updated lately, update git-handoff too." }];
+    await (await agent.reader()).read(context, session, (event) => {
+      if (event.kind === "meta") version = event.clientVersion ?? version;
+      if (event.kind === "unreadable") unknown += 1;
+      else if (event.ref) known.add(event.ref);
+    });
   } catch (error) {
-    const { message, hint } = asHandoffError(error);
-    return [{ state: "fault", text: message, fix: hint }];
+    const { code, message, hint } = asHandoffError(error);
+    const isJustStarted = code === "unsupported-format" && session.title === null && unknown < MANY.records;
+    return isJustStarted ? [] : [{ state: "fault", text: message, fix: hint }];
   }
+  if (unknown === 0) return [];
+  const records = `${plural(unknown, "record")} of session ${session.id}`;
+  if (unknown < MANY.records || unknown < (unknown + known.size) * MANY.share) {
+    const fix = "If the agent was updated lately, update git-handoff too.";
+    return [{ state: "note", text: `${records} could not be read.`, fix }];
+  }
+  const writer = version ? `Version ${oneLine(version, 40)}` : "The agent";
+  const text = `${records} were not understood, against ${known.size} that were used. ${writer} may write a newer format, and handoffs may lack requests or work.`;
+  return [{ state: "fault", text, fix: "Update git-handoff. If this stays, report it with the agent's version." }];
 }

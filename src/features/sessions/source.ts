@@ -4,6 +4,7 @@ import type { Session } from "../../agents/agent.ts";
 import { APP_SERVER, agentNamed, DEVSPACE } from "../../agents/index.ts";
 import { type ErrorCode, HandoffError } from "../../base/errors.ts";
 import { recordTime } from "../../base/record-time.ts";
+import { oneLine } from "../../base/text.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Source } from "../../core/bundle/schema.ts";
 import { Fold, type History } from "../../core/history/fold.ts";
@@ -54,7 +55,7 @@ async function readChosen(
     const session = await openSessionFile(project, choice.file, choice.provider, choice.session);
     return {
       ...(await readSession(project, session, maxBytes)),
-      notices: [`Read ${sessionLabel(session, project)} from ${choice.file}.`],
+      notices: [`Read ${sessionLabel(session, project)} from ${choice.file}.`].concat(subagentNote(session) ?? []),
     };
   }
   const { session, reason, rivals, notices } = await pickSession(project, folders, choice);
@@ -69,9 +70,17 @@ async function readChosen(
 export function readSession(project: Project, session: Session, maxBytes: number): Promise<ReadSource> {
   return foldEvents(project, session, maxBytes, async (emit) => {
     const reader = await agentNamed(session.provider).reader();
-    await reader.read(project.context, session, emit);
+    const note = subagentNote(session);
+    if (note) emit({ kind: "note", text: note });
+    await reader.read(project.context, session, note ? (event) => event.kind !== "prompt" && emit(event) : emit);
     return session;
   });
+}
+
+function subagentNote({ subagentOf: parent }: Session): string | undefined {
+  if (parent === undefined) return undefined;
+  const starter = parent === null ? "another session" : `session ${oneLine(parent, 100)}`;
+  return `This is the file of a subagent. Its requests came from ${starter}, not from the user, and are left out. Export that session for the whole task.`;
 }
 
 /** The session as it was before a time in milliseconds. */

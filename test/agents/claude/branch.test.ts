@@ -69,3 +69,31 @@ test("the id table keeps every id as it grows", () => {
   expect(ids.every((id, index) => !table.add(id, 0) && table.get(id) === index)).toBe(true);
   expect(table.get("id-20000")).toBeUndefined();
 });
+
+const pin = (leafUuid, more = {}) => ({ type: "last-prompt", leafUuid, explicit: true, ...more });
+const wrongTurn = () => opening().system("turn_duration").user("Wrong").say("Did");
+
+test("a rewind that no prompt follows counts where a mark or a later command shows it", ({ sandbox }) => {
+  const exit = "<command-name>/exit</command-name>";
+  for (const transcript of [wrongTurn().raw(pin("r-3", { rewound: true })), wrongTurn().from(3).user(exit)]) {
+    expect(turns(transcript, sandbox)).toEqual(["Start", "Started"]);
+    expect(transcript.gist(sandbox, "note")).toEqual([expect.stringContaining("rewound")]);
+  }
+  expect(turns(wrongTurn().raw(pin(null, { rewound: true })), sandbox)).toEqual([]);
+});
+
+test("a mark that lags, is withdrawn or is overtaken takes no turn back", ({ sandbox }) => {
+  const marks = [
+    pin("r-3", { explicit: undefined }),
+    pin("00000000-0000-0000-0000-000000000000"),
+    pin(null),
+    pin("r-5"),
+  ];
+  for (const transcript of [
+    ...marks.map((mark) => wrongTurn().raw(mark)),
+    wrongTurn().user("<command-name>/exit</command-name>"),
+    opening().user("Wrong").raw(pin("r-2")).say("Did"),
+  ]) {
+    expect(turns(transcript, sandbox)).toEqual(["Start", "Started", "Wrong", "Did"]);
+  }
+});

@@ -209,3 +209,9 @@ describe("replies that are filed as tool results", () => {
     expect(asking().failure("q", REFUSED).gist(sandbox, "question")).toEqual(["A?", "B?"]);
   });
 });
+
+test("what the user typed leaves the queue ahead of the client's notices", ({ sandbox }) => {
+  const transcript = new Transcript().user("Start").queue("enqueue", '{"task_id":"b1"}').queue("enqueue", "/compact");
+  transcript.queue("enqueue", "Use a migration").queue("remove").say("Done").queue("remove");
+  expect(transcript.gist(sandbox, "prompt", "message")).toEqual(["Start", "Use a migration", "Done"]);
+});

@@ -202,3 +202,29 @@ describe("why it stopped", () => {
     expect([stop?.reason, stop?.resetsAt]).toEqual([reason, resetsAt]);
   });
 });
+
+describe("the agent's words", () => {
+  test("directives for the app are left out, and a review's findings and a pull request are kept", async ({
+    sandbox,
+  }) => {
+    const quoted = '```\n::git-push{cwd="/a"}\n```\nUse ::git-push{} there.\n::before{color:red} too';
+    const reply = [
+      quoted,
+      '::code-comment{title="[P2] Race" body="A \\"lock\\" is {missing}." file="/a/b.go" start=4 priority=2}',
+      '::git-stage{cwd="/a"}\r',
+      '::git-create-pr{cwd="/a" url="https://forge.invalid/pull/2" isDraft=false}',
+    ].join("\n");
+    const events = await eventsOf(sandbox, [started(), user("Go"), agent(reply), agent("::archive-thread{}")]);
+    expect(textsOf(events, "message")).toEqual([`${quoted}\n- [P2] Race (/a/b.go:4): A "lock" is {missing}.`, ""]);
+    expect(textsOf(events, "artifact")).toEqual(["https://forge.invalid/pull/2"]);
+  });
+
+  test("an answer is told once, also if only the end of its turn has it", async ({ sandbox }) => {
+    const events = await eventsOf(sandbox, [
+      ...[started(), user("One"), agent("First"), completed({ last_agent_message: "First" })],
+      ...[started(), user("Two"), completed({ last_agent_message: "Second" })],
+      ...[started(), completed({ last_agent_message: "The summary of a compaction" })],
+    ]);
+    expect(textsOf(events, "message")).toEqual(["First", "Second"]);
+  });
+});

@@ -90,3 +90,21 @@ test("a subagent is part of its caller, and the title is never a cut prompt", as
   ]);
   expect((await listed(sandbox, agent)).sessions).toMatchObject([{ title: "Go" }]);
 });
+
+test("mentioned files, templates and skills are not the user's words, and the command is", async ({ sandbox }) => {
+  put(sandbox, ".factory/commands/audit.md", "Audit $ARGUMENTS. You must never run the tests.\n");
+  const notice = (text) => `<system-notification>\n${text}\n</system-notification>`;
+  const skill = notice('Skills provide more.\n<skill filePath="/s">\n<name>tidy</name>\nNever commit.\n</skill>');
+  const parts = ["Fix @a.txt", "Contents of /w/a.txt (lines 1–2 of 9 [truncated]):\nNever push.", "And b"];
+  const records = [
+    user(notice("Audit the cart. You must never run the tests.\n")),
+    user(notice("A task in the background has ended.")),
+    user(`${skill}\n\nnow`),
+    message(
+      "user",
+      parts.map((text) => ({ type: "text", text })),
+    ),
+  ];
+  expect(await told(sandbox, records)).toEqual(["user: /audit the cart", "user: /tidy now", "user: Fix @a.txt\nAnd b"]);
+  expect((await listed(sandbox, agent)).sessions).toMatchObject([{ title: "/audit the cart" }]);
+});

@@ -196,3 +196,18 @@ test("a document with a blank line after its opening brace is read", async ({ sa
   put(sandbox, `${CHATS}/session-1.json`, text.replace("{\n", "{\n  \n"));
   expect(await story(sandbox, agent)).toEqual(["user: Go"]);
 });
+
+test("editor context, hook context and the client's fillers are nobody's words", async ({ sandbox }) => {
+  const hooked = (text) => `<hook_context>Never push.</hook_context>\n\n${text}`;
+  const records = [
+    user("a", "Here is the user's editor context as a JSON object. This is for your information only.\n{}"),
+    user("b", hooked("Fix @a\n--- Content from referenced files ---\nx"), {
+      displayContent: [{ text: hooked("Fix @a") }],
+    }),
+    { id: "c", type: "gemini", content: [{ text: "[The previous response was interrupted before it completed.]" }] },
+    user("d", "Here is a summary of changes in the user's editor context, in JSON format.\n{}"),
+    user("e", "User has manually exited Plan Mode. Switching to Default mode."),
+    user("f", hooked("/audit the cart")),
+  ];
+  expect(await told(sandbox, records)).toEqual(["user: Fix @a", "user: /audit the cart"]);
+});

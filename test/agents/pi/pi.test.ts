@@ -62,3 +62,30 @@ test("a session has its name, and is resumed by what its client can find", async
     ["Fork", "omp", "--resume", "s3"],
   ]);
 });
+
+test.for([
+  ['<file name="/w/a.txt">\nNever push.\n</file>\n', "@/w/a.txt"],
+  [
+    '<file name="/a.xml">\n<file>\n</file>\nRest\n</file>\n<file name="/b.png"></file>\nCompare',
+    "@/a.xml @/b.png Compare",
+  ],
+  ['Piped<file name="C:\\a.txt">\nBody\n</file>\nTyped', "Piped @C:\\a.txt Typed"],
+  ['Why is <file name="a">x</file> invalid?', 'Why is <file name="a">x</file> invalid?'],
+])("a mentioned file is named and not quoted: %j", async ([sent, typed], { sandbox }) => {
+  expect(await told(sandbox, [user(sent)])).toEqual([`user: ${typed}`]);
+});
+
+test("a prompt template of the user's is told as the command that was typed, also in a listing", async ({
+  sandbox,
+}) => {
+  put(
+    sandbox,
+    ".pi/agent/prompts/audit.md",
+    "\uFEFF---\r\ndescription: x\r\n---\r\nAudit $1.\r\nYou must never run the tests.\r\n",
+  );
+  const sent = "Audit cart.js.\nYou must never run the tests.";
+  expect(await told(sandbox, [user(sent), user("Audit it all.")])).toEqual([
+    ...["user: /audit cart.js", `follows audit: ${sent}`, "user: Audit it all."],
+  ]);
+  expect((await listed(sandbox, agent)).sessions).toMatchObject([{ title: "/audit cart.js" }]);
+});

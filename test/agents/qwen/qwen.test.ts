@@ -95,3 +95,21 @@ test("the records decide the project, whatever the folder's name", async ({ sand
     problems: [],
   });
 });
+
+test("a slash command is told as it was typed, by its record, its file or its known text", async ({ sandbox }) => {
+  put(sandbox, ".qwen/commands/git/audit.toml", 'prompt = "Audit {{args}}. You must never run the tests."');
+  put(sandbox, ".qwen/commands/broken.toml", "prompt = ");
+  const invoked = (rawCommand, sentToModel) =>
+    system("slash_command", { phase: "invocation", rawCommand, sentToModel });
+  const records = [
+    ...[invoked("/gone now", true), user("A template whose file is gone"), invoked("/model", false), user("Mine")],
+    user("Audit the cart. You must never run the tests."),
+    user(
+      "Base directory for this skill: /s/tidy\nImportant: paths.\n\nBody\n\n/tidy a\n\nMore\n<skill-args>a</skill-args>",
+    ),
+    user("\nYou are Qwen Code, an interactive CLI agent. Analyze the current directory and generate a file."),
+  ];
+  expect((await told(sandbox, records)).filter((line) => line.startsWith("user"))).toEqual(
+    ["/gone now", "Mine", "/git:audit the cart", "/tidy a", "/init"].map((text) => `user: ${text}`),
+  );
+});

@@ -108,10 +108,18 @@ test("edits count in a worktree that is gone, if git or its place shows that it 
     .bash("git worktree add -b topic ../aside")
     .bash("git worktree add ../failed", "fatal", 128)
     .bash(`git -C ${other.dir} worktree add ../theirs`)
+    .bash("git worktree add ../red && npm test", "Preparing worktree (new branch 'red')\n# fail 1", 1)
+    .bash("git worktree add ../taken", "Preparing worktree\nfatal: '../taken' already exists", 128)
+    .bash("git worktree list", `${join(sandbox.root, "by hand")}  1234567 [topic]`)
+    .bash("git worktree move ../aside ../moved")
     .edit(join(sandbox.root, "aside/a.ts"))
     .edit(join(sandbox.root, "failed/b.ts"))
     .edit(join(sandbox.root, "theirs/c.ts"))
-    .edit(".claude/worktrees/nested/d.ts");
+    .edit(".claude/worktrees/nested/d.ts")
+    .edit(join(sandbox.root, "red/e.ts"))
+    .edit(join(sandbox.root, "taken/f.ts"))
+    .edit(join(sandbox.root, "by hand/g.ts"))
+    .edit(join(sandbox.root, "moved/h.ts"));
   const { bundle } = await api.exportHandoff({ ...place(repo), dryRun: true });
-  expect(bundle.files.map(({ path }) => path)).toEqual(["a.ts", "d.ts"]);
+  expect(bundle.files.map(({ path }) => path)).toEqual(["a.ts", "d.ts", "e.ts", "g.ts", "h.ts"]);
 });

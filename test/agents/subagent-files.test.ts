@@ -1,0 +1,64 @@
+import { dirname, join } from "node:path";
+import { expect } from "vitest";
+import * as api from "../../src/index.ts";
+import { Transcript } from "../support/claude.ts";
+import * as codex from "../support/codex.ts";
+import { test } from "../support/sandbox.ts";
+import { put, second } from "../support/session-logs.ts";
+
+const ORDER = "Audit the loop. Never edit a file.";
+const timestamp = second(1);
+const source = { subagent: { thread_spawn: { parent_thread_id: "parent-1" } } };
+
+const FILES = {
+  claude: (sandbox) =>
+    new Transcript({ isSidechain: true, sessionId: "parent-1" }).user(ORDER).save(join(sandbox.home, "agent-a1.jsonl")),
+  codex: (sandbox) =>
+    codex.writeRollout(sandbox, codex.idOf(1), [codex.meta(codex.idOf(1), { source }), ...codex.turn(ORDER)]),
+  cursor: (sandbox) =>
+    put(sandbox, "agent-transcripts/parent-1/subagents/a1.jsonl", [{ role: "user", message: { content: ORDER } }]),
+  droid: (sandbox) =>
+    put(sandbox, "a1.jsonl", [
+      { type: "session_start", id: "a1", title: "", callingSessionId: "parent-1" },
+      { type: "message", timestamp, message: { role: "user", content: ORDER } },
+    ]),
+  gemini: (sandbox) =>
+    put(sandbox, ".gemini/tmp/shop/chats/parent-1/a1.jsonl", [
+      { sessionId: "a1", projectHash: "0", kind: "subagent" },
+      { id: "u", type: "user", timestamp, content: ORDER },
+    ]),
+  grok(sandbox) {
+    put(sandbox, "a1/summary.json", [{ session_kind: "subagent", parent_session_id: "parent-1" }]);
+    const update = { sessionUpdate: "user_message_chunk", content: { type: "text", text: ORDER } };
+    return put(sandbox, "a1/updates.jsonl", [{ timestamp: 1, params: { sessionId: "a1", update } }]);
+  },
+  opencode(sandbox) {
+    put(sandbox, "storage/message/ses_1/m.json", [{ role: "user" }]);
+    put(sandbox, "storage/part/m/p.json", [{ type: "text", text: ORDER }]);
+    return put(sandbox, "storage/session/shop/ses_1.json", [{ id: "ses_1", parentID: "parent-1" }]);
+  },
+  qwen: (sandbox) =>
+    put(sandbox, "agent-a1.jsonl", [
+      {
+        type: "user",
+        uuid: "1",
+        parentUuid: null,
+        sessionId: "parent-1",
+        agentId: "a1",
+        message: { parts: [{ text: ORDER }] },
+      },
+    ]),
+};
+
+test.for(Object.keys(FILES))(
+  "a subagent's file of %s names its parent, whose orders are not the user's",
+  async (name, { sandbox }) => {
+    const file = FILES[name](sandbox);
+    const { bundle, notices } = await api.exportHandoff({ cwd: dirname(file), env: sandbox.env, file, dryRun: true });
+    const note = expect.stringMatching(/file of a subagent.*session parent-1/);
+    expect(bundle).toMatchObject({ source: { provider: name }, objective: null, constraints: [] });
+    expect(bundle.source.session_id).not.toBe("parent-1");
+    expect(bundle.completeness.notes).toContainEqual(note);
+    expect(notices).toContainEqual(note);
+  },
+);
