@@ -49,6 +49,8 @@ export async function buildCommand(root, outdir) {
       ...options,
       entryPoints: ["src/cli/main.ts"],
       outfile: program,
+      banner: { js: "(function (require, loadedParts) {" },
+      footer: { js: "})" },
       plugins: [await shakenZod(root), librariesApart(chunks), notedParts(root)],
     }),
   ];

@@ -24,8 +24,8 @@ const command = /^(?:hook-)?[a-z]+/.exec(args.slice(0, 2).join("-"))?.[0] ?? "ot
 const cacheFile = join(__dirname, "cache", `${PROGRAM_DIGEST}-${process.version}-${process.arch}-${command}`);
 const filename = join(__dirname, "program.js");
 const cache = readCache();
-const source = `(function (require, loadedParts) {${readFileSync(filename, "utf8")}\n})`;
-const script = new Script(source, { filename, cachedData: cache?.code });
+// The build has wrapped it in a function of `require` and `loadedParts`.
+const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData: cache?.code });
 // A dry run loads the same parts as a real one, but calls less of them.
 const loadedParts = [args.includes("--dry-run") ? "dry run" : "real run"];
 process.once("exit", (status) => {

@@ -92,5 +92,5 @@ export function bySeq(a: Placed, b: Placed): number {
 }
 
 function own(statements: readonly (Statement | null)[]): Statement[] {
-  return statements.flatMap((statement) => (statement?.seq === undefined || statement.from ? [] : [statement]));
+  return statements.filter((statement): statement is Statement => statement?.seq !== undefined && !statement.from);
 }

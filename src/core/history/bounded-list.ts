@@ -1,10 +1,11 @@
 /** Keeps the first few and the latest entries within a total weight, so that memory does not grow with a session. */
-export class BoundedList<Entry> {
+export class BoundedList<Entry extends object> {
   dropped = 0;
   private weight = 0;
   private readonly opening: Entry[] = [];
   /** A queue, of which the first `start` entries are dropped already. */
-  private latest: { entry: Entry; weight: number }[] = [];
+  private latest: Entry[] = [];
+  private weights: number[] = [];
   private start = 0;
   private readonly capacity: number;
   private readonly openingLength: number;
@@ -19,17 +20,26 @@ export class BoundedList<Entry> {
       this.opening.push(entry);
       return;
     }
-    this.latest.push({ entry, weight });
+    this.latest.push(entry);
+    this.weights.push(weight);
     this.weight += weight;
-    while (this.weight > this.capacity && this.start < this.latest.length - 1) {
-      this.weight -= this.latest[this.start++]?.weight ?? 0;
+    this.dropWhile(() => this.weight > this.capacity && this.start < this.latest.length - 1);
+  }
+
+  /** Drops the oldest of the latest entries, for as long as they are `unwanted`. */
+  dropWhile(unwanted: (entry: Entry) => boolean): void {
+    for (let oldest = this.latest[this.start]; oldest && unwanted(oldest); oldest = this.latest[++this.start]) {
+      this.weight -= this.weights[this.start] ?? 0;
       this.dropped += 1;
     }
-    if (this.start > this.latest.length / 2) [this.latest, this.start] = [this.latest.slice(this.start), 0];
+    if (this.start <= this.latest.length / 2) return;
+    this.latest = this.latest.slice(this.start);
+    this.weights = this.weights.slice(this.start);
+    this.start = 0;
   }
 
   toArray(): Entry[] {
-    return [...this.opening, ...this.latest.slice(this.start).map(({ entry }) => entry)];
+    return [...this.opening, ...this.latest.slice(this.start)];
   }
 }
 

@@ -13,11 +13,8 @@ import { UNLISTED_FAILURES } from "../checks/standing.ts";
 import { BoundedList, boundText } from "./bounded-list.ts";
 import type { Edits } from "./edits.ts";
 import { Swaps } from "./swaps.ts";
-import { type HistoryRun, TestRuns } from "./test-runs.ts";
+import { EDITED_PATHS, type HistoryRun, TestRuns } from "./test-runs.ts";
 import { type NamedWorktree, worktreesNamedIn } from "./worktree-commands.ts";
-
-/** Every run lists the files that changed after it. Past this total, the older runs list only the first few. */
-const EDITED_PATHS = { total: 100_000, least: 40 };
 
 interface Options {
   maxBytes: number;
@@ -252,12 +249,9 @@ function judgeLater(
   testCommands: readonly string[],
 ): () => Verdict {
   if (command.length + (result?.output?.length ?? 0) <= LONGEST_HELD_RUN) {
-    return () => judgeRun(command, result, testCommands);
+    // A copy lets go of the record from which a reader decoded it.
+    return judgeRun.bind(null, command, result && { ...result }, testCommands);
   }
-  return constant(judgeRun(command, result, testCommands));
-}
-
-/** A closure made in `judgeLater` would keep the output alive. */
-function constant(verdict: Verdict): () => Verdict {
+  const verdict = judgeRun(command, result, testCommands);
   return () => verdict;
 }

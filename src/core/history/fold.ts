@@ -260,6 +260,10 @@ export class Fold {
   }
 
   private beginTurn(): void {
+    // Only the turn at work is told in detail, and no turn before the one that ends here can be that.
+    const start = this.turns.workedSince ?? 0;
+    this.steps.forgetBefore(start);
+    this.failure.forgetBefore(start);
     this.turns.begin(this.seq);
     this.dialogue.endTurn();
   }
@@ -269,14 +273,15 @@ export class Fold {
   }
 
   private call(event: SessionEvent, bySubagent?: boolean): Position {
-    const position = this.work(event);
-    if (!bySubagent) this.turns.noteCall(position.seq);
-    return position;
+    return this.noteCall(this.work(event), bySubagent);
   }
 
   /** A call that readers may report late, as when it never got a result. So it does not show that the session went on. */
   private aside(event: SessionEvent, bySubagent?: boolean): Position {
-    const position = this.step(event);
+    return this.noteCall(this.step(event), bySubagent);
+  }
+
+  private noteCall(position: Position, bySubagent: boolean | undefined): Position {
     if (!bySubagent) this.turns.noteCall(position.seq);
     return position;
   }

@@ -50,6 +50,10 @@ export class LastFailure {
     }
   }
 
+  forgetBefore(start: number): void {
+    this.doubtful.dropWhile(({ entry }) => (entry.seq ?? 0) < start);
+  }
+
   /** Gives the last since `start` its `errors`, less the lines that its test run holds already. */
   finish(start: number, runs: readonly TestRun[]): void {
     const runOf = ({ entry }: Ran): TestRun | undefined => runs.findLast(({ seq }) => seq === entry.seq);

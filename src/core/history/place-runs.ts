@@ -2,7 +2,7 @@ import { memoize } from "../../base/memoize.ts";
 import { isWithin, relativeTo } from "../../base/paths.ts";
 import type { Worktree } from "../checks/conditions/here.ts";
 import { judgeLocation } from "../checks/judge.ts";
-import type { HistoryRun } from "./test-runs.ts";
+import { EDITED_PATHS, type HistoryRun } from "./test-runs.ts";
 
 /** What the disk adds to a session's account of its runs. */
 export interface Surroundings {
@@ -23,16 +23,19 @@ export function placeRuns(runs: readonly HistoryRun[], sessionEnd: string | null
   const ownPath = memoize((path: string) => {
     const root = roots.find((folder) => isWithin(folder, path));
     const own = root !== undefined && worktree(root).isInside ? relativeTo(root, path) : undefined;
-    return own === undefined || /^\.git(?:\/|$)/.test(own) ? [] : [own];
+    return own === undefined || /^\.git(?:\/|$)/.test(own) ? undefined : own;
   });
   const touched = around.touched.map(({ path, at }) => ({ path, time: Date.parse(at) }));
   // Recorded and inherited runs are redacted already, and a check must have one name in all three.
   const redact = memoize(around.redact);
+  const mostTouched = Math.max(EDITED_PATHS.total / runs.length, EDITED_PATHS.least);
 
   return runs.map((run) => {
-    const edited = new Set(run.test.edited_after.flatMap(ownPath));
+    const recorded = new Set(run.test.edited_after.map(ownPath).filter((path) => path !== undefined));
     const end = run.goesOnUnseen ? Date.parse(run.startedAt ?? run.test.at ?? "") : endOf(run, sessionEnd);
-    for (const { path, time } of touched) if (time > end) edited.add(path);
+    const noticed = touched.filter(({ path, time }) => time > end && !recorded.has(path));
+    const listed = noticed.slice(0, mostTouched).map(({ path }) => path);
+    const more = (run.test.more_edited ?? 0) + noticed.length - listed.length;
 
     const { command, check, followed_by } = run.test;
     const test = {
@@ -40,8 +43,9 @@ export function placeRuns(runs: readonly HistoryRun[], sessionEnd: string | null
       command: redact(command),
       check: check && redact(check),
       ...judgeLocation(run.test, run.location, worktree),
-      edited_after: [...edited],
-      followed_by: edited.size > 0 ? undefined : followed_by,
+      edited_after: [...recorded, ...listed],
+      ...(more > 0 && { more_edited: more }),
+      followed_by: recorded.size + listed.length > 0 ? undefined : followed_by,
     };
     return { ...run, test };
   });

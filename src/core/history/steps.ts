@@ -100,6 +100,11 @@ export class StepLog {
     this.procedure = { kind: "procedure", name: short(name), path, text: text && stepHeadings(text), seq };
   }
 
+  forgetBefore(start: number): void {
+    this.steps.dropWhile(({ seq = 0 }) => seq < start);
+    this.reports.dropWhile(({ seq = 0 }) => seq < start);
+  }
+
   /** `start` is where the work at hand began. Before it, only reads, outward actions and the summary are of use. */
   finish(start: number): StepHistory {
     const isRecent = ({ seq = 0 }: { seq?: number | undefined }): boolean => seq >= start;

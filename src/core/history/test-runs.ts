@@ -22,6 +22,8 @@ export interface HistoryRun {
 
 export type ObservedRun = TestRun & { at: string; started_at: string };
 
+/** Every run lists the files that changed after it. Past this total, some list only the first few and count the rest. */
+export const EDITED_PATHS = { total: 30_000, least: 40 };
 const MOST = { checks: 300, failures: 1000 };
 /** How far the agent's clock and ours may differ about one run. */
 const SLACK = 5000;

@@ -18,9 +18,9 @@ export class Turns {
   private current: OpenTurn | undefined;
   private previous: OpenTurn | undefined;
 
-  /** Where the turn in progress began. */
-  get start(): number {
-    return this.current?.seq ?? 0;
+  /** Where the turn in progress began, if the agent has worked in it. */
+  get workedSince(): number | undefined {
+    return this.current?.calls || this.current?.closing !== undefined ? this.current.seq : undefined;
   }
 
   begin(seq: number): OpenTurn {

@@ -41,8 +41,12 @@ export function sentencesSaid({
 }: Pick<Draft, "objective" | "instructions" | "constraints">): Statement[] {
   const said = [objective ?? [], instructions].flat().flatMap(sentencesIn);
   const keyOf = ({ text, seq, at }: Statement): string => `${seq}\n${at}\n${text}`;
-  const places = new Map(said.map((sentence, index) => [keyOf(sentence), index]));
   const listed = constraints.filter(({ by }) => by === "user");
+  const texts = new Set(listed.map(({ text }) => text));
+  const places = new Map<string, number>();
+  said.forEach((sentence, index) => {
+    if (texts.has(sentence.text)) places.set(keyOf(sentence), index);
+  });
   const merged: Statement[] = [];
   let next = 0;
   for (const entry of listed) {

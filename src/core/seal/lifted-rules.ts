@@ -37,19 +37,23 @@ export function fitWithRevisions<Content extends Draft, Result>(
     ...new Map(said.filter(({ text }) => demandOf(text)).map((rule) => [rule.text, rule])).values(),
   ];
   const revisionsOf = revisionFinder(said);
+  const revised = reviser(content, said);
+  const lettersOf = memoize((text: string) => letters(mask(text)));
   const quoted = new Map<Statement, Revision[]>();
   const struck = new Set<Statement>();
   for (let tries = 0; ; tries++) {
-    const result = fit(revised(content, said, [...quoted.values()].flat(), struck));
+    const result = fit(revised([...quoted.values()].flat(), struck));
     if (rules.length === 0) return result;
     const kept = letters(wordsIn(result));
-    const holds = (text: string, most?: number): boolean => kept.includes(letters(mask(text)).slice(0, most));
+    const holds = (text: string, most?: number): boolean => kept.includes(lettersOf(text).slice(0, most));
     const isLost = memoize(({ quote }: Revision) => !holds(quote.text) || !holds(quote.in_reply_to ?? ""));
 
     let isSettled = true;
+    const unseen: Statement[] = [];
     for (const rule of rules) {
       if (struck.has(rule)) continue;
       if (!holds(demandOf(rule.text) ?? rule.text, TELLING_START)) {
+        unseen.push(rule);
         if (!quoted.has(rule)) continue;
         // What was quoted for it goes with it, which leaves room for other rules.
         strike(rule);
@@ -70,6 +74,8 @@ export function fitWithRevisions<Content extends Draft, Result>(
       isSettled = false;
     }
     if (isSettled) return result;
+    // Each of these would come into the freed room only to be struck, at the cost of another try.
+    if (tries >= MOST.tries) for (const rule of unseen) if (revisionsOf(rule).some(isLost)) strike(rule);
   }
 
   function strike(rule: Statement): void {
@@ -89,41 +95,52 @@ function letters(text: string): string {
   return text.replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
-function revised<Content extends Draft>(
+/** Gives the content with those revisions quoted among its constraints, and those rules struck wherever they stand. */
+function reviser<Content extends Draft>(
   content: Content,
   said: readonly Statement[],
-  revisions: readonly Revision[],
-  struck: ReadonlySet<Statement>,
-): Content {
-  const gone = [...struck].map(({ text }) => text);
-  const quotes = new Map(revisions.map(({ sentence, quote }) => [sentence, quote]));
-  const quotedTexts = new Set(revisions.map(({ quote }) => quote.text));
-  const places = new Map(said.map((sentence, index) => [sentence, index]));
-  // What an earlier cut quoted is quoted again only if its rule is still there.
-  const listed = content.constraints
-    .filter(({ text, via }) => !quotedTexts.has(text) && (via !== "revision" || demandOf(text)))
-    .map((rule) => ({ entry: rule.via === "revision" ? { ...rule, via: undefined } : rule, place: places.get(rule) }));
-  const all = [...listed, ...[...quotes].map(([sentence, entry]) => ({ entry, place: places.get(sentence) }))];
-  if (quotes.size > 0) all.sort((a, b) => (a.place ?? -1) - (b.place ?? -1));
-  const constraints = all.map(({ entry }) => entry).filter(({ text }) => !gone.includes(text));
-  if (gone.length === 0) return { ...content, constraints };
-
-  const without = (statement: Statement): Statement => {
-    const text = gone.reduce(
-      (rest, rule) => rest.replaceAll(rule, () => rule.replace(demandOf(rule) ?? rule, GAP_MARK)),
-      statement.text,
-    );
-    const cut = (statement.cut ?? 0) + Math.max(statement.text.length - text.length, 1);
-    return text === statement.text ? statement : { ...statement, text, cut };
-  };
+): (revisions: readonly Revision[], struck: ReadonlySet<Statement>) => Content {
   const { objective, instructions, decisions, completeness } = content;
-  const omitted = { ...completeness.omitted, constraints: (completeness.omitted.constraints ?? 0) + gone.length };
-  return {
-    ...content,
-    objective: objective && without(objective),
-    instructions: instructions.map(without),
-    decisions: decisions.map(without),
-    constraints,
-    completeness: { ...completeness, omitted },
+  const placeOf = memoize((sentence: Statement) => said.indexOf(sentence));
+  const statements = [objective ?? [], instructions, decisions].flat();
+  const holdersOf = memoize((rule: string) => statements.filter(({ text }) => text.includes(rule)));
+
+  return (revisions, struck) => {
+    const gone = [...struck].map(({ text }) => text);
+    const quotes = new Map(revisions.map(({ sentence, quote }) => [sentence, quote]));
+    const quotedTexts = new Set(revisions.map(({ quote }) => quote.text));
+    // What an earlier cut quoted is quoted again only if its rule is still there.
+    const listed = content.constraints
+      .filter(({ text, via }) => !quotedTexts.has(text) && (via !== "revision" || demandOf(text)))
+      .map((rule) => ({ entry: rule.via === "revision" ? { ...rule, via: undefined } : rule, place: placeOf(rule) }));
+    const all = [...listed, ...[...quotes].map(([sentence, entry]) => ({ entry, place: placeOf(sentence) }))];
+    if (quotes.size > 0) all.sort((a, b) => a.place - b.place);
+    const constraints = all.map(({ entry }) => entry).filter(({ text }) => !gone.includes(text));
+    if (gone.length === 0) return { ...content, constraints };
+
+    const rests = new Map<Statement, string>();
+    for (const rule of gone) {
+      const gap = rule.replace(demandOf(rule) ?? rule, GAP_MARK);
+      for (const holder of holdersOf(rule)) {
+        rests.set(
+          holder,
+          (rests.get(holder) ?? holder.text).replaceAll(rule, () => gap),
+        );
+      }
+    }
+    const without = (statement: Statement): Statement => {
+      const text = rests.get(statement) ?? statement.text;
+      const cut = (statement.cut ?? 0) + Math.max(statement.text.length - text.length, 1);
+      return text === statement.text ? statement : { ...statement, text, cut };
+    };
+    const omitted = { ...completeness.omitted, constraints: (completeness.omitted.constraints ?? 0) + gone.length };
+    return {
+      ...content,
+      objective: objective && without(objective),
+      instructions: instructions.map(without),
+      decisions: decisions.map(without),
+      constraints,
+      completeness: { ...completeness, omitted },
+    };
   };
 }

@@ -27,44 +27,62 @@ const GRAMMAR = new Set(
 const FIRST_MENTIONS = 2;
 /** So many words name what a rule or a short sentence is about. Long sentences share any other word by chance. */
 const MAIN_SUBJECTS = 3;
+const REMEMBERED_WORDS = 10_000;
+
+interface Facts {
+  sentence: Statement;
+  subjects: string[];
+  retracts: boolean;
+  permits: boolean;
+  forbids: boolean;
+  isPlain: boolean;
+}
 
 /** For a rule, the sentences after it in `said` that may have lifted it. In doubt, one counts. */
-export function revisionFinder(said: readonly Statement[]): (rule: Statement) => Iterable<Revision> {
-  const factsOf = memoize((sentence: Statement) => {
-    const { text, in_reply_to: question } = sentence;
-    const retracts = RETRACTION.test(text);
-    const permits = PERMISSION.test(text);
-    const isPlain = retracts || question !== undefined || permits;
-    return {
-      subjects: subjectsOf(`${question ?? ""} ${text}`),
-      retracts,
-      permits,
-      forbids: !isPlain && PROHIBITION.test(demandOf(text) ?? ""),
-      revision: { sentence, quote: { ...sentence, via: "revision" }, isPlain },
-    };
-  });
-  return function* (rule) {
+export function revisionFinder(said: readonly Statement[]): (rule: Statement) => Revision[] {
+  let all: Facts[] | undefined;
+  const asRevision = memoize(
+    ({ sentence, isPlain }: Facts): Revision => ({ sentence, quote: { ...sentence, via: "revision" }, isPlain }),
+  );
+  return memoize((rule: Statement) => {
+    all ??= said.map(factsOf);
     const demand = demandOf(rule.text) ?? rule.text;
-    const subjects = [...subjectsOf(demand)];
+    const subjects = subjectsOf(demand);
     const isProhibition = PROHIBITION.test(demand);
     let mentions = 0;
-    for (const sentence of said.slice(said.indexOf(rule) + 1)) {
-      const { subjects: named, retracts, permits, forbids, revision } = factsOf(sentence);
-      const telling = permits || named.size <= MAIN_SUBJECTS ? subjects : subjects.slice(0, MAIN_SUBJECTS);
-      const isNamed = (subject: string): boolean => named.has(subject);
-      const isAbout = !(forbids && isProhibition) && (telling.some(isNamed) || subjects.filter(isNamed).length > 1);
+    const mayLift = ({ sentence, subjects: named, retracts, permits, forbids, isPlain }: Facts): boolean => {
+      if (!isPlain && mentions >= FIRST_MENTIONS) return false;
       // The rest of the rule's own message is no change of mind.
-      if (rule.seq !== undefined && isSameMessage(sentence, rule)) continue;
-      if (retracts || (isAbout && (revision.isPlain || ++mentions <= FIRST_MENTIONS))) yield revision;
-    }
-  };
+      if (rule.seq !== undefined && isSameMessage(sentence, rule)) return false;
+      const telling = permits || named.length <= MAIN_SUBJECTS ? subjects : subjects.slice(0, MAIN_SUBJECTS);
+      const isNamed = (subject: string): boolean => named.includes(subject);
+      const isAbout = !(forbids && isProhibition) && (telling.some(isNamed) || subjects.filter(isNamed).length > 1);
+      if (isAbout && !isPlain) mentions += 1;
+      return retracts || isAbout;
+    };
+    return all
+      .slice(said.indexOf(rule) + 1)
+      .filter(mayLift)
+      .map(asRevision);
+  });
+}
+
+function factsOf(sentence: Statement): Facts {
+  const { text, in_reply_to: question } = sentence;
+  const retracts = RETRACTION.test(text);
+  const permits = PERMISSION.test(text);
+  const isPlain = retracts || question !== undefined || permits;
+  const forbids = !isPlain && PROHIBITION.test(demandOf(text) ?? "");
+  return { sentence, subjects: subjectsOf(`${question ?? ""} ${text}`), retracts, permits, forbids, isPlain };
 }
 
 /** Roughly stemmed, so that "migrations" meets "migrate". */
-function subjectsOf(text: string): Set<string> {
-  const words = (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !GRAMMAR.has(word));
-  const stems = words.map((word) =>
-    word.replace(/(?<=...)(?:ions?|ing|ies|e[ds]?|s|y)$/, "").replace(/(\p{L})\1$/u, "$1"),
-  );
-  return new Set(stems.filter((stem) => !/^(?:chang|touch|modif|ad|edit)$/.test(stem)));
+function subjectsOf(text: string): string[] {
+  const stems = (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).map(stemOf);
+  return [...new Set(stems.filter((stem) => stem !== undefined))];
 }
+
+const stemOf = memoize((word: string) => {
+  const stem = word.replace(/(?<=...)(?:ions?|ing|ies|e[ds]?|s|y)$/, "").replace(/(\p{L})\1$/u, "$1");
+  return GRAMMAR.has(word) || /^(?:chang|touch|modif|ad|edit)$/.test(stem) ? undefined : stem;
+}, REMEMBERED_WORDS);

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { memoize } from "../../base/memoize.ts";
 import { relativeTo } from "../../base/paths.ts";
 import type { Bundle, GitState } from "../../core/bundle/schema.ts";
 import type { History } from "../../core/history/fold.ts";
@@ -20,13 +21,14 @@ export async function touchedFiles(
 ): Promise<{ path: string; at: string }[]> {
   const { root } = repository;
   if (root === null || runs.length === 0 || facts.started_at === null) return [];
-  const fromRoot = (path: string): string[] => roots.flatMap((folder) => relativeTo(folder, path) ?? []).slice(0, 1);
+  const fromRoot = memoize((path: string) => roots.flatMap((folder) => relativeTo(folder, path) ?? []).slice(0, 1));
   const edited = new Map(files.flatMap(({ path, change }) => fromRoot(path).map((own) => [own, change] as const)));
   const committed = head ? await pathsCommittedSince(repository, facts.started_at, head) : [];
   const changed = new Set([...dirty.map(({ path }) => path), ...edited.keys(), ...committed]);
   // `git stash` or `git reset --hard` can take back an edit that nothing recorded, and the file is then in no such list.
   const mayBeUndone = runs.some(
-    ({ test }) => test.outcome === "passed" && test.followed_by && test.edited_after.flatMap(fromRoot).length === 0,
+    ({ test }) =>
+      test.outcome === "passed" && test.followed_by && test.edited_after.every((path) => !fromRoot(path)[0]),
   );
   const tracked = mayBeUndone ? await trackedPaths(repository) : [];
   return [...new Set([...changed, ...tracked])]
