@@ -24,7 +24,9 @@ export interface Agent {
   /** Program and arguments that reopen a session in the agent itself; undefined where there is no such command. */
   resumeCommand(session: Session): string[] | undefined;
   /** Program and arguments that start a new interactive session on a prompt, with no permission widened. */
-  startCommand(prompt: string): string[];
+  startCommand(prompt: string, briefFile: string): string[];
+  /** Where it reads a file without asking. Left out: below the folder in which it starts, also if git ignores it. */
+  readonly briefFolder?: "any" | ((context: Context) => Promise<string>);
   /** Some versions run every command in one shell, and do not record where an earlier `cd` has left it. */
   readonly reusesShell?: boolean;
   /** Where it looks for skills, from the top of a worktree. */

@@ -2,13 +2,15 @@ import { Argument, CommanderError, Option as Flag, InvalidArgumentError, Command
 import { badUsage, type HandoffError } from "../base/errors.ts";
 import { type Command, flagOf, type Option } from "../terminal/command.ts";
 
-type Syntax = Pick<Command, "options" | "operands" | "passThrough">;
+type Syntax = Pick<Command, "options" | "operands" | "passThrough" | "forwards">;
 type Parsed = "help" | { operands: string[]; flags: Record<string, unknown> };
 
 const HELP = "handoff.help";
 
 /** `--dry-run` sets `dryRun`, and `--no-fetch` sets `fetch` to false. A flag that was not given sets nothing. */
-export function parseArguments(name: string | undefined, command: Syntax, args: string[]): Parsed {
+export function parseArguments(name: string | undefined, command: Syntax, words: string[]): Parsed {
+  const end = command.forwards ? words.indexOf("--") : -1;
+  const args = end === -1 ? words : words.slice(0, end);
   const parser = parserOf(name, command).on("option:help", () => {
     // At once, as commander's own -h would wait for the rest of the line to be valid.
     throw new CommanderError(0, HELP, "");
@@ -35,6 +37,7 @@ export function parseArguments(name: string | undefined, command: Syntax, args: 
     throw asUsageError({ message }, `Run \`${parser.name()} -h\` for its flags and examples.`);
   }
   const given = Object.entries(parser.opts()).filter(([key]) => parser.getOptionValueSource(key) === "cli");
+  if (end !== -1) given.push(["forwarded", words.slice(end + 1)]);
   return { operands: parser.args, flags: Object.fromEntries(given) };
 }
 
@@ -72,10 +75,10 @@ export function parserOf(name: string | undefined, { options, operands = [], pas
   return parser.option("-h, --help", "show this help");
 }
 
-function parseValue({ value, choices }: Option, text: string, earlier: unknown): unknown {
+function parseValue({ value, choices, allowsOthers }: Option, text: string, earlier: unknown): unknown {
   const items = value === "list" ? text.split(",").flatMap((item) => item.trim() || []) : [text];
   const unknown = choices && items.find((item) => !choices.includes(item));
-  if (choices && unknown !== undefined) {
+  if (choices && unknown !== undefined && !allowsOthers) {
     throw new InvalidArgumentError(
       `${unknown === text ? "" : `There is no '${unknown}'. `}Choose from ${choices.join(", ")}.`,
     );

@@ -2,7 +2,7 @@ import { HandoffError } from "../base/errors.ts";
 import { asObject, isObject, parseJson } from "../base/json.ts";
 import { lineOf, parseDocument } from "../base/parse-document.ts";
 import { isManifest, MANIFEST_KEY } from "./files.ts";
-import { type Config, REPOSITORY_SETTINGS, SETTING_GROUPS, SETTING_TYPES } from "./schema.ts";
+import { type Config, REPOSITORY_SETTINGS, SETTING_GROUPS, settingType } from "./schema.ts";
 import { type Assignment, type Notify, validateConfig } from "./validate.ts";
 
 export interface RepositoryConfig {
@@ -19,7 +19,7 @@ export async function parseUserConfig(text: string, name: string, notify?: Notif
 /** `name` is the file's path in the repository: one of `REPOSITORY_CONFIG_FILES`, with any prefix for messages. */
 export async function parseRepositoryConfig(text: string, name: string): Promise<RepositoryConfig> {
   const assignments = assignmentsIn(text, name);
-  const refused = assignments.filter((one) => SETTING_TYPES.has(one.name) && !REPOSITORY_SETTINGS.has(one.name));
+  const refused = assignments.filter((one) => settingType(one.name) && !REPOSITORY_SETTINGS.has(one.name));
   const notices = refused.map(
     (one) =>
       `${one.where()}: ${one.name} is ignored, because a repository may only tighten settings. ` +
@@ -48,7 +48,7 @@ function assignmentsIn(text: string, name: string): Assignment[] {
   });
   const assignments = Object.entries(document).flatMap(([key, value]) =>
     // A group whose members are all commented out is null.
-    (isObject(value) && !SETTING_TYPES.has(key)) || (value === null && SETTING_GROUPS.includes(key))
+    (isObject(value) && !settingType(key)) || (value === null && SETTING_GROUPS.includes(key))
       ? Object.entries(asObject(value)).map(([member, inner]) => assignment([key, member], inner))
       : [assignment([key], value)],
   );

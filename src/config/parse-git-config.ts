@@ -1,9 +1,9 @@
 import type { ConfigEntry } from "../git/config.ts";
-import { type Config, SETTING_TYPES } from "./schema.ts";
+import { type Config, SETTING_TYPES, settingType } from "./schema.ts";
 import type { Policy } from "./settings.ts";
 import { type Assignment, type Notify, validateConfig } from "./validate.ts";
 
-/** Every value of a list counts; otherwise the last one wins. */
+/** Every value of a list counts, and of a command those in the last file that has any; otherwise the last one wins. */
 export function parseGitConfig(entries: readonly ConfigEntry[], notify?: Notify): Promise<Config> {
   const given = new Map<string, { value: string; origin: string }[]>();
   for (const { key, value, origin } of entries) {
@@ -12,11 +12,13 @@ export function parseGitConfig(entries: readonly ConfigEntry[], notify?: Notify)
     const values = name === "omit" ? value.split(",").map((section) => section.trim()) : [value];
     given.set(name, [...(given.get(name) ?? []), ...values.map((one) => ({ value: one, origin }))]);
   }
-  const assignments = [...given].map(([name, values]): Assignment => {
+  const assignments = [...given].map(([name, found]): Assignment => {
+    const type = settingType(name);
+    const values = type === "command" ? found.filter(({ origin }) => origin === found.at(-1)?.origin) : found;
     const all = values.map(({ value }) => value);
     return {
       name,
-      value: SETTING_TYPES.get(name) === "array" ? all : all.at(-1),
+      value: type === "array" || type === "command" ? all : all.at(-1),
       where: (item = -1) => `handoff.${name} in ${placeOf(values.at(item)?.origin ?? "")}`,
     };
   });

@@ -2,9 +2,13 @@ import * as z from "zod/mini";
 import { BUNDLE_BYTES } from "../base/limits.ts";
 import { isAbsolutePath } from "../base/paths.ts";
 import { OMITTABLE_SECTIONS } from "../core/bundle/sections.ts";
+import { PROMPT } from "./settings.ts";
 
 const setting = <Value extends z.ZodMiniType>(value: Value, description: string) =>
   z.optional(value).check(z.meta({ description }));
+
+/** What git takes for the last part of a key, which it puts in lower case. */
+export const LAUNCH_NAME = /^[a-z][a-z0-9-]*$/;
 
 // Each error completes the sentence "<setting> …".
 const Text = z.string("must be text; put it in quotes").check(z.minLength(1, "must not be empty"));
@@ -43,6 +47,21 @@ const Ref = Text.check(
   z.regex(/^refs(?:\/\w[\w.-]*){2,}$/, "must be a full ref name, such as refs/handoff/store"),
   z.refine((ref) => !/\.\.|\.$|\.lock(?:\/|$)/.test(ref), "is not a ref name that git accepts"),
 );
+
+const LaunchCommand = z
+  .array(
+    z
+      .string("must hold only text; put each item in quotes")
+      .check(z.regex(/^[^\0]*$/, "must not hold a NUL character")),
+    "must be a list",
+  )
+  .check(
+    z.refine(
+      ([program = "", ...args]) =>
+        program !== "" && !program.includes(PROMPT) && args.some((arg) => arg.includes(PROMPT)),
+      `must list the program and then each argument as an item of its own, with ${PROMPT} in one of them`,
+    ),
+  );
 
 export const Config = z.strictObject({
   $schema: z.optional(Text),
@@ -85,6 +104,10 @@ export const Config = z.strictObject({
   ref: setting(Ref, "The store's ref on the remote. User only."),
   publishOnPush: setting(Flag, "Publish handoffs with every `git push`. User only."),
   sign: setting(Flag, "Sign what you publish, with the SSH key in git's user.signingKey. User only."),
+  launch: setting(
+    z.record(z.string().check(z.regex(LAUNCH_NAME)), LaunchCommand),
+    "For each NAME, the program and arguments that `resume --in NAME` starts, with {prompt} for the prompt. User only.",
+  ),
   forge: z.optional(
     z.strictObject({
       kind: setting(
@@ -105,11 +128,17 @@ export type Config = z.output<typeof Config>;
 /** The type of each setting's value, by its dotted name. */
 export const SETTING_TYPES: ReadonlyMap<string, string> = new Map(typesIn(Config, ""));
 
+/** The same for any name, since the members of `launch` are the user's to name. */
+export function settingType(name: string): string | undefined {
+  return /^launch\.[^.]+$/.test(name) ? "command" : SETTING_TYPES.get(name);
+}
+
 export const SETTING_GROUPS = Object.keys(Config.shape).filter((key) => !SETTING_TYPES.has(key));
 
 function typesIn(group: z.core.$ZodObject, prefix: string): [string, string][] {
   return Object.entries(group._zod.def.shape).flatMap(([key, optional]): [string, string][] => {
     const value = optional instanceof z.ZodMiniOptional ? optional._zod.def.innerType : optional;
+    if (value instanceof z.ZodMiniRecord) return [[`${key}.NAME`, "command"]];
     return value instanceof z.ZodMiniObject ? typesIn(value, `${key}.`) : [[prefix + key, value._zod.def.type]];
   });
 }

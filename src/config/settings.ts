@@ -22,6 +22,8 @@ export interface Settings {
   ref: string;
   publishOnPush: boolean;
   sign: boolean;
+  /** By name, the program and arguments for `resume --in`. */
+  launch: ReadonlyMap<string, string[]>;
   /** The kind of forge behind a host that its name does not give away, and where its API is. */
   forge: { kind: "github" | "gitlab" | "gitea"; url: string | null } | null;
 }
@@ -32,6 +34,9 @@ export interface Policy {
   file: string;
   config: Pick<Config, "omit" | "redact" | "changes" | "publish">;
 }
+
+/** Stands for the prompt in a command of `launch`. */
+export const PROMPT = "{prompt}";
 
 export const DEFAULT_SETTINGS: Settings = {
   maxBytes: BUNDLE_BYTES.default,
@@ -45,6 +50,7 @@ export const DEFAULT_SETTINGS: Settings = {
   ref: "refs/handoff/store",
   publishOnPush: false,
   sign: false,
+  launch: new Map(),
   forge: null,
 };
 
@@ -75,6 +81,7 @@ export function mergeSettings({ repository, user, git, policies }: Sources, home
     ref: own.ref ?? DEFAULT_SETTINGS.ref,
     publishOnPush: own.publishOnPush ?? DEFAULT_SETTINGS.publishOnPush,
     sign: own.sign ?? DEFAULT_SETTINGS.sign,
+    launch: new Map(Object.entries({ ...user.launch, ...git.launch })),
     forge: kind ? { kind: kind === "forgejo" ? "gitea" : kind, url: own.forge?.url ?? null } : null,
   });
 }

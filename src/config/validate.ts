@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
 import { HandoffError } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import { KIB, MIB } from "../base/limits.ts";
-import { Config, SETTING_GROUPS, SETTING_TYPES } from "./schema.ts";
+import { Config, LAUNCH_NAME, SETTING_GROUPS, SETTING_TYPES, settingType } from "./schema.ts";
+import { PROMPT } from "./settings.ts";
 
 /** One setting as a file or git's config gives it. */
 export interface Assignment {
@@ -66,7 +68,13 @@ function invalid(message: string, hint: string): HandoffError {
 }
 
 function typeOf({ name, where }: Assignment): string {
-  const type = SETTING_TYPES.get(name);
+  const type = settingType(name);
+  if (type === "command" && !LAUNCH_NAME.test(name.slice(name.indexOf(".") + 1))) {
+    throw invalid(
+      `${where()}: ${JSON.stringify(name.slice(0, 60))} does not end in a name for an agent.`,
+      "Use lower-case letters, digits and dashes, and start with a letter.",
+    );
+  }
   if (type) return type;
   const names = [...SETTING_TYPES.keys()].filter((known) => known !== "$schema");
   const members = names.filter((known) => known.startsWith(`${name}.`));
@@ -84,8 +92,11 @@ function typeOf({ name, where }: Assignment): string {
 
 /** git's config holds only text, and people write `yes`, `16k` and one item without a list in files too. */
 function coerce(value: unknown, type: string): unknown {
+  // To YAML, `{prompt}` without quotes is a mapping.
+  if (type === "command" && Array.isArray(value))
+    return value.map((item: unknown) => (isDeepStrictEqual(item, { prompt: null }) ? PROMPT : item));
   if (typeof value !== "string") return value;
-  if (type === "array") return [value];
+  if (type === "array" || type === "command") return [value];
   if (type === "boolean" && /^(?:true|yes|on|1)$/i.test(value)) return true;
   if (type === "boolean" && /^(?:false|no|off|0|)$/i.test(value)) return false;
   const size = type === "number" ? /^(\d+) ?(?:([km])(?:i?b)?)?$/.exec(value.toLowerCase()) : null;

@@ -11,6 +11,8 @@ export type OwnFile =
   // Text from sessions, which `forget` has to search too.
   | "runs"
   | "briefs"
+  // Where the briefs lie that an agent could not read in here.
+  | "lent-briefs"
   // What one hook's process tells a later one.
   | "started-runs"
   | "calls"

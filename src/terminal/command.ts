@@ -12,6 +12,8 @@ export interface Command<Flags = never> {
   examples: { command: string; purpose: string }[];
   /** Everything after the first operand belongs to another program. */
   passThrough?: boolean;
+  /** Describes the words after `--`, which are no operands: they arrive as the flag `forwarded`. */
+  forwards?: string;
   /** Calls the feature and prints. Resolves to the exit status. */
   run(terminal: Terminal, operands: string[], flags: Flags, loadCatalog: () => Promise<Catalog>): Promise<number>;
 }
@@ -24,6 +26,8 @@ export interface Option {
   syntax: string;
   description: string;
   choices?: readonly string[];
+  /** The command itself judges a value that is none of the choices. */
+  allowsOthers?: boolean;
   /** `count` is a whole number above zero, `repeated` collects every use, and `list` also splits at commas. */
   value?: "count" | "repeated" | "list";
 }

@@ -11,6 +11,7 @@ export const agent: Agent = {
   caller: { sessionId: (env) => env.CODEX_SESSION_ID || env.CODEX_THREAD_ID || undefined },
   resumeCommand: ({ id }) => ["codex", "resume", id],
   startCommand: (prompt) => ["codex", prompt],
+  briefFolder: "any",
   skillsFolder: ".agents/skills",
   userFiles: (context) => ({
     hooks: join(codexHome(context), "hooks.json"),

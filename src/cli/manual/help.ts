@@ -31,19 +31,27 @@ export const PROGRAM = {
   ],
 } as const;
 
+const FORWARDED = "-- ARGS...";
+
 export function synopsisOf(name: string, command: Command): string {
   return `git handoff ${name} ${usageOf(command)}`.trimEnd();
 }
 
-function usageOf({ operands = [], options }: Command): string {
+function usageOf({ operands = [], options, forwards }: Command): string {
   const syntaxes = operands.map(({ syntax }) => syntax);
-  const words = [options.length > 0 && "[FLAGS]", syntaxes.includes("<COMMAND...>") && "--", ...syntaxes];
+  const words = [
+    options.length > 0 && "[FLAGS]",
+    syntaxes.includes("<COMMAND...>") && "--",
+    ...syntaxes,
+    forwards && `[${FORWARDED}]`,
+  ];
   return words.filter(Boolean).join(" ");
 }
 
 /** Operands and flags, each with its meaning. */
-export function argumentsOf({ operands = [], options }: Command): [syntax: string, meaning: string][] {
-  return [...operands, ...options].map(({ syntax, description, choices }: Option) => [
+export function argumentsOf({ operands = [], options, forwards }: Command): [syntax: string, meaning: string][] {
+  const forwarded = forwards ? [{ syntax: FORWARDED, description: forwards }] : [];
+  return [...operands, ...options, ...forwarded].map(({ syntax, description, choices }: Option) => [
     syntax,
     choices ? `${description} (${choices.join(", ")})` : description,
   ]);

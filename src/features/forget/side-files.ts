@@ -8,6 +8,7 @@ import type { Entry } from "../../store/entry.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { valueHolds } from "../../store/search.ts";
 import type { Store } from "../../store/store.ts";
+import { removeLentBriefs } from "../../workspace/lent-briefs.ts";
 
 /**
  * Deletes the recorded runs and the saved briefs that repeat these handoffs, their sessions or this text. They lie
@@ -26,6 +27,8 @@ export async function removeSideFiles(store: Store, going: readonly Entry[], tex
   });
   const names = [...going.map(({ id }) => shortId(id)), ...sessions];
   await removeWhere(store, "briefs", (brief) => names.some((name) => brief.includes(name)) || holdsText(brief));
+  // An agent reads its brief first of all, so none of these is still needed.
+  removeLentBriefs(store.repository);
 }
 
 /** The millisecond in which a run ended tells it from the others. */

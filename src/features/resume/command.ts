@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { agentLabel } from "../../agents/index.ts";
-import { HandoffError } from "../../base/errors.ts";
+import { badUsage, HandoffError } from "../../base/errors.ts";
 import {
   AGENT_NAMES,
   type Command,
@@ -13,11 +14,12 @@ import {
 } from "../../terminal/command.ts";
 import { type ResumeOptions, resumeHandoff } from "./resume.ts";
 
-export const command: Command<ResumeOptions & { then?: string; in?: string; json?: boolean }> = {
+export const command: Command<ResumeOptions & { then?: string; in?: string; json?: boolean; forwarded?: string[] }> = {
   summary: "Take over: check, restore the work, and give the brief to an agent",
   description:
-    "Fetches, compares the handoff with this workspace, and prints the brief with the findings on top. When another agent's session in this worktree is newer than the stored handoff, or a session is named, the brief is built straight from that session and nothing is written. A session that has read this brief continues the task. It exits with 3, and changes nothing, when another agent is still working here or the work does not apply.",
+    "Fetches, compares the handoff with this workspace, and prints the brief with the findings on top. When another agent's session in this worktree is newer than the stored handoff, or a session is named, the brief is built straight from that session and nothing is written. A session that has read this brief continues the task. It exits with 3, and changes nothing, when another agent is still working here or the work does not apply. With --in, the arguments after -- go to the agent.",
   operands: [HANDOFF_OPERAND],
+  forwards: "with --in: further arguments for the agent, which go last on its command line",
   options: [
     { ...PROVIDER_OPTION, description: "take over this agent's newest session" },
     { syntax: "--session <ID>", description: "take over this session" },
@@ -25,8 +27,10 @@ export const command: Command<ResumeOptions & { then?: string; in?: string; json
     { syntax: "--apply", description: "restore the carried work; for a named handoff, switch to its branch first" },
     {
       syntax: "--in <AGENT>",
-      description: "start a fresh session of this agent on the brief",
+      description:
+        "start a fresh session on the brief: of the agent that your setting launch.AGENT starts, or of one of these",
       choices: AGENT_NAMES,
+      allowsOthers: true,
     },
     { syntax: "--then <TEXT>", description: "your next instruction, which goes on top of the brief" },
     { syntax: "--force", description: "go on although another agent is still working here" },
@@ -41,16 +45,24 @@ export const command: Command<ResumeOptions & { then?: string; in?: string; json
       purpose: "On another machine: get the work and start Claude Code on it",
     },
     { command: "git handoff resume --pr 42 --in codex", purpose: "Have Codex answer the review of a pull request" },
+    {
+      command: "git handoff resume --in claude -- --model opus",
+      purpose: "Start the agent with arguments of your own",
+    },
   ],
 
-  async run(terminal, [selector], flags) {
+  async run(terminal, operands, { forwarded = [], ...flags }) {
+    // Without --in, `--` only ends the flags, as in `resume -- BRANCH`.
+    const [selector, ...surplus] = flags.in === undefined ? [...operands, ...forwarded] : operands;
+    if (surplus.length > 0 || (selector?.startsWith("-") && !existsSync(selector)))
+      throw badUsage("The arguments after -- are for an agent, and none is started.", "Name one with --in AGENT.");
     if (flags.in && flags.json)
       throw new HandoffError("usage", "--in starts an agent, so there is no JSON to print.", {
         hint: "Give either --in or --json.",
       });
     const project = await terminal.openProject();
-    const launcher = flags.in ? await import("./launch.ts") : undefined;
-    const agent = flags.in ? await launcher?.findAgent(project, flags.in) : undefined;
+    const start =
+      flags.in === undefined ? undefined : await (await import("./launch.ts")).findAgent(project, flags.in, forwarded);
     const { handoff, brief, marker, status, applied, nativeResume, ranIn, pullRequest, notices } = await resumeHandoff(
       project,
       {
@@ -65,7 +77,7 @@ export const command: Command<ResumeOptions & { then?: string; in?: string; json
     if (provider && nativeResume && (flags.in ?? provider) === provider) {
       terminal.note(`To go on in ${agentLabel(provider)} with its full history instead, run: ${nativeResume}`);
     }
-    if (launcher && agent) return launcher.startAgent(project, agent, brief, marker, flags.then);
+    if (start) return start(brief, marker, flags.then);
     if (flags.json)
       terminal.json({
         id: handoff.bundle.id,

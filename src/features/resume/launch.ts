@@ -1,49 +1,89 @@
-import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
-import { constants, tmpdir } from "node:os";
-import { join } from "node:path";
+import { constants } from "node:os";
+import { parse } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
-import { agentNamed } from "../../agents/index.ts";
-import { HandoffError, messageOf } from "../../base/errors.ts";
-import { removeFile } from "../../base/files.ts";
+import { AGENTS } from "../../agents/index.ts";
+import type { Context } from "../../base/context.ts";
+import { badUsage, HandoffError, messageOf } from "../../base/errors.ts";
 import { findProgram, spawnProgram } from "../../base/programs.ts";
+import { PROMPT } from "../../config/settings.ts";
 import { launchPrompt, type ResumeMarker } from "../../core/bundle/resume-marker.ts";
 import { REVIEWER_MARK } from "../../core/bundle/reviewer-text.ts";
-import { ownPath } from "../../git/own-files.ts";
 import { withoutGitLocation } from "../../git/repository.ts";
+import { askGit } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
+import { saveBrief } from "./brief-file.ts";
 
-interface InstalledAgent {
-  agent: Agent;
-  executable: string;
+/** Starts a fresh session on the brief, and resolves to the agent's exit status. */
+type Start = (brief: string, marker: ResumeMarker, instruction: string | undefined) => Promise<number>;
+
+type Launch = Pick<Agent, "label" | "startCommand" | "briefFolder">;
+
+/** A program that succeeds this soon has only opened a window, in which the brief is yet to be read. */
+const OPENS_WINDOW_MS = 10_000;
+
+/** Throws unless the agent can be started, so that nothing is changed in vain. `extra` are the user's own arguments. */
+export async function findAgent(project: Project, name: string, extra: readonly string[]): Promise<Start> {
+  const { context, settings } = project;
+  const launch = await launchOf(project, name);
+  const [program = name] = launch.startCommand("", "");
+  const executable = findProgram(program, context);
+  if (!executable) {
+    const mend = settings.launch.has(name) ? `Correct your setting launch.${name}` : "Install it";
+    throw new HandoffError(
+      "no-agent",
+      `${launch.label} is not installed: \`${program}\` is not on PATH. Nothing was changed.`,
+      { hint: `${mend}, or run \`git handoff resume\` without --in and give the brief to any agent.` },
+    );
+  }
+
+  return async (brief, marker, instruction) => {
+    // A file, so that no text of a bundle is in a command line.
+    const file = await saveBrief(project, launch.briefFolder, brief);
+    const [, ...args] = launch.startCommand(launchPrompt(file.path, marker, instruction), file.path);
+    const startedAt = performance.now();
+    let isStillNeeded = false;
+    try {
+      // Last, because a flag that takes several values would take the prompt for one.
+      const status = await runToEnd(context, executable, [...args, ...extra]);
+      isStillNeeded = status === 0 && performance.now() - startedAt < OPENS_WINDOW_MS;
+      return status;
+    } finally {
+      if (brief.includes(REVIEWER_MARK) || (file.isLent && !isStillNeeded)) file.remove();
+    }
+  };
 }
 
-const KEPT_BRIEFS = 10;
+async function launchOf(project: Project, name: string): Promise<Launch> {
+  const named = AGENTS.find((agent) => agent.name === name);
+  const command = project.settings.launch.get(name);
+  if (!command) {
+    if (named) return named;
+    const names = new Set([...AGENTS.map((agent) => agent.name), ...project.settings.launch.keys()]);
+    throw badUsage(
+      `There is no agent ${JSON.stringify(name)}.`,
+      `Choose from ${[...names].join(", ")}, or say how to start another with the setting launch.NAME.`,
+    );
+  }
+  await refuseTrackedConfig(project, name);
+  const program = parse(command[0] ?? "").name;
+  const { briefFolder } = AGENTS.find((agent) => agent.startCommand("", "")[0] === program) ?? named ?? {};
+  return {
+    label: named?.label ?? name,
+    startCommand: (prompt) => command.map((word) => word.replaceAll(PROMPT, () => prompt)),
+    ...(briefFolder && { briefFolder }),
+  };
+}
 
-export async function findAgent({ context }: Project, name: string): Promise<InstalledAgent> {
-  const agent = agentNamed(name);
-  const [program = name] = agent.startCommand("");
-  const executable = findProgram(program, context);
-  if (executable) return { agent, executable };
-  throw new HandoffError(
-    "no-agent",
-    `${agent.label} is not installed: \`${program}\` is not on PATH. Nothing was changed.`,
-    {
-      hint: "Install it, or run `git handoff resume` without --in and give the brief to any agent.",
-    },
+/** A tracked folder can pose as a bare repository. Inside it, git takes the folder's `config` for the user's. */
+async function refuseTrackedConfig({ context, repository }: Project, name: string): Promise<void> {
+  if (!repository || (await askGit(context, ["-c", "safe.bareRepository=explicit", "rev-parse", "--git-dir"]))) return;
+  throw badUsage(
+    `launch.${name} is not used inside a bare repository, whose config could have come with a clone.`,
+    "Run the command in a worktree.",
   );
 }
 
-/** Starts a fresh session on the brief, and resolves to the agent's exit status. The brief is a file, so no text of a bundle is in a command line. */
-export function startAgent(
-  project: Project,
-  { agent, executable }: InstalledAgent,
-  brief: string,
-  marker: ResumeMarker,
-  instruction: string | undefined,
-): Promise<number> {
-  const briefFile = saveBrief(project, brief);
-  const [, ...args] = agent.startCommand(launchPrompt(briefFile, marker, instruction));
-  const { cwd, env } = project.context;
+function runToEnd({ cwd, env }: Context, executable: string, args: string[]): Promise<number> {
   const child = spawnProgram(executable, args, { cwd, env: withoutGitLocation(env), stdio: "inherit" });
   // The terminal sends Ctrl-C to the agent itself, which may well go on.
   const handlers = { SIGINT: () => {}, SIGTERM: () => child.kill("SIGTERM"), SIGHUP: () => child.kill("SIGHUP") };
@@ -60,27 +100,5 @@ export function startAgent(
     );
   }).finally(() => {
     for (const [signal, handler] of Object.entries(handlers)) process.off(signal, handler);
-    if (brief.includes(REVIEWER_MARK)) removeFile(briefFile);
   });
-}
-
-/** Beside git's own files, where an agent may read and `git status` does not look; else in a private temporary folder. */
-function saveBrief({ repository, context }: Project, brief: string): string {
-  const write = (folder: string): string => {
-    const path = join(folder, `brief-${context.now().getTime()}-${process.pid}.md`);
-    writeFileSync(path, `${brief}\n`, { mode: 0o600 });
-    return path;
-  };
-  try {
-    if (repository) return write(tidied(ownPath(repository, "briefs")));
-  } catch {
-    // A sandbox can make `.git` read-only.
-  }
-  return write(mkdtempSync(join(tmpdir(), "git-handoff-")));
-}
-
-function tidied(folder: string): string {
-  mkdirSync(folder, { recursive: true });
-  for (const name of readdirSync(folder).sort().slice(0, -KEPT_BRIEFS)) removeFile(join(folder, name));
-  return folder;
 }

@@ -8,7 +8,12 @@ import { test } from "../../support/sandbox.ts";
 /** An agent that only writes down how it was started. */
 function installAgent(sandbox, name: string) {
   const log = join(sandbox.root, `${name}.json`);
-  const script = `#!${process.execPath}\nrequire("fs").writeFileSync(${JSON.stringify(log)}, JSON.stringify(process.argv.slice(2))); process.exit(7);`;
+  // It copies the brief, which may be gone once it has ended.
+  const script = `#!${process.execPath}
+const fs = require("fs"), args = process.argv.slice(2);
+fs.writeFileSync(${JSON.stringify(log)}, JSON.stringify(args));
+fs.copyFileSync(/ in (\\S+) describes/.exec(args.at(-1))[1], ${JSON.stringify(join(sandbox.root, "brief.md"))});
+process.exit(7);`;
   fs.writeFileSync(join(sandbox.bin, name), script, { mode: 0o755 });
   return () => JSON.parse(fs.readFileSync(log, "utf8"));
 }
@@ -193,7 +198,7 @@ describe.concurrent("resume", () => {
       expect((await repo.handoff("resume", "--in", name)).status).toBe(7);
       expect(started()).toEqual([...flags, expect.stringContaining(`resume: handoff ${id}`)]);
       expect(started().join(" ")).not.toContain("pwned");
-      expect(fs.readFileSync(/ in (\S+) describes/.exec(started().at(-1))[1], "utf8")).toContain("$(touch pwned)");
+      expect(sandbox.folder(".").read("brief.md")).toContain("$(touch pwned)");
       expect(await repo.git("status", "--porcelain")).toBe("");
     },
   );

@@ -12,7 +12,7 @@ export const SETUP_ORDER = AGENTS.toSorted((a, b) => Number(b.setUpFirst ?? fals
 export function detectAgents(context: Context): Agent[] {
   return SETUP_ORDER.filter((agent) => {
     const folders = agent.homeFolders?.(context) ?? agent.stores(context);
-    const [program = ""] = agent.startCommand("");
+    const [program = ""] = agent.startCommand("", "");
     return folders.some(existsSync) || findProgram(program, context) !== null;
   });
 }
