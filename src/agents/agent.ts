@@ -114,8 +114,8 @@ export interface Session extends SessionName {
 
 /** How an agent calls its hooks, and what it expects back. */
 export interface HookDialect {
-  /** Whether the payload is this agent's, for an agent that also runs the hooks in others' settings. */
-  sent?(payload: JsonObject): boolean;
+  /** Whether the payload is this agent's, for one that also runs the hooks that were installed for another. */
+  sent?(payload: JsonObject, installedFor: string): boolean;
   /** Null where there is nothing to do. `event` comes from the hook's command line. */
   parse(event: string, payload: JsonObject): HookCall | null;
   /** What a hook prints to put text before the agent's model, or with null to say nothing. */
@@ -144,6 +144,8 @@ export interface HookSetup {
   events: readonly string[];
   /** Those of `events` that the first release did not install. The others work without them. */
   laterEvents?: readonly string[];
+  /** Those of `events` that come with every tool call, and the pattern that limits them to the shell. */
+  shell?: { events: readonly string[]; matcher: string } | undefined;
   /** Whether an event lists groups of handlers, or the handlers themselves. */
   grouped: boolean;
   handler(command: string, seconds: number): object;
@@ -182,8 +184,11 @@ export type Moment =
 
 export interface CommandMoment {
   kind: "command";
+  /** Empty where the agent gives none. */
   callId: string;
   command: string;
+  /** Where it runs, from the payload's folder, if the call names a place. */
+  folder?: string | undefined;
   /** Null before the command runs. */
   result: CommandResult | null;
 }

@@ -90,6 +90,6 @@ export async function hookDialect(name: string): Promise<HookDialect> {
 /** Null where there is nothing to do. `installedFor` and `event` come from the hook's command line. */
 export async function readHookCall(installedFor: string, event: string, payload: JsonObject): Promise<HookCall | null> {
   const all = await Promise.all(AGENTS.map((agent) => agent.hooks?.()));
-  const sender = all.find((hooks) => hooks?.sent?.(payload)) ?? (await hookDialect(installedFor));
+  const sender = all.find((hooks) => hooks?.sent?.(payload, installedFor)) ?? (await hookDialect(installedFor));
   return sender.parse(event, payload);
 }

@@ -1,7 +1,7 @@
 import { asString } from "../../base/json.ts";
 import { quoteWords } from "../../base/text.ts";
 import type { AgentHooks } from "../agent.ts";
-import { bashCall, save, standardHooks } from "../kit/hooks.ts";
+import { save, standardHooks } from "../kit/hooks.ts";
 
 const TRUST_HOOKS =
   'start `codex` here, trust the folder, and trust the hooks under "Hooks need review". Until then it skips them, in `codex exec` too.';
@@ -14,11 +14,13 @@ export const hooks: AgentHooks = standardHooks({
     events: ["SessionStart", "PreToolUse", "PostToolUse", "PostModelRequest", "PreCompact", "SessionEnd"],
   },
   promptEvent: "UserPromptSubmit",
-  meanings: {
-    pretooluse: bashCall,
+  shell: {
+    tools: ["Bash"],
+    before: "PreToolUse",
     // Codex gives the bare output, whatever the exit code was; of a command that was polled, only the last slice.
-    posttooluse: (payload) =>
-      bashCall(payload, { exitCode: null, output: asString(payload.tool_response), cut: "start" }),
+    after: { PostToolUse: ({ tool_response }) => ({ exitCode: null, output: asString(tool_response), cut: "start" }) },
+  },
+  meanings: {
     postmodelrequest: ({ status, error }) =>
       status === "failed" ? save(/usage limit/i.test(asString(error) ?? "") ? "limit" : "turn_end") : null,
   },

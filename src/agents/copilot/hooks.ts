@@ -1,3 +1,5 @@
+import { asObject, asString, type JsonObject } from "../../base/json.ts";
+import type { CommandResult } from "../../core/bundle/events.ts";
 import type { AgentHooks } from "../agent.ts";
 import { jsonReply, save, standardHooks, TRUST_FOLDER } from "../kit/hooks.ts";
 
@@ -10,8 +12,30 @@ export const hooks: AgentHooks = standardHooks({
     handler: (bash, timeoutSec) => ({ type: "command", bash, timeoutSec }),
     events: ["sessionStart", "errorOccurred", "preCompact", "sessionEnd"],
   },
-  meanings: { erroroccurred: () => save("turn_end") },
+  sent,
+  shell: { tools: ["bash", "powershell"], before: "preToolUse", after: { postToolUse: endOf } },
+  // The second comes only through Claude Code's settings.
+  meanings: { erroroccurred: () => save("turn_end"), userpromptsubmit: () => ({ kind: "return" }) },
   compactsSilently: true,
   reply: jsonReply((text) => ({ additionalContext: text })),
   steps: () => [TRUST_FOLDER],
 });
+
+/** It runs Claude Code's hooks too, in that dialect. But it adds a time, and names no transcript or its own. */
+function sent(payload: JsonObject, installedFor: string): boolean {
+  const transcript = asString(payload.transcript_path ?? payload.transcriptPath) ?? "events.jsonl";
+  const isNamedOtherwise = "hookEventName" in payload;
+  return (
+    installedFor === "claude" &&
+    "timestamp" in payload &&
+    !isNamedOtherwise &&
+    /(?:^|[\\/])events\.jsonl$/.test(transcript)
+  );
+}
+
+function endOf({ toolArgs, toolResult }: JsonObject): CommandResult | null {
+  const output = asString(asObject(toolResult).textResultForLlm) ?? "";
+  const [, code] = /(?:^|\n)<shellId: \S+ completed with exit code (-?\d+)>\s*$/.exec(output) ?? [];
+  // A shell that is named, or that of a version with another last line, may have been left in any folder.
+  return code === undefined || asObject(toolArgs).shellId ? null : { exitCode: Number(code), output };
+}

@@ -17,7 +17,7 @@ const START_LEFT_OUT = anyOf(
   /<truncated \d+ (?:lines|bytes)>/, // Antigravity
   /\[Showing (?:lines \d+-\d+|last \S+ of line)/, // Pi
   /\.\.\.output truncated\.\.\./, // OpenCode
-  /\[\.\.\. truncated \d+ /, // Droid
+  /\[\.\.\. (?:truncated \d+ |\d+ lines skipped)/, // Droid
   /<output too long - dropped /, // Copilot
   /\n…\n/, // `heldOutput`
 );

@@ -1,10 +1,11 @@
-import { isAbsolute } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import { inertJson } from "../../base/text.ts";
 import type { CommandResult } from "../../core/bundle/events.ts";
 import type { AgentHooks, HookDialect, HookSetup, Moment, Occasion } from "../agent.ts";
+import { cutOf } from "./cut-output.ts";
 
-/** What each event means, by its name in lower case: agents differ in how they spell the same event. */
+/** What each event means, by its name in any case: agents differ in how they spell the same event. */
 type Meanings = Record<string, (payload: JsonObject) => Moment | null>;
 
 interface HookOptions extends Partial<Omit<AgentHooks, "settings" | "parse">> {
@@ -14,6 +15,20 @@ interface HookOptions extends Partial<Omit<AgentHooks, "settings" | "parse">> {
   meanings?: Meanings;
   /** The event before each prompt, if its output reaches the model. A session that was left open has no other. */
   promptEvent?: string;
+  /** With this, test runs are observed. */
+  shell?: ShellHooks;
+}
+
+interface ShellHooks {
+  /** The names of the tools that run a command line. */
+  tools: readonly string[];
+  /** The event before a call. */
+  before: string;
+  /** The events after it, each with how the command ended. Null leaves the run to the session's history. */
+  after: Record<string, (payload: JsonObject) => CommandResult | null>;
+  /** The keys of a call's input that name its folder, and that send it to the background. */
+  folderKeys?: readonly string[];
+  backgroundKey?: string;
 }
 
 export const TRUST_FOLDER = "trust this folder when it asks; until then it runs none of the hooks.";
@@ -36,19 +51,29 @@ const STANDARD_MEANINGS: Meanings = {
 };
 
 /** Hooks in the dialect that most agents share, but for what the options say. */
-export function standardHooks({ name, settings, meanings, promptEvent, ...rest }: HookOptions): AgentHooks {
-  const laterEvents = promptEvent ? [promptEvent] : [];
-  const beforePrompt: Meanings = promptEvent ? { [promptEvent.toLowerCase()]: () => ({ kind: "return" }) } : {};
-  const events = [...settings.events, ...laterEvents];
+export function standardHooks({ name, settings, meanings, promptEvent, shell, ...rest }: HookOptions): AgentHooks {
+  const beforePrompt: Meanings = promptEvent ? { [promptEvent]: () => ({ kind: "return" }) } : {};
+  const aroundShell = shell ? shellMeanings(shell) : {};
+  const laterEvents = Object.keys({ ...beforePrompt, ...aroundShell }).filter((one) => !settings.events.includes(one));
   return {
-    ...standardDialect(name, { ...beforePrompt, ...meanings }),
-    settings: { key: "hooks", grouped: true, handler: inSeconds, ...settings, events, laterEvents },
+    ...standardDialect(name, { ...beforePrompt, ...aroundShell, ...meanings }),
+    settings: {
+      key: "hooks",
+      grouped: true,
+      handler: inSeconds,
+      ...settings,
+      events: [...settings.events, ...laterEvents],
+      laterEvents,
+      shell: shell && { events: Object.keys(aroundShell), matcher: shell.tools.join("|") },
+    },
     ...rest,
   };
 }
 
 export function standardDialect(name: string, own: Meanings = {}): HookDialect {
-  const meanings = new Map(Object.entries({ ...STANDARD_MEANINGS, ...own }));
+  const meanings = new Map(
+    Object.entries({ ...STANDARD_MEANINGS, ...own }).map(([event, means]) => [event.toLowerCase(), means]),
+  );
   return {
     parse(event, payload) {
       const id = asString(payload.session_id ?? payload.sessionId ?? payload.conversation_id ?? payload.conversationId);
@@ -57,7 +82,8 @@ export function standardDialect(name: string, own: Meanings = {}): HookDialect {
       const cwd = [payload.cwd, asArray(payload.workspace_roots)[0], asArray(payload.workspacePaths)[0]]
         .map(asString)
         .find((path) => path !== undefined && isAbsolute(path));
-      return { session: { provider: name, id }, cwd, moment };
+      const folder = moment.kind === "command" ? moment.folder : undefined;
+      return { session: { provider: name, id }, cwd: folder ? resolve(cwd ?? "", folder) : cwd, moment };
     },
     reply: jsonReply((text, hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext: text } })),
   };
@@ -71,14 +97,24 @@ export function save(occasion: Occasion): Moment {
   return { kind: "save", occasion };
 }
 
-/** A call of the `Bash` tool: before it runs, or with its result. */
-export function bashCall(payload: JsonObject, result: CommandResult | null = null): Moment | null {
-  const input = asObject(payload.tool_input);
-  const [command, callId] = [asString(input.command), asString(payload.tool_use_id)];
-  // No hook sees the end of a command in the background, so nothing can be said about its tree.
-  const inBackground = input.run_in_background === true || asObject(payload.tool_response).backgroundTaskId;
-  if (payload.tool_name !== "Bash" || !command || !callId || inBackground) return null;
-  return { kind: "command", callId, command, result };
+function shellMeanings({ tools, before, after, folderKeys = [], backgroundKey = "" }: ShellHooks): Meanings {
+  const call = (payload: JsonObject, result: CommandResult | null): Moment | null => {
+    const input = asObject(payload.tool_input ?? payload.toolArgs);
+    const command = asString(input.command);
+    const isShell = tools.some((tool) => tool === (payload.tool_name ?? payload.toolName));
+    // No hook sees the end of a command in the background, so nothing can be said about its tree.
+    if (!isShell || !command || input[backgroundKey] === true || result?.unfinished) return null;
+    const folder = folderKeys.map((key) => asString(input[key])).find(Boolean);
+    return { kind: "command", callId: asString(payload.tool_use_id) ?? folder ?? "", command, folder, result };
+  };
+  const meanings: Meanings = { [before]: (payload) => call(payload, null) };
+  for (const [event, resultOf] of Object.entries(after)) {
+    meanings[event] = (payload) => {
+      const result = resultOf(payload);
+      return result && call(payload, { ...result, cut: result.cut ?? cutOf(result.output) });
+    };
+  }
+  return meanings;
 }
 
 function inSeconds(command: string, timeout: number): object {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Agent, AgentHooks } from "../../../agents/agent.ts";
+import type { Agent, AgentHooks, HookSetup } from "../../../agents/agent.ts";
 import type { Context } from "../../../base/context.ts";
 import type { Observation } from "../../../base/diagnosis.ts";
 import { HandoffError } from "../../../base/errors.ts";
@@ -11,7 +11,7 @@ import { type Scope, userFolder } from "../install/scope.ts";
 import { scopeOf } from "./command-line.ts";
 import { detectAgents, SETUP_ORDER } from "./detect.ts";
 import { agentShimPath, sharedHooksFile, skillPath } from "./edits.ts";
-import { faultIn, missingEvents, ourPaths, settingsIn } from "./settings-text.ts";
+import { faultIn, missingEvents, narrowEvents, ourPaths, settingsIn } from "./settings-text.ts";
 
 interface Place {
   scope: Scope;
@@ -91,11 +91,22 @@ async function inspect(
     return [{ state: "note", text: `${path} switches all hooks off.`, fix: "Switch them on there." }];
   }
   const obstacles = (await hooks.diagnose?.(context, { path, positions })) ?? [];
-  if (lacking.length > 0) {
-    const text = `The hooks are in ${path}, but not yet the one for ${lacking.join(", ")}, which tells an open session what others did.`;
-    return [...obstacles, { state: "note", text, fix }];
-  }
+  const gains = additions(lacking, narrowEvents(text, setup, scope), setup);
+  if (gains) return [...obstacles, { state: "note", text: `The hooks are in ${path}, but not yet ${gains}.`, fix }];
   return obstacles.length > 0 ? obstacles : [{ state: "ok", text: `The hooks are in ${path}.` }];
+}
+
+/** What `init` would add to the hooks of an earlier release. */
+function additions(lacking: readonly string[], narrow: readonly string[], { shell }: HookSetup): string {
+  const ofShell = lacking.filter((event) => shell?.events.includes(event));
+  const others = lacking.filter((event) => !ofShell.includes(event));
+  return [
+    others.length > 0 && `the one for ${others.join(", ")}, which tells an open session what others did`,
+    ofShell.length > 0 && `those for ${ofShell.join(", ")}, which observe test runs`,
+    narrow.length > 0 && `for each tool that runs tests (${shell?.matcher.replaceAll("|", ", ")})`,
+  ]
+    .filter(Boolean)
+    .join(", nor ");
 }
 
 function asFault(error: unknown): Observation[] {

@@ -14,7 +14,7 @@ import { readWorktree, type WorktreeState } from "../../../workspace/workspace.t
 import { judgeObserved, worktreeOfTests } from "../../run/observation.ts";
 import { readableFolders, realPathOf } from "../../sessions/readable-folders.ts";
 import { findHookSession, type HookProject, openHookProject, rememberTestCommands } from "./hook-project.ts";
-import { leaveMark, type Marks, markName, marksIn, takeMark } from "./marks.ts";
+import { type Marks, markName, marksIn, replaceMark, takeMark } from "./marks.ts";
 import { isObservable } from "./observable.ts";
 
 /** What the hook before a command leaves for the hook after it. */
@@ -52,7 +52,8 @@ async function start(project: HookProject, call: TestCall): Promise<void> {
   if (!repository) return;
   const before = await readWorktree(repository);
   const started: Started = { started_at: now().toISOString(), cwd, before };
-  leaveMark(startedRuns(project), nameOf(call), JSON.stringify(started));
+  // Where calls have no id, one that was refused has left a mark of the same name.
+  replaceMark(startedRuns(project), nameOf(call), JSON.stringify(started));
 }
 
 async function finish(project: HookProject, call: TestCall, reported: CommandResult): Promise<void> {

@@ -27,6 +27,11 @@ export function withHooks(original: string, name: string, hooks: AgentHooks, sco
   let text = original.trim() === "" ? "{}\n" : original;
   if (setup.versioned && !("version" in settingsIn(text, setup))) text = append(text, [], 1, "version");
   if (!(setup.key in settingsIn(text, setup))) text = append(text, [], {}, setup.key);
+  for (const event of narrowEvents(text, setup, scope)) {
+    // In a group that is shared, the user's handlers keep their matcher, and ours moves out.
+    const [path = []] = ourPaths(text, setup, event, scope);
+    text = path.length === 3 ? replace(text, path, hookEntry(name, hooks, event, scope)) : remove(text, path);
+  }
   for (const event of missingEvents(text, name, hooks, scope)) {
     const entry = hookEntry(name, hooks, event, scope);
     const [outdated] = ourPaths(text, setup, event, scope);
@@ -63,6 +68,16 @@ export function missingEvents(text: string, name: string, hooks: AgentHooks, sco
 
 export function hasHooks(text: string, setup: HookSetup, scope: Scope): boolean {
   return setup.events.some((event) => ourPaths(text, setup, event, scope).length > 0);
+}
+
+/** The events whose handler still has the first release's matcher, though the agent has other shells too. */
+export function narrowEvents(text: string, setup: HookSetup, scope: Scope): string[] {
+  const { events = [], matcher } = setup.shell ?? {};
+  return events.filter((event) => {
+    const [, , index] = ourPaths(text, setup, event, scope)[0] ?? [];
+    const found = asObject(entriesOf(text, setup, event, scope)[Number(index)]).matcher;
+    return found === FIRST_MATCHER && found !== matcher;
+  });
 }
 
 /** Where our handlers are: each one's entry, or the handler itself in a group that it shares with the user's. */
@@ -107,13 +122,17 @@ function repeatsKey(node: Node | undefined): boolean {
 const SECONDS = 30;
 /** The most that Codex allows. */
 const SESSION_END_SECONDS = 3;
+const FIRST_MATCHER = "Bash";
 
 /** What is listed under an event in the agent's settings. */
 function hookEntry(name: string, hooks: AgentHooks, event: string, scope: Scope): object {
   const seconds = /^sessionEnd$/i.test(event) ? SESSION_END_SECONDS : SECONDS;
   const handler = hooks.settings.handler(hookCommand(name, hooks, event, scope), seconds);
-  if (!hooks.settings.grouped) return handler;
-  return { ...(event.includes("ToolUse") && { matcher: "Bash" }), hooks: [handler] };
+  const { grouped, shell } = hooks.settings;
+  return {
+    ...(shell?.events.includes(event) && { matcher: shell.matcher }),
+    ...(grouped ? { hooks: [handler] } : handler),
+  };
 }
 
 function isOurHandler(handler: unknown, scope: Scope): boolean {

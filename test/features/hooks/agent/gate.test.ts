@@ -41,7 +41,10 @@ test("the gate holds every agent's hooks, and no reader or library", async ({ sa
   const inputs = Object.keys(metafile.inputs);
   const ofAgents = inputs.filter((path) => /^src\/agents\/.+\//.test(path) && !path.endsWith("/agent.ts"));
   const hooked = [...AGENTS.filter(({ hooks }) => hooks).map(({ name }) => name), "kit"];
-  const expected = [...hooked.map((name) => `src/agents/${name}/hooks.ts`), "src/agents/kit/cut-output.ts"];
+  const expected = [
+    ...hooked.map((name) => `src/agents/${name}/hooks.ts`),
+    ...["cut-output", "shell-report", "events", "message-text"].map((name) => `src/agents/kit/${name}.ts`),
+  ];
   expect(ofAgents.sort()).toEqual(expected.sort());
   expect(inputs.filter((path) => !path.startsWith("src/"))).toEqual([]);
   expect(fs.statSync(join(sandbox.bin, "agent-gate.cjs")).size).toBeLessThan(32_000);

@@ -2,7 +2,13 @@ import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { AGENTS, agentNamed } from "../../../../src/agents/index.ts";
-import { faultIn, missingEvents, withHooks, withoutHooks } from "../../../../src/features/hooks/agent/settings-text.ts";
+import {
+  faultIn,
+  missingEvents,
+  narrowEvents,
+  withHooks,
+  withoutHooks,
+} from "../../../../src/features/hooks/agent/settings-text.ts";
 
 const [claude, codex, gemini] = await Promise.all(
   ["claude", "codex", "gemini"].map((name) => agentNamed(name).hooks()),
@@ -76,4 +82,18 @@ test.for([
   ['{"hooks": {}, "hooks": {}}', "has the same key twice"],
 ])("%s %s", ([text, fault]) => {
   expect(faultIn(text, claude.settings)).toBe(fault);
+});
+
+test("a matcher of the first release gains PowerShell, but not for a handler that the user put beside ours", () => {
+  const today = withHooks("", "claude", claude);
+  const released = today.replaceAll("Bash|PowerShell", "Bash");
+  expect(narrowEvents(released, claude.settings, "local")).toEqual(["PreToolUse", "PostToolUse", "PostToolUseFailure"]);
+  expect(withHooks(released, "claude", claude)).toBe(today);
+
+  const settings = JSON.parse(released);
+  settings.hooks.PreToolUse[0].hooks.push(theirs);
+  expect(JSON.parse(withHooks(JSON.stringify(settings), "claude", claude)).hooks.PreToolUse).toEqual([
+    { matcher: "Bash", hooks: [theirs] },
+    ...JSON.parse(today).hooks.PreToolUse,
+  ]);
 });
