@@ -8,7 +8,7 @@ import { installClients } from "./install.ts";
 import { openJail } from "./jail.ts";
 import { type Step, startModel } from "./model.ts";
 
-const KEY = "invented-for-the-scripted-model";
+export const KEY = "invented-for-the-scripted-model";
 
 /** Gives a test the real clients, set up in the sandbox's home, and a project that both of them trust. */
 export const test = base.extend({
@@ -19,13 +19,13 @@ export const test = base.extend({
     const jail = await openJail(sandbox, socket);
     const shop = await sandbox.shop();
     const stage = { sandbox, shop, jail, model };
-    await use({ shop, claude: claudeCode(stage, programs.claude), codex: codex(stage, programs.codex) });
+    await use({ shop, stage, claude: claudeCode(stage, programs.claude), codex: codex(stage, programs.codex) });
     await jail.close();
     model.close();
   },
 });
 
-function client({ jail, model, shop }, program: string, env: object, headless: string[], reopen: string) {
+export function client({ jail, model, shop }, program: string, env: object, headless: string[], reopen: string) {
   const run = (args: string[], folder = shop) => folder.run("nsenter", jail.enter(folder, [program, ...args]), { env });
   /** Runs one headless turn, and gives each request that reached the model as text. */
   async function turn(args: string[], script: Step[], folder = shop) {
@@ -35,6 +35,8 @@ function client({ jail, model, shop }, program: string, env: object, headless: s
     return model.requests.map((request) => JSON.stringify(request));
   }
   return {
+    program,
+    env,
     run,
     session: (prompt: string, script: Step[], folder = shop) => turn([prompt], script, folder),
     /** Reopens a session by the client's own means. */
@@ -59,6 +61,7 @@ function claudeCode(stage, program: string) {
   return {
     ...client(stage, program, env, ["--print"], "--resume"),
     shell: (command: string) => ({ tool: "Bash", input: { command } }),
+    read: (file_path: string) => ({ tool: "Read", input: { file_path } }),
     create: (path: string, content: string) => ({
       tool: "Write",
       input: { file_path: join(stage.shop.dir, path), content },
@@ -92,6 +95,7 @@ trust_level = "trusted"
   return {
     ...client(stage, program, env, ["exec", "--sandbox", "workspace-write"], "resume"),
     shell: (cmd: string, options = {}) => call("exec_command", { cmd, yield_time_ms: 30_000, ...options }),
+    read: (path: string) => call("exec_command", { cmd: `cat '${path}'` }),
     create: (path: string, content: string) =>
       call(
         "apply_patch",

@@ -8,21 +8,32 @@ const PACKAGES = [
   process.env.HANDOFF_TEST_CODEX_PACKAGE ?? "@openai/codex@0.177.3",
 ];
 
+const CACHE = process.env.HANDOFF_TEST_CLIENTS ?? join(tmpdir(), `git-handoff-clients-${userInfo().uid}`);
+
 /** The clients' programs, from npm. They are large, so they stay in a cache folder between runs. */
 export function installClients() {
-  const cache = process.env.HANDOFF_TEST_CLIENTS ?? join(tmpdir(), `git-handoff-clients-${userInfo().uid}`);
+  const cache = install(CACHE, PACKAGES);
+  return {
+    claude: join(cache, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`),
+    codex: join(cache, "node_modules/@openai/codex/bin/codex.js"),
+  };
+}
+
+/** The `node_modules` of one more client, which only the tests that need it install. */
+export function installClient(name: string, npmPackage: string) {
+  return join(install(join(CACHE, name), [npmPackage]), "node_modules");
+}
+
+function install(cache: string, packages: string[]) {
   const receipt = join(cache, "installed");
-  if (!fs.existsSync(receipt) || fs.readFileSync(receipt, "utf8") !== PACKAGES.join()) {
+  if (!fs.existsSync(receipt) || fs.readFileSync(receipt, "utf8") !== packages.join()) {
     const registry = process.env.HANDOFF_TEST_REGISTRY ? ["--registry", process.env.HANDOFF_TEST_REGISTRY] : [];
     const flags = ["--prefix", cache, "--ignore-scripts", "--no-audit", "--no-fund", ...registry];
     fs.mkdirSync(cache, { recursive: true });
     // Tests have no npm settings, so a mirror's certificate can only be known to the system's own store.
     const env = { ...process.env, NODE_OPTIONS: "--use-openssl-ca" };
-    execFileSync("npm", ["install", "--fetch-retries=0", ...flags, ...PACKAGES], { cwd: cache, env });
-    fs.writeFileSync(receipt, PACKAGES.join());
+    execFileSync("npm", ["install", "--fetch-retries=0", ...flags, ...packages], { cwd: cache, env });
+    fs.writeFileSync(receipt, packages.join());
   }
-  return {
-    claude: join(cache, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`),
-    codex: join(cache, "node_modules/@openai/codex/bin/codex.js"),
-  };
+  return cache;
 }

@@ -6,12 +6,17 @@ import { json } from "node:stream/consumers";
 export type Reply = { say: string } | { tool: string; input: unknown; fillsContext?: true } | { limit: true };
 export type Step = Reply | ((request) => Reply);
 
-/** Plays a script over Anthropic's Messages API and OpenAI's Responses API, and keeps the requests. */
+/** Plays a script over Anthropic's, OpenAI's and Google's APIs, and keeps the requests. */
 export async function startModel(socket: string) {
   const model = { script: [] as Step[], requests: [], close: () => server.close().closeAllConnections() };
   const server = createServer(async (incoming, response) => {
     const { pathname } = new URL(incoming.url ?? "", "http://model");
-    const answer = { "/v1/messages": answerAsAnthropic, "/v1/responses": answerAsOpenAi }[pathname];
+    const answer = {
+      "/v1/messages": answerAsAnthropic,
+      "/v1/responses": answerAsOpenAi,
+      "/v1/chat/completions": answerAsChat,
+      ":streamGenerateContent": answerAsGoogle,
+    }[pathname.replace(/.*:/, ":")];
     if (!answer || incoming.method !== "POST") return send(response, 404, {}, { error: { message: "no such route" } });
     const request = await json(incoming);
     answer(response, isSideRequest(request) ? { say: "Discounts" } : next(request), request);
@@ -29,7 +34,8 @@ export async function startModel(socket: string) {
 
 /** Clients ask for titles and the like beside the conversation. */
 function isSideRequest(request) {
-  return request.messages ? !request.tools?.length : Boolean(request.text?.format);
+  const tools = request.tools?.flatMap((tool) => tool.functionDeclarations ?? tool) ?? [];
+  return request.input ? Boolean(request.text?.format) : tools.length < 2;
 }
 
 const inAnHour = () => Math.round(Date.now() / 1000) + 3600;
@@ -81,6 +87,27 @@ function answerAsOpenAi(response, reply: Reply) {
     { type: "response.output_item.done", output_index: 0, item },
     { type: "response.completed", response: { id, usage } },
   ]);
+}
+
+function answerAsChat(response, reply: Reply, { model, stream }) {
+  const call = { name: reply.tool, arguments: JSON.stringify(reply.input) };
+  const [said, finish_reason] =
+    "say" in reply
+      ? [{ content: reply.say }, "stop"]
+      : [{ tool_calls: [{ index: 0, id: newId("call"), type: "function", function: call }] }, "tool_calls"];
+  const message = { role: "assistant", ...said };
+  const usage = { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 };
+  const head = { id: newId("chat"), created: 1, model, usage, object: "chat.completion" };
+  if (!stream) return send(response, 200, {}, { ...head, choices: [{ index: 0, message, finish_reason }] });
+  const chunk = { ...head, object: "chat.completion.chunk", choices: [{ index: 0, delta: message, finish_reason }] };
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+}
+
+function answerAsGoogle(response, reply: Reply) {
+  const part = "say" in reply ? { text: reply.say } : { functionCall: { name: reply.tool, args: reply.input } };
+  const candidates = [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }];
+  response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${JSON.stringify({ candidates })}\n\n`);
 }
 
 function send(response, status: number, headers: object, body: object) {
