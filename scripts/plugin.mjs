@@ -22,6 +22,8 @@ const { outputFiles } = await build({
   bundle: true,
   format: "esm",
   platform: "node",
+  // Some of what the definitions load on demand is CommonJS.
+  banner: { js: `const require = (await import("node:module")).createRequire(${JSON.stringify(import.meta.url)});` },
   write: false,
 });
 const source = Buffer.from(outputFiles[0].contents).toString("base64");

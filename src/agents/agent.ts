@@ -154,6 +154,8 @@ export interface HookSetup {
   allowsComments?: boolean;
   /** The agent means the file for one person's settings, so it is never to be committed. */
   personal?: boolean;
+  /** Where an earlier release put the hooks. `init --remove` takes them out there too. */
+  formerFile?: string;
   /** The team's file beside a `personal` one, for `init --shared`. */
   sharedFile?: string;
   /** In a linked worktree, the agent reads the file of the main one. */

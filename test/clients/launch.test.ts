@@ -9,7 +9,10 @@ const NAMES = ["claude", "codex", "gemini", "copilot", "qwen", "opencode", "pi",
 const PLACES = { "the root": "shop", "a subfolder": "shop/src", "a worktree": "linked tree" };
 /** Enough to fill a brief. */
 const NOTES = ["--next", "--decision", "--blocker", "--constraint"].flatMap((flag, list) =>
-  Array.from({ length: 10 }, (_, item) => [flag, `Look at canary${list}x${item} ${"and at the rest ".repeat(15)}`]).flat(),
+  Array.from({ length: 10 }, (_, item) => [
+    flag,
+    `Look at canary${list}x${item} ${"and at the rest ".repeat(15)}`,
+  ]).flat(),
 );
 
 // No key is ever pressed, so an agent that asks for anything never sends the brief to its model.

@@ -5,7 +5,9 @@ import { client, KEY } from "./agents.ts";
 import { installClient } from "./install.ts";
 
 const LINUX = `linux-${process.arch}`;
-const tool = (name: string, key: string, more = {}) => (value: string) => ({ tool: name, input: { [key]: value, ...more } });
+const tool =
+  (name: string, key: string, more = {}) =>
+  (value: string) => ({ tool: name, input: { [key]: value, ...more } });
 
 /** Qwen Code needs Node 22. */
 export const canRun = (name: string) => name !== "qwen" || Number.parseInt(process.versions.node, 10) >= 22;
@@ -76,7 +78,8 @@ const AGENTS = {
     const program = join(modules, "../grok");
     // The package's install script would unpack it.
     const packed = join(modules, `@xai-official/grok-${LINUX}/bin/grok.br`);
-    if (!fs.existsSync(program)) fs.writeFileSync(program, brotliDecompressSync(fs.readFileSync(packed)), { mode: 0o755 });
+    if (!fs.existsSync(program))
+      fs.writeFileSync(program, brotliDecompressSync(fs.readFileSync(packed)), { mode: 0o755 });
     const env = { XAI_API_KEY: KEY, GROK_TELEMETRY_ENABLED: "0", GROK_DISABLE_AUTOUPDATER: "1" };
     return {
       ...client(stage, program, env, ["--trust", "--always-approve", "-p"], "--resume"),
@@ -96,7 +99,7 @@ const AGENTS = {
     };
   },
 
-  opencode({ stage, write, url }) {
+  opencode({ write, url }) {
     const options = { baseURL: `${url}/v1`, apiKey: KEY };
     write(".config/opencode/opencode.json", {
       autoupdate: false,
@@ -104,7 +107,11 @@ const AGENTS = {
       provider: { scripted: { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {} } } },
     });
     const program = join(installClient("opencode", "opencode-ai@1.19.5"), `opencode-${LINUX}/bin/opencode`);
-    const env = { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_DEFAULT_PLUGINS: "1", npm_config_offline: "true" };
+    const env = {
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      npm_config_offline: "true",
+    };
     return { program, env, read: tool("read", "filePath") };
   },
 

@@ -10,7 +10,10 @@ const FAILED = { cwd: "tools", outcome: "failed", exit_code: 3 };
 
 function filesIn(shop, name: string) {
   const folder = join(shop.dir, ".git/handoff", name);
-  return fs.readdirSync(folder).sort().map((file) => fs.readFileSync(join(folder, file), "utf8"));
+  return fs
+    .readdirSync(folder)
+    .sort()
+    .map((file) => fs.readFileSync(join(folder, file), "utf8"));
 }
 
 // Claude Code's hooks are there too, because some of these also run those.

@@ -6,9 +6,10 @@ import { standardHooks } from "../kit/hooks.ts";
 export const hooks: AgentHooks = standardHooks({
   name: "droid",
   settings: {
-    file: ".factory/settings.local.json",
-    personal: true,
-    sharedFile: ".factory/settings.json",
+    file: ".factory/settings.json",
+    // Droid reads other settings from this one, but no hooks.
+    formerFile: ".factory/settings.local.json",
+    allowsComments: true,
     events: ["SessionStart", "Stop", "PreCompact", "SessionEnd"],
   },
   promptEvent: "UserPromptSubmit",

@@ -58,8 +58,7 @@ export async function removeAgentHooks(repository: Repository): Promise<InstallR
   const setups = await setupsOf(SETUP_ORDER);
   // Hooks that a teammate committed are not this clone's to remove.
   const edits = (await worktreesOf(repository))
-    .flatMap((root) => partsOf(repository, root, setups))
-    .map(({ edit }) => edit)
+    .flatMap((root) => [...formerEdits(root, setups), ...partsOf(repository, root, setups).map(({ edit }) => edit)])
     .filter(({ path }) => edited.has(path));
   return revertAll(repository, [agentShimEdit(repository, "local"), exclusionsEdit(repository, []), ...edits]);
 }
@@ -106,6 +105,12 @@ function partsOf(repository: Repository, root: string, setups: readonly AgentSet
     ),
     ...skills.map((path) => ({ edit: skillEdit(repository, path), personal: false })),
   ];
+}
+
+function formerEdits(root: string, setups: readonly AgentSetup[]): FileEdit[] {
+  return setups.flatMap(({ agent, hooks }) =>
+    hooks?.settings.formerFile ? hooksEdit(join(root, hooks.settings.formerFile), agent, hooks, "local") : [],
+  );
 }
 
 /** Resolves to the file's name if git should pass over it. */

@@ -75,7 +75,7 @@ export function narrowEvents(text: string, setup: HookSetup, scope: Scope): stri
   const { events = [], matcher } = setup.shell ?? {};
   return events.filter((event) => {
     const [, , index] = ourPaths(text, setup, event, scope)[0] ?? [];
-    const found = asObject(entriesOf(text, setup, event, scope)[Number(index)]).matcher;
+    const found = asObject(entriesOf(text, setup, event)[Number(index)]).matcher;
     return found === FIRST_MATCHER && found !== matcher;
   });
 }

@@ -1,7 +1,11 @@
+import fs from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { agentNamed, readHookCall } from "../../../../src/agents/index.ts";
 import { diagnoseAgentHooks } from "../../../../src/features/hooks/agent/diagnose.ts";
+import { hooksEdit } from "../../../../src/features/hooks/agent/edits.ts";
 import { withHooks } from "../../../../src/features/hooks/agent/settings-text.ts";
+import { applyEdit } from "../../../../src/features/hooks/install/changes.ts";
 import { openRepository } from "../../../../src/git/repository.ts";
 import { openProject } from "../../../../src/project/project.ts";
 import { readJournal } from "../../../../src/workspace/journal.ts";
@@ -148,4 +152,19 @@ test("doctor says what init would add to the hooks of an earlier release", async
     { state: "note", text: expect.stringContaining("PowerShell"), fix: expect.stringContaining("init") },
     { state: "note", text: expect.stringContaining("BeforeTool, AfterTool, which observe test runs") },
   ]);
+});
+
+test("`init --remove` also takes out the hooks that an earlier release left where Droid does not read them", async ({
+  sandbox,
+}) => {
+  const repo = await sandbox.repo();
+  const [droid, project] = [agentNamed("droid"), await openProject(sandbox.context(repo.dir))];
+  applyEdit(
+    project.repository,
+    hooksEdit(join(repo.dir, ".factory/settings.local.json"), droid, await droid.hooks(), "local"),
+  );
+  await repo.handoff("init", "--agents", "droid");
+  expect(fs.readdirSync(join(repo.dir, ".factory"))).toEqual(["settings.json", "settings.local.json", "skills"]);
+  await repo.handoff("init", "--remove");
+  expect(fs.readdirSync(repo.dir)).toEqual([".git", "README.md"]);
 });
