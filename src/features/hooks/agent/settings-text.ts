@@ -30,7 +30,7 @@ export function withHooks(original: string, name: string, hooks: AgentHooks, sco
   for (const event of narrowEvents(text, setup, scope)) {
     // In a group that is shared, the user's handlers keep their matcher, and ours moves out.
     const [path = []] = ourPaths(text, setup, event, scope);
-    text = path.length === 3 ? replace(text, path, hookEntry(name, hooks, event, scope)) : remove(text, path);
+    text = path.length === 3 ? replace(text, [...path, "matcher"], setup.shell?.matcher) : remove(text, path);
   }
   for (const event of missingEvents(text, name, hooks, scope)) {
     const entry = hookEntry(name, hooks, event, scope);
