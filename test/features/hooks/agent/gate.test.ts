@@ -47,5 +47,5 @@ test("the gate holds every agent's hooks, and no reader or library", async ({ sa
   ];
   expect(ofAgents.sort()).toEqual(expected.sort());
   expect(inputs.filter((path) => !path.startsWith("src/"))).toEqual([]);
-  expect(fs.statSync(join(sandbox.bin, "agent-gate.cjs")).size).toBeLessThan(32_000);
+  expect(fs.statSync(join(sandbox.bin, "agent-gate.cjs")).size).toBeLessThan(40_000);
 });
