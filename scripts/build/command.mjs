@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { librariesApart } from "./libraries-apart.mjs";
 import { notedParts } from "./noted-parts.mjs";
+import { plainYaml } from "./plain-yaml.mjs";
 import { shakenZod } from "./shaken-zod.mjs";
 
 const OPTIONS = {
@@ -49,6 +50,7 @@ export async function buildCommand(root, outdir) {
       ...options,
       entryPoints: ["src/cli/main.ts"],
       outfile: program,
+      alias: plainYaml(root),
       banner: { js: "(function (require, loadedParts) {" },
       footer: { js: "})" },
       plugins: [await shakenZod(root), librariesApart(chunks), notedParts(root)],

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
+import { plainYaml } from "./plain-yaml.mjs";
 import { shakenZod } from "./shaken-zod.mjs";
 
 // Bundled CommonJS dependencies expect these, and an ES module has neither.
@@ -21,6 +22,7 @@ export async function buildLibrary(root, outdir) {
     platform: "node",
     target: "node20",
     external: ["typescript"],
+    alias: plainYaml(root),
     banner: { js: COMMON_JS_GLOBALS },
     plugins: [await shakenZod(root)],
     metafile: true,
