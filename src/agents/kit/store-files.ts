@@ -62,20 +62,32 @@ export function readSideFile(store: string, path: string): string | undefined {
   }
 }
 
-/**
- * Describes a file as it is now, or its first `extent` bytes. Read no further than the extent that this returns.
- * The digest covers the first and the last MiB: hashing gigabytes would cost more than the export.
- */
+/** Describes a file as it is now, or its first `extent` bytes. Read no further than the extent that this returns. */
 export function filePart(path: string, extent?: number): EventOf<"part"> {
-  return withStoreFile(path, (file, size) => {
-    const length = Math.min(size, extent ?? size);
-    const head = Math.min(length, MIB);
-    const tail = Math.min(length - head, MIB);
-    const hash = createHash("sha256")
+  const length = withStoreFile(path, (_, size) => Math.min(size, extent ?? size));
+  return {
+    kind: "part",
+    path,
+    name: basename(path),
+    extent: length,
+    // A search reads many sessions, and asks for the digest of none.
+    get digest() {
+      return digestOf(path, length);
+    },
+  };
+}
+
+/** It covers the first and the last MiB: hashing gigabytes would cost more than the export. */
+function digestOf(path: string, length: number): string {
+  const head = Math.min(length, MIB);
+  const tail = Math.min(length - head, MIB);
+  return withStoreFile(path, (file) =>
+    createHash("sha256")
       .update(readRange(file, 0, head))
-      .update(readRange(file, length - tail, tail));
-    return { kind: "part", path, name: basename(path), extent: length, digest: hash.digest("hex").slice(0, 16) };
-  });
+      .update(readRange(file, length - tail, tail))
+      .digest("hex")
+      .slice(0, 16),
+  );
 }
 
 /** For a session in which the reader knows no record. `reason` replaces that explanation with a better one. */

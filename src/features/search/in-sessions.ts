@@ -26,6 +26,7 @@ import { snippetOf } from "./snippet.ts";
 
 /** Of the passages in one field that hold the same terms, a snippet needs no more to choose from. */
 const MOST_ALIKE = 20;
+const REMEMBERED_PATHS = 50_000;
 
 interface Search extends Conditions {
   project: Project;
@@ -33,6 +34,8 @@ interface Search extends Conditions {
   store: Snapshot | null;
   /** The strictest settings of these folders. */
   policyOf(folders: Iterable<string>): Promise<Project>;
+  /** A file's path from the top of its worktree. */
+  fromTop(file: string): string;
 }
 
 /** What cannot be read is added to `notices`, now or when a candidate is confirmed. */
@@ -51,7 +54,11 @@ export async function sessionCandidates(
   const checkout = memoize(checkoutOf);
   const policyOf = (places: Iterable<string>) =>
     withPolicyOf(project, new Set([...places].flatMap((place) => checkout(place) ?? [])));
-  const search = { ...conditions, project, folders, store, policyOf };
+  const fromTop = memoize((file: string) => {
+    const real = realPathOf(file);
+    return folders.worktrees.flatMap((root) => relativeTo(root, real) ?? [])[0] ?? file;
+  }, REMEMBERED_PATHS);
+  const search = { ...conditions, project, folders, store, policyOf, fromTop };
   const candidates: Candidate[] = [];
   for (const session of scan.sessions) {
     if (conditions.since && Date.parse(session.updatedAt) < conditions.since.getTime()) continue;
@@ -157,15 +164,11 @@ async function describe(search: Search, session: Session, redactor: Redactor): P
 
 /** Gives each event with the folder that it worked in, if it names one. An edit's path starts at its worktree's top. */
 async function replay(
-  { project, folders }: Search,
+  { project, folders, fromTop }: Search,
   session: Session,
   take: (event: SessionEvent, folder?: string) => void,
 ): Promise<void> {
   let cwd = session.cwd ?? folders.here;
-  const fromTop = memoize((file: string) => {
-    const real = realPathOf(file);
-    return folders.worktrees.flatMap((root) => relativeTo(root, real) ?? [])[0] ?? file;
-  });
   const reader = await agentNamed(session.provider).reader();
   await reader.read(project.context, session, (event) => {
     if (event.kind === "edit") {
