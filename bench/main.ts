@@ -8,6 +8,7 @@ import { AGENTS } from "./inputs/session.ts";
 import { agentHookRow } from "./rows/agent-hook.ts";
 import { commitRow } from "./rows/commit.ts";
 import { databaseRow } from "./rows/database.ts";
+import { documentsRow } from "./rows/documents.ts";
 import { encryptionRow } from "./rows/encryption.ts";
 import { exportRows } from "./rows/export.ts";
 import { exportAllRow } from "./rows/export-all.ts";
@@ -32,6 +33,7 @@ const ROWS = [
   agentHookRow,
   statusRow,
   databaseRow,
+  documentsRow,
 ];
 const SESSION_FILE = /\.jsonl(?:\.gz)?$/;
 const HELP = `Usage: npm run bench -- [NAME…] [FILE.jsonl[.gz]…] [--rounds N] [--clean]

@@ -5,8 +5,11 @@ export const BUNDLE_BYTES = { least: 4 * KIB, default: 32 * KIB, most: MIB } as 
 export const BRIEF_BYTES = 16 * KIB;
 export const RECORD_BYTES = 32 * MIB;
 export const SCANNED_FILES = 50_000;
-/** For a bundle, summary or config that is being read. */
-export const DOCUMENT = { bytes: MIB, depth: 64 } as const;
+/**
+ * For a bundle, summary or config that is being read. Its `parts` (values, signs and line ends) and its collections
+ * decide the cost of that, and the fullest bundle stays below both limits.
+ */
+export const DOCUMENT = { bytes: MIB, depth: 64, parts: 250_000, collections: 50_000 } as const;
 export const CARRIED_BYTES = { file: 10 * MIB, total: 50 * MIB } as const;
 /** A larger file is compared as a binary one: git takes some 50 bytes of memory for each line, however short. */
 export const TEXT_DIFF_BYTES = 2 * MIB;

@@ -42,6 +42,10 @@ export function lineOf(text: string, path: readonly (string | number)[]): number
 type Refuse = (offset: number, cause: string) => never;
 
 const TOO_DEEP = `it is nested more than ${DOCUMENT.depth} levels deep`;
+const TOO_MANY = {
+  parts: `it has more than ${DOCUMENT.parts} values, signs and line ends`,
+  collections: `it has more than ${DOCUMENT.collections} lists and maps`,
+};
 
 function compose(text: string, lines: LineCounter, refuse: Refuse): Document | undefined {
   // The library's own check for repeated keys is quadratic, and its known tags would give sets, dates and buffers.
@@ -78,19 +82,27 @@ function plainFault(text: string, offset: number): Parameters<Refuse> | undefine
   return noBreak < 0 ? undefined : [noBreak, "a no-break space follows the colon; type an ordinary space"];
 }
 
-/** Stops at the first alias, stray token or level too many, before the rest costs time or stack. */
+/** Stops at the first alias, stray token, or level or part too many, before the rest costs time, memory or stack. */
 function* boundedTokens(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   let previous = "";
+  let parts = 0;
+  const collections = new Set<CST.Token>();
   for (const lexeme of new Lexer().lex(text)) {
-    if (previous !== CST.SCALAR && CST.tokenType(lexeme) === "alias") {
+    // A plain value comes as a mark, and then its text.
+    const type = previous === CST.SCALAR ? undefined : CST.tokenType(lexeme);
+    if (type === "alias")
       refuse(parser.offset, "YAML aliases are not allowed; put a value that starts with * in quotes");
-    }
+    if (type && type !== "space" && ++parts > DOCUMENT.parts) refuse(parser.offset, TOO_MANY.parts);
     previous = lexeme;
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === "error") return;
+    }
+    const open = parser.stack.at(-1);
+    if (open && !CST.isScalar(open) && collections.add(open).size > DOCUMENT.collections) {
+      refuse(parser.offset, TOO_MANY.collections);
     }
     // Besides the collections, the stack holds the document and a scalar.
     if (parser.stack.length > DOCUMENT.depth + 2) refuse(parser.offset, TOO_DEEP);

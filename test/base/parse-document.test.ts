@@ -35,10 +35,18 @@ test.for([
   ["{}\n]", "a.yaml, line 2: Unexpected"],
   ["[".repeat(500_000), "a.yaml, line 1: it is nested"],
   ["- ".repeat(400_000), "a.yaml, line 1: it is nested"],
+  [`a: 1${"\n".repeat(300_000)}`, "more than 250000 values, signs and line ends"],
+  [`[${"[],".repeat(60_000)}]`, "a.yaml, line 1: it has more than 50000 lists and maps"],
 ])("refusal %#", ([text, message]) => {
   expect(() => parse(text)).toThrow(
     expect.objectContaining({ code: "invalid-bundle", message: expect.stringContaining(message) }),
   );
+});
+
+test("the largest bundle is read, though it holds nothing but short paths", () => {
+  const entry = "  - path: src/a/b/cd.ts\n    change: added\n";
+  const count = Math.floor((2 ** 20 - 10) / entry.length);
+  expect(parse(`files:\n${entry.repeat(count)}`).files).toHaveLength(count);
 });
 
 test("the size is counted in bytes", () => {

@@ -88,7 +88,7 @@ test.for([
 });
 
 test("a part tells growth from change", ({ sandbox }) => {
-  const before = filePart(save(sandbox, "one\n"));
+  const before = { ...filePart(save(sandbox, "one\n")) };
   expect(filePart(save(sandbox, "one\ntwo\n"), before.extent)).toEqual(before);
   expect(filePart(save(sandbox, "uno\ntwo\n"), before.extent).digest).not.toBe(before.digest);
 });
