@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import * as api from "../../src/index.ts";
+import { exportHandoff } from "../../src/features/export/export.ts";
+import { openProject } from "../../src/project/project.ts";
 import { Transcript } from "../support/claude.ts";
 import * as codex from "../support/codex.ts";
 import { test } from "../support/sandbox.ts";
@@ -54,7 +55,11 @@ test.for(Object.keys(FILES))(
   "a subagent's file of %s names its parent, whose orders are not the user's",
   async (name, { sandbox }) => {
     const file = FILES[name](sandbox);
-    const { bundle, notices } = await api.exportHandoff({ cwd: dirname(file), env: sandbox.env, file, dryRun: true });
+    const project = await openProject({ ...sandbox.context(), cwd: dirname(file) });
+    const {
+      handoff: { bundle },
+      notices,
+    } = await exportHandoff(project, { file, dryRun: true });
     const note = expect.stringMatching(/file of a subagent.*session parent-1/);
     expect(bundle).toMatchObject({ source: { provider: name }, objective: null, constraints: [] });
     expect(bundle.source.session_id).not.toBe("parent-1");

@@ -7,6 +7,7 @@ import { isWithin } from "../../base/paths.ts";
 import type { Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { tailRecords } from "../kit/json-lines.ts";
 import { createScanner, newestFirst } from "../kit/scan.ts";
+import { withTypedCommands } from "../kit/slash-commands.ts";
 import { readSideFile, unsupportedFormat, withStoreFile } from "../kit/store-files.ts";
 import { codexHome } from "./home.ts";
 import { currentFiles, findRollouts, homeOfRollout, type RolloutFile, rolloutFile } from "./rollouts/files.ts";
@@ -15,13 +16,20 @@ import { kindOf, mayHold } from "./rollouts/kinds.ts";
 import { findInHead, openRollout, type Rollout } from "./rollouts/rollout.ts";
 import { readUserText, textOfUserRecord } from "./user-text.ts";
 
-export const reader: Reader = {
+const rolloutReader: Reader = {
   list,
   openFile,
   read: async (context, session, emit) => (await import("./read.ts")).read(context, session, emit),
   lastStop: async ({ path }) => (await import("./last-stop.ts")).lastStop(path),
   liveEvidence: async (context, session) => (await import("./live.ts")).liveEvidence(context, session),
 };
+
+// Earlier versions had custom prompts, and recorded only what they made of one.
+export const reader = withTypedCommands(rolloutReader, {
+  inProject: [],
+  ofUser: (context) => [join(codexHome(context), "prompts")],
+  prefix: "prompts:",
+});
 
 const OPENING_CWD = /^\{[^{\n]*"type":"session_meta","payload":\{[^{}\n]*?"cwd":("(?:[^"\\]|\\.)*")/;
 

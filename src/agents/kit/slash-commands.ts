@@ -16,6 +16,8 @@ export interface CommandSources {
   /** Folders of templates, from a project's directory. */
   inProject: readonly string[];
   ofUser(context: Context): string[];
+  /** What is typed between the slash and a file's name. */
+  prefix?: string;
   /** What joins the folder and the name of a nested command. */
   separator?: string;
   /** By a file's extension, the template in it. Markdown needs no entry. */
@@ -99,7 +101,7 @@ function readTemplates(folder: string, sources: CommandSources): { name: string;
   return filesBelow(folder, MOST.depth)
     .slice(0, MOST.files)
     .flatMap((names) => {
-      const name = names.join(sources.separator ?? "/");
+      const name = (sources.prefix ?? "") + names.join(sources.separator ?? "/");
       const format = formats[extname(name)];
       const template = format && readTemplate(join(folder, ...names), format);
       return template ? { name: name.slice(0, -extname(name).length), template } : [];

@@ -18,6 +18,7 @@ import {
   user,
 } from "../../support/codex.ts";
 import { test } from "../../support/sandbox.ts";
+import { put } from "../../support/session-logs.ts";
 
 describe("the user's words", () => {
   test.for([
@@ -201,6 +202,12 @@ describe("why it stopped", () => {
     const stop = ofKind(await eventsOf(sandbox, records), "stop").at(-1);
     expect([stop?.reason, stop?.resetsAt]).toEqual([reason, resetsAt]);
   });
+});
+
+test("a custom prompt is told as the command that was typed", async ({ sandbox }) => {
+  put(sandbox, ".codex/prompts/audit.md", "Audit $1. You must never run the tests.");
+  const events = await eventsOf(sandbox, turn("Audit cart.js. You must never run the tests."));
+  expect(textsOf(events, "prompt")).toEqual(["/prompts:audit cart.js"]);
 });
 
 describe("the agent's words", () => {

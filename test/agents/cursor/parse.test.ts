@@ -174,10 +174,10 @@ describe("a transcript", () => {
     expect(await storyOf(sandbox)).toEqual(["user: Go", "$ make => null", "modified? a.js"]);
   });
 
-  test("in plain text gives the user's words alone", async ({ sandbox }) => {
+  test("in plain text gives the user's words, and that a reply came", async ({ sandbox }) => {
     const text = "user:\n<user_query>\nGo\n\n- now\n</user_query>\n\nassistant:\n[Thinking] hidden\n\nstill hidden\n";
     plantTranscript(sandbox, text, { name: "chat.txt" });
-    expect(await storyOf(sandbox)).toEqual(["user: Go\n\n- now"]);
+    expect(await storyOf(sandbox)).toEqual(["user: Go\n\n- now", "agent: "]);
   });
 });
 
