@@ -3,14 +3,14 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { removeFile, removeTree, unlessGone } from "../base/files.ts";
+import { LENT_BRIEF_FOLDER } from "../core/bundle/resume-marker.ts";
 import { type Clone, ownPath } from "../git/own-files.ts";
 
-const PREFIX = ".git-handoff-";
 const LENT_FOR_MS = 24 * 60 * 60_000;
 
 export function lendBrief(clone: Clone | null, parent: string, text: string): { path: string; remove(): void } {
   // A new name, because a repository could hold a link or its own ignore rules under a fixed one.
-  const folder = keepingTime(parent, () => fs.mkdtempSync(join(parent, PREFIX)));
+  const folder = keepingTime(parent, () => fs.mkdtempSync(join(parent, LENT_BRIEF_FOLDER)));
   const path = join(folder, "brief.md");
   // First, so that git never sees the brief. The nearest ignore file wins, and this one covers itself.
   fs.writeFileSync(join(folder, ".gitignore"), "*\n");
@@ -43,7 +43,7 @@ function listed(clone: Clone, folder: string): string | null {
 
 function takeBack(entry: string): void {
   const folder = unlessGone(() => fs.readFileSync(entry, "utf8")) ?? "";
-  if (basename(folder).startsWith(PREFIX)) removeFolder(folder);
+  if (basename(folder).startsWith(LENT_BRIEF_FOLDER)) removeFolder(folder);
   removeFile(entry);
 }
 

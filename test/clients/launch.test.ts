@@ -20,7 +20,7 @@ test.for(NAMES.flatMap((name) => Object.keys(PLACES).map((place) => [name, place
   "%s, started in %s, reads the whole brief unasked",
   async ([name, place], { world, sandbox }) => {
     const { shop, stage } = world;
-    await shop.git("worktree", "add", "-q", "../linked tree");
+    await shop.git("worktree", "add", "-q", "-b", "linked", "../linked tree");
     const folder = sandbox.folder(PLACES[place]);
     const agent = agentIn(world, name, [shop.dir, sandbox.folder("linked tree").dir]);
     fs.symlinkSync(agent.program, join(sandbox.bin, name));

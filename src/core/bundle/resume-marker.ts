@@ -14,6 +14,9 @@ const INSTRUCTION_LEAD = "The user's next instruction, which goes before all tha
 /** Starts each line with which a hook addresses an agent. */
 export const HOOK_LEAD = "Context from git handoff: ";
 
+/** Starts the name of a folder in which an agent is lent its brief. That is no file of the project. */
+export const LENT_BRIEF_FOLDER = ".git-handoff-brief-";
+
 export function formatMarker(marker: ResumeMarker): string {
   const resumed =
     "handoff" in marker

@@ -1,5 +1,6 @@
 import { relativeTo } from "../../base/paths.ts";
 import { plural } from "../../base/text.ts";
+import { LENT_BRIEF_FOLDER } from "../bundle/resume-marker.ts";
 import type { Bundle } from "../bundle/schema.ts";
 import type { HostStatements } from "../bundle/sections.ts";
 import { unsupportedClaims } from "../checks/unsupported-claims.ts";
@@ -77,7 +78,7 @@ function withHistory(draft: Draft, history: History, evidence: Evidence): Draft 
   const relative = (path: string): string | undefined =>
     evidence.roots
       .map((root) => relativeTo(root, path))
-      .find((found) => found !== undefined && !/^\.git(?:\/|$)/.test(found));
+      .find((found) => found !== undefined && !/^\.git(?:\/|$)/.test(found) && !found.includes(LENT_BRIEF_FOLDER));
 
   const byPath = new Map(files.map((file) => [relative(file.path), file]));
   const inside = [...byPath].flatMap(([path, file]) => (path === undefined ? [] : [{ ...file, path }]));

@@ -77,7 +77,7 @@ export const command: Command<ResumeOptions & { then?: string; in?: string; json
     if (provider && nativeResume && (flags.in ?? provider) === provider) {
       terminal.note(`To go on in ${agentLabel(provider)} with its full history instead, run: ${nativeResume}`);
     }
-    if (start) return start(brief, marker, flags.then);
+    if (start) return start(brief, marker, flags.then, terminal.note);
     if (flags.json)
       terminal.json({
         id: handoff.bundle.id,

@@ -14,7 +14,12 @@ import type { Project } from "../../project/project.ts";
 import { saveBrief } from "./brief-file.ts";
 
 /** Starts a fresh session on the brief, and resolves to the agent's exit status. */
-type Start = (brief: string, marker: ResumeMarker, instruction: string | undefined) => Promise<number>;
+type Start = (
+  brief: string,
+  marker: ResumeMarker,
+  instruction: string | undefined,
+  tell: (notice: string) => void,
+) => Promise<number>;
 
 type Launch = Pick<Agent, "label" | "startCommand" | "briefFolder">;
 
@@ -36,10 +41,13 @@ export async function findAgent(project: Project, name: string, extra: readonly 
     );
   }
 
-  return async (brief, marker, instruction) => {
+  return async (brief, marker, instruction, tell) => {
     // A file, so that no text of a bundle is in a command line.
     const file = await saveBrief(project, launch.briefFolder, brief);
-    const [, ...args] = launch.startCommand(launchPrompt(file.path, marker, instruction), file.path);
+    const prompt = launchPrompt(file.path, marker, instruction);
+    const [, ...args] = launch.startCommand(prompt, file.path);
+    if (!args.some((arg) => arg.includes(prompt)))
+      tell(`${launch.label} takes no first prompt unless it may do anything unasked. Paste this into it:\n${prompt}`);
     const startedAt = performance.now();
     let isStillNeeded = false;
     try {

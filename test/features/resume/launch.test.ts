@@ -4,6 +4,7 @@ import { describe, expect, vi } from "vitest";
 import { agentNamed } from "../../../src/agents/index.ts";
 import { findAgent } from "../../../src/features/resume/launch.ts";
 import { openProject } from "../../../src/project/project.ts";
+import { ClaudeSession } from "../../support/claude-session.ts";
 import { test } from "../../support/sandbox.ts";
 
 const MARKER = { provider: "codex", session: "s1" };
@@ -15,6 +16,7 @@ function installAgent(sandbox, name: string, status = 7) {
   const script = `#!/bin/sh
 printf '%s\\0' "$@" >'${log}.args'
 printf '%s\\n' "$@" | sed -n 's/.* handoff in \\(.*\\) describes.*/\\1/p' >'${log}.path'
+exec 2>'${log}.errors'
 cat "$(cat '${log}.path')" >'${log}.brief'
 git add -A :/ . && git status --porcelain >'${log}.status'
 exit ${status}`;
@@ -30,7 +32,7 @@ exit ${status}`;
 
 async function launch(folder, name: string, ...extra: string[]) {
   const start = await findAgent(await openProject(folder.sandbox.context(folder.dir)), name, extra);
-  return start(BRIEF, MARKER, undefined);
+  return start(BRIEF, MARKER, undefined, expect.unreachable);
 }
 
 describe("the brief", () => {
@@ -50,6 +52,26 @@ describe("the brief", () => {
       expect(fs.readdirSync(folder.dir)).toEqual(before);
       expect(fs.statSync(folder.dir).mtimeMs).toBe(5000);
     }
+  });
+
+  test("is not among the files that the next handoff says were read", async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    const started = installAgent(sandbox, "claude");
+    await launch(sandbox.folder("repo/src"), "claude");
+    const session = new ClaudeSession(repo).user("Add codes");
+    for (const file_path of [started().path, join(repo.dir, "README.md")])
+      session.tool("Read", { file_path }, { content: "Text" });
+    expect((await repo.json("export")).reads).toMatchObject([{ path: "README.md" }]);
+  });
+
+  test("is named to the user where the agent takes no prompt", async ({ sandbox }) => {
+    installAgent(sandbox, "pi");
+    const startCommand = vi.spyOn(agentNamed("pi"), "startCommand").mockReturnValue(["pi"]);
+    const [start, tell] = [await findAgent(await openProject(sandbox.context()), "pi", []), vi.fn()];
+    await start(BRIEF, MARKER, undefined, tell).finally(() => startCommand.mockRestore());
+    expect(tell.mock.calls).toEqual([
+      [expect.stringMatching(/Paste this into it:\n\[git-handoff resume: .*brief\.md/)],
+    ]);
   });
 
   test("stays in .git for an agent that reads it there", async ({ sandbox }) => {
