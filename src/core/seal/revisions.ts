@@ -27,10 +27,13 @@ const GRAMMAR = new Set(
 const FIRST_MENTIONS = 2;
 /** So many words name what a rule or a short sentence is about. Long sentences share any other word by chance. */
 const MAIN_SUBJECTS = 3;
+/** The subject of a retraction. */
+const ANY_RULE = "";
 const REMEMBERED_WORDS = 10_000;
 
 interface Facts {
   sentence: Statement;
+  place: number;
   subjects: string[];
   retracts: boolean;
   permits: boolean;
@@ -40,40 +43,57 @@ interface Facts {
 
 /** For a rule, the sentences after it in `said` that may have lifted it. In doubt, one counts. */
 export function revisionFinder(said: readonly Statement[]): (rule: Statement) => Revision[] {
-  let all: Facts[] | undefined;
+  let index: Map<string, Facts[]> | undefined;
   const asRevision = memoize(
     ({ sentence, isPlain }: Facts): Revision => ({ sentence, quote: { ...sentence, via: "revision" }, isPlain }),
   );
   return memoize((rule: Statement) => {
-    all ??= said.map(factsOf);
+    index ??= bySubject(said);
     const demand = demandOf(rule.text) ?? rule.text;
     const subjects = subjectsOf(demand);
     const isProhibition = PROHIBITION.test(demand);
-    let mentions = 0;
-    const mayLift = ({ sentence, subjects: named, retracts, permits, forbids, isPlain }: Facts): boolean => {
-      if (!isPlain && mentions >= FIRST_MENTIONS) return false;
+    const after = said.indexOf(rule);
+    const mayLift = ({ sentence, place, subjects: named, retracts, permits, forbids }: Facts): boolean => {
+      if (place <= after || (forbids && isProhibition)) return false;
       // The rest of the rule's own message is no change of mind.
       if (rule.seq !== undefined && isSameMessage(sentence, rule)) return false;
       const telling = permits || named.length <= MAIN_SUBJECTS ? subjects : subjects.slice(0, MAIN_SUBJECTS);
       const isNamed = (subject: string): boolean => named.includes(subject);
-      const isAbout = !(forbids && isProhibition) && (telling.some(isNamed) || subjects.filter(isNamed).length > 1);
-      if (isAbout && !isPlain) mentions += 1;
-      return retracts || isAbout;
+      return retracts || telling.some(isNamed) || subjects.filter(isNamed).length > 1;
     };
-    return all
-      .slice(said.indexOf(rule) + 1)
-      .filter(mayLift)
-      .map(asRevision);
+    const found = [ANY_RULE, ...subjects].flatMap((subject) => firstOf(index?.get(subject) ?? [], mayLift));
+    const inOrder = [...new Set(found)].sort((a, b) => a.place - b.place);
+    return firstOf(inOrder, () => true).map(asRevision);
   });
 }
 
-function factsOf(sentence: Statement): Facts {
+/** Of the sentences that count, each plain one and the first of the mere mentions. */
+function firstOf(sentences: readonly Facts[], counts: (facts: Facts) => boolean): Facts[] {
+  let mentions = 0;
+  return sentences.filter((facts) => {
+    if ((!facts.isPlain && mentions === FIRST_MENTIONS) || !counts(facts)) return false;
+    if (!facts.isPlain) mentions += 1;
+    return true;
+  });
+}
+
+function bySubject(said: readonly Statement[]): Map<string, Facts[]> {
+  const index = new Map<string, Facts[]>();
+  for (const facts of said.map(factsOf)) {
+    for (const subject of facts.retracts ? [ANY_RULE] : facts.subjects) {
+      if (!index.get(subject)?.push(facts)) index.set(subject, [facts]);
+    }
+  }
+  return index;
+}
+
+function factsOf(sentence: Statement, place: number): Facts {
   const { text, in_reply_to: question } = sentence;
   const retracts = RETRACTION.test(text);
   const permits = PERMISSION.test(text);
   const isPlain = retracts || question !== undefined || permits;
   const forbids = !isPlain && PROHIBITION.test(demandOf(text) ?? "");
-  return { sentence, subjects: subjectsOf(`${question ?? ""} ${text}`), retracts, permits, forbids, isPlain };
+  return { sentence, place, subjects: subjectsOf(`${question ?? ""} ${text}`), retracts, permits, forbids, isPlain };
 }
 
 /** Roughly stemmed, so that "migrations" meets "migrate". */
