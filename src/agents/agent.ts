@@ -11,8 +11,10 @@ export interface Agent {
   readonly name: string;
   /** The name for people. */
   readonly label: string;
-  /** Folders or files that may hold its sessions. The reader is loaded only if one of them exists. */
-  stores(context: Context): string[];
+  /** Folders or files that may hold its sessions, or those of `roots`. The reader is loaded only if one exists. */
+  stores(context: Context, roots?: SessionQuery["roots"]): string[];
+  /** Its history lies in the project, where a clone can bring someone else's. A tracked one is read only when named. */
+  readonly storesInWorktree?: boolean;
   /** Folders that show that it is installed, even before its first session. Left out: its stores. */
   homeFolders?(context: Context): string[];
   /** What the agent tells the commands that it runs. */
@@ -27,6 +29,8 @@ export interface Agent {
   startCommand(prompt: string, briefFile: string): string[];
   /** Where it reads a file without asking. Left out: below the folder in which it starts, also if git ignores it. */
   readonly briefFolder?: "any" | ((context: Context) => Promise<string>);
+  /** That program hands the prompt to a window and ends, before the agent has read anything. */
+  readonly startsDetached?: boolean;
   /** Some versions run every command in one shell, and do not record where an earlier `cd` has left it. */
   readonly reusesShell?: boolean;
   /** Where it looks for skills, from the top of a worktree. */
@@ -82,7 +86,7 @@ export interface SessionScan {
 
 export interface ScanProblem {
   path: string;
-  code: Extract<ErrorCode, "unsupported-format" | "unreadable-store">;
+  code: Extract<ErrorCode, "unsupported-format" | "unreadable-store" | "not-authorized">;
   message: string;
 }
 

@@ -2,6 +2,7 @@ import type { Context } from "../base/context.ts";
 import { HandoffError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Agent, HookCall, HookDialect, SessionQuery, SessionScan } from "./agent.ts";
+import { agent as aider } from "./aider/agent.ts";
 import { agent as antigravity } from "./antigravity/agent.ts";
 import { agent as claude } from "./claude/agent.ts";
 import { agent as codex } from "./codex/agent.ts";
@@ -10,9 +11,11 @@ import { agent as cursor } from "./cursor/agent.ts";
 import { agent as droid } from "./droid/agent.ts";
 import { agent as gemini } from "./gemini/agent.ts";
 import { agent as grok } from "./grok/agent.ts";
+import { agent as kiro } from "./kiro/agent.ts";
 import { agent as opencode } from "./opencode/agent.ts";
 import { agent as pi } from "./pi/agent.ts";
 import { agent as qwen } from "./qwen/agent.ts";
+import { agent as vscode } from "./vscode/agent.ts";
 
 /** A file that is named with `--file` goes to the first of these that claims it. */
 export const AGENTS: readonly Agent[] = [
@@ -27,6 +30,9 @@ export const AGENTS: readonly Agent[] = [
   qwen,
   pi,
   droid,
+  vscode,
+  kiro,
+  aider,
 ];
 
 /** All that people call the agents. */

@@ -28,13 +28,13 @@ function hashes(folder: string) {
 }
 
 test("every recorded session is covered", () => {
-  expect(SCENARIOS).toHaveLength(63);
+  expect(SCENARIOS).toHaveLength(67);
 });
 
 // The stores are read exactly as recorded, so their project is allowed by a setting and need not exist.
 test.concurrent.for(SCENARIOS)("%s", async (scenario, { sandbox, expect }) => {
   const truth = sandbox.plant(scenario);
-  sandbox.configure({ allowedRoots: ["/tmp/demo/shop"] });
+  sandbox.configure({ allowedRoots: ["/tmp/demo/shop", join(sandbox.home, "shop")] });
   const before = hashes(sandbox.home);
 
   const bundle = await sandbox.folder("elsewhere").json("export", "--dry-run");

@@ -36,6 +36,10 @@ const SCENARIOS = [
   "qwen/limit",
   "pi/limit",
   "droid/oneturn",
+  "vscode/limit",
+  "vscode/document-macos",
+  "kiro/compact",
+  "aider/limit",
 ];
 const RUNS = { seed: 6, numRuns: Number(process.env.HANDOFF_TEST_RUNS ?? 8) };
 const PATIENCE = { timeout: 30_000 + RUNS.numRuns * 500 };
@@ -69,7 +73,7 @@ describe.each(SCENARIOS)("%s", (scenario) => {
   async function plant(sandbox) {
     const { session_id } = sandbox.plant(scenario);
     const provider = AGENTS.find(({ name }) => scenario.startsWith(`${name}/`));
-    const [reader, context] = [await provider.reader(), sandbox.context()];
+    const [reader, context] = [await provider.reader(), sandbox.context(join(sandbox.home, "shop"))];
     const session = (await reader.list(context, {})).sessions.find(({ id }) => id === session_id);
     const paths = pathsBelow(sandbox.home).filter((path) => !path.endsWith(".gitconfig"));
     const files = paths.filter((path) => fs.statSync(path).isFile());

@@ -31,7 +31,7 @@ test.concurrent.for(SCENARIOS)("%s", async (scenario, { sandbox, expect }) => {
   const storeFiles = filesIn(sandbox.home);
   for (const path of storeFiles) fs.utimesSync(path, STORES_WRITTEN, STORES_WRITTEN);
 
-  sandbox.configure({ allowedRoots: ["/tmp/demo/shop"] });
+  sandbox.configure({ allowedRoots: ["/tmp/demo/shop", join(sandbox.home, "shop")] });
   const { bundle: found } = await exportHandoff({ cwd: sandbox.folder("elsewhere").dir, env: sandbox.env });
   sandbox.configure({});
 

@@ -2,6 +2,7 @@ import { dirname, sep } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { SCANNED_FILES } from "../../base/limits.ts";
 import type { Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
+import { editorFolders } from "../kit/paths.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import { createScanner, type Scanner } from "../kit/scan.ts";
 import { isDatabase, readDatabase } from "../kit/sqlite/database.ts";
@@ -10,7 +11,7 @@ import { cliChat, cliDatabases } from "./cli-list.ts";
 import { openCliStore } from "./cli-store.ts";
 import { editorChats, editorDatabases } from "./editor-list.ts";
 import { read } from "./parse.ts";
-import { ACCESS, agentFolders, editorFolders, type Found } from "./stores.ts";
+import { ACCESS, agentFolders, type Found } from "./stores.ts";
 import { looksLikeTranscript } from "./transcript.ts";
 import { describeTranscript, directoriesOf, idOf, projectFolders, transcriptsIn } from "./transcript-list.ts";
 
@@ -40,7 +41,7 @@ async function list(context: Context, query: SessionQuery): Promise<SessionScan>
     }
   }
 
-  for (const path of editorFolders(context).flatMap((folder) => editorDatabases(scanner, folder))) {
+  for (const path of editorFolders(context, "Cursor").flatMap((folder) => editorDatabases(scanner, folder))) {
     await collect(path, () => editorChats(scanner, path, query));
   }
   for (const path of agentFolders(context).flatMap((store) => cliDatabases(scanner, store, query))) {

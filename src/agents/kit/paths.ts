@@ -37,3 +37,13 @@ export function pathOfFileUrl(url: unknown): string | undefined {
     return undefined;
   }
 }
+
+/** The `User` folder of VS Code or a fork on Linux, macOS and Windows. All are probed, since a home folder may be shared. */
+export function editorFolders({ env, home }: Context, product: string): string[] {
+  const parents = [
+    env.XDG_CONFIG_HOME || join(home, ".config"),
+    join(home, "Library", "Application Support"),
+    env.APPDATA || join(home, "AppData", "Roaming"),
+  ];
+  return [...new Set(parents)].map((parent) => join(parent, product, "User"));
+}

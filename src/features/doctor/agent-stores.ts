@@ -33,7 +33,11 @@ async function checkAgentStore(project: Project, folders: ReadableFolders, agent
   const when = newest ? `, the newest ${age(newest.updatedAt, project.context.now())},` : "";
   const found = `${plural(sessions.length, "session")} of this project${when} in ${present.join(", ")}`;
   const observations: Observation[] = [{ state: newest ? "ok" : "note", text: found }];
-  for (const { path, message } of problems.slice(0, MOST_PROBLEMS)) {
+  for (const { path, code, message } of problems.slice(0, MOST_PROBLEMS)) {
+    if (code === "not-authorized") {
+      observations.push({ state: "note", text: `${path}: ${message}` });
+      continue;
+    }
     const fix = "Make it readable, or move it out of the agent's folder. `git handoff sessions` lists all such files.";
     observations.push({ state: "fault", text: `Could not read ${path}: ${message}`, fix });
   }

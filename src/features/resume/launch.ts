@@ -21,7 +21,7 @@ type Start = (
   tell: (notice: string) => void,
 ) => Promise<number>;
 
-type Launch = Pick<Agent, "label" | "startCommand" | "briefFolder">;
+type Launch = Pick<Agent, "label" | "startCommand" | "briefFolder" | "startsDetached">;
 
 /** A program that succeeds this soon has only opened a window, in which the brief is yet to be read. */
 const OPENS_WINDOW_MS = 10_000;
@@ -56,7 +56,8 @@ export async function findAgent(project: Project, name: string, extra: readonly 
       isStillNeeded = status === 0 && performance.now() - startedAt < OPENS_WINDOW_MS;
       return status;
     } finally {
-      if (brief.includes(REVIEWER_MARK) || (file.isLent && !isStillNeeded)) file.remove();
+      const isUnread = launch.startsDetached && isStillNeeded;
+      if ((brief.includes(REVIEWER_MARK) && !isUnread) || (file.isLent && !isStillNeeded)) file.remove();
     }
   };
 }

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
-import type { ScanProblem, Session, SessionName, SessionQuery } from "../../agents/agent.ts";
+import { basename, dirname } from "node:path";
+import type { ScanProblem, Session, SessionName, SessionQuery, SessionScan } from "../../agents/agent.ts";
 import { AGENTS, agentNamed, scanAgent } from "../../agents/index.ts";
 import type { Context } from "../../base/context.ts";
 import { memoize } from "../../base/memoize.ts";
+import { withoutGitLocation } from "../../git/repository.ts";
+import { askGit } from "../../git/run.ts";
 import { type FormerSearch, formerSearch } from "./former-folders.ts";
 import { isAuthorized, type ReadableFolders, ranHere } from "./readable-folders.ts";
 
@@ -25,15 +27,31 @@ const RECENT = 25;
 export async function scanStores(context: Context, query: SessionQuery, agentName?: string): Promise<Scan> {
   const scan: Scan = { sessions: [], problems: [], truncated: false };
   for (const agent of agentName ? [agentNamed(agentName)] : AGENTS) {
-    const store = agent.stores(context).find((path) => existsSync(path));
+    const store = agent.stores(context, query.roots).find((path) => existsSync(path));
     if (!store) continue;
-    const found = await scanAgent(agent, context, query, store);
+    const all = await scanAgent(agent, context, query, store);
+    const found = agent.storesInWorktree ? await withoutTracked(context, all) : all;
     scan.sessions = scan.sessions.concat(found.sessions);
     scan.problems = scan.problems.concat(found.problems.map((problem) => ({ provider: agent.name, ...problem })));
     scan.truncated ||= found.truncated;
   }
   scan.sessions.sort(newestFirst);
   return scan;
+}
+
+/** Whoever can commit can write a tracked history, and its prompts would pass for this user's own. */
+async function withoutTracked({ env }: Context, scan: SessionScan): Promise<SessionScan> {
+  const tracked: string[] = [];
+  for (const path of new Set(scan.sessions.map((session) => session.path))) {
+    const folder = { cwd: dirname(path), env: withoutGitLocation(env) };
+    if (await askGit(folder, ["ls-files", "--", basename(path)])) tracked.push(path);
+  }
+  const message = "Git tracks this history, so it may be someone else's. If it is yours, name it with --file.";
+  return {
+    ...scan,
+    sessions: scan.sessions.filter(({ path }) => !tracked.includes(path)),
+    problems: [...scan.problems, ...tracked.map((path) => ({ path, code: "not-authorized" as const, message }))],
+  };
 }
 
 /**
