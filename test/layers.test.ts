@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join, posix } from "node:path";
 import { expect, test } from "vitest";
-import { AGENTS } from "../src/agents/index.ts";
+import { PROVIDERS } from "../src/agents/index.ts";
 import { PROJECT } from "./support/sandbox.ts";
 
 const FEATURES =
@@ -82,8 +82,8 @@ test("every agent's folder is listed, and has what an agent needs", () => {
   const folders = new Set(files.map(({ path }) => agentFolderOf(path)));
   // DevSpace runs other agents, and has no sessions of its own.
   for (const other of [undefined, "kit", "devspace"]) folders.delete(other);
-  expect(AGENTS.map(({ name }) => name).sort()).toEqual([...folders].sort());
-  for (const { name, hooks } of AGENTS) {
+  expect(PROVIDERS.map(({ name }) => name).sort()).toEqual([...folders].sort());
+  for (const { name, hooks } of PROVIDERS) {
     const present = fs.readdirSync(join(SOURCE, "agents", name));
     expect(present, name).toEqual(expect.arrayContaining(["agent.ts", "reader.ts", "README.md"]));
     expect(present.includes("hooks.ts"), name).toBe(hooks !== undefined);
@@ -105,7 +105,7 @@ test("an agent imports only from its own folder, the interface, the kit, core an
 });
 
 test("no other code holds an agent's name or label to compare with", () => {
-  const words = AGENTS.flatMap(({ name, label }) => [name, label]).join("|");
+  const words = PROVIDERS.flatMap(({ name, label }) => [name, label]).join("|");
   const literal = new RegExp(`["'](?:${words})["']`, "g");
   const found = files.flatMap(({ path, text }) =>
     agentFolderOf(path) ? [] : (text.match(literal) ?? []).map((name) => `${path} holds ${name}`),
@@ -119,5 +119,5 @@ test("a reader's errors call its agent by the label", () => {
       .filter(() => agentFolderOf(path))
       .map(([, label]) => `${agentFolderOf(path)}: ${label}`),
   );
-  expect(new Set(labels)).toEqual(new Set(AGENTS.map(({ name, label }) => `${name}: ${label}`)));
+  expect(new Set(labels)).toEqual(new Set(PROVIDERS.map(({ name, label }) => `${name}: ${label}`)));
 });

@@ -17,6 +17,8 @@ export interface Agent {
   readonly storesInWorktree?: boolean;
   /** Folders that show that it is installed, even before its first session. Left out: its stores. */
   homeFolders?(context: Context): string[];
+  /** Its own way to write a session to a file that `openFile` takes. */
+  readonly exportedBy?: string;
   /** What the agent tells the commands that it runs. */
   readonly caller?: {
     /** A variable that it sets, also in versions that do not tell the session. */
@@ -43,6 +45,9 @@ export interface Agent {
   /** Left out where the agent has no command hooks. */
   hooks?(): Promise<AgentHooks>;
 }
+
+/** What it takes to read sessions. A generic transcript has no more than this: nothing starts it, or hooks into it. */
+export type Provider = Omit<Agent, "startCommand" | "skillsFolder">;
 
 /** Locates sessions and turns their records into events. It changes no byte of a store, and decides nothing. */
 export interface Reader {

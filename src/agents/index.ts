@@ -1,7 +1,7 @@
 import type { Context } from "../base/context.ts";
 import { HandoffError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import type { Agent, HookCall, HookDialect, SessionQuery, SessionScan } from "./agent.ts";
+import type { Agent, HookCall, HookDialect, Provider, SessionQuery, SessionScan } from "./agent.ts";
 import { agent as aider } from "./aider/agent.ts";
 import { agent as antigravity } from "./antigravity/agent.ts";
 import { agent as claude } from "./claude/agent.ts";
@@ -10,6 +10,7 @@ import { agent as copilot } from "./copilot/agent.ts";
 import { agent as cursor } from "./cursor/agent.ts";
 import { agent as droid } from "./droid/agent.ts";
 import { agent as gemini } from "./gemini/agent.ts";
+import { agent as generic } from "./generic/agent.ts";
 import { agent as grok } from "./grok/agent.ts";
 import { agent as kiro } from "./kiro/agent.ts";
 import { agent as opencode } from "./opencode/agent.ts";
@@ -17,7 +18,6 @@ import { agent as pi } from "./pi/agent.ts";
 import { agent as qwen } from "./qwen/agent.ts";
 import { agent as vscode } from "./vscode/agent.ts";
 
-/** A file that is named with `--file` goes to the first of these that claims it. */
 export const AGENTS: readonly Agent[] = [
   codex,
   claude,
@@ -35,6 +35,9 @@ export const AGENTS: readonly Agent[] = [
   aider,
 ];
 
+/** A file that is named with `--file` goes to the first of these that claims it. */
+export const PROVIDERS: readonly Provider[] = [...AGENTS, generic];
+
 /** All that people call the agents. */
 export const AGENT_WORDS: readonly string[] = AGENTS.flatMap(({ name, label }) => [name, label]);
 
@@ -44,15 +47,15 @@ export const APP_SERVER = { agent: codex, load: () => import("./codex/app-server
 /** DevSpace runs other agents, and knows their sessions by ids of its own. */
 export const DEVSPACE = { idPrefix: "agt_", load: () => import("./devspace/resolve.ts") };
 
-function findAgent(name: string): Agent | undefined {
-  return AGENTS.find((agent) => agent.name === name);
+function findAgent(name: string): Provider | undefined {
+  return PROVIDERS.find((agent) => agent.name === name);
 }
 
-export function agentNamed(name: string): Agent {
+export function agentNamed(name: string): Provider {
   const agent = findAgent(name);
   if (agent) return agent;
   throw new HandoffError("usage", `There is no agent "${name}".`, {
-    hint: `Choose one of ${AGENTS.map((known) => known.name).join(", ")}.`,
+    hint: `Choose one of ${PROVIDERS.map((known) => known.name).join(", ")}.`,
   });
 }
 
@@ -65,7 +68,7 @@ export function agentLabel(name: string): string {
 
 /** Never throws: a store that cannot be read is a problem of the scan. */
 export async function scanAgent(
-  agent: Agent,
+  agent: Provider,
   context: Context,
   query: SessionQuery,
   store: string,

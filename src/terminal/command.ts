@@ -1,4 +1,4 @@
-import { AGENTS } from "../agents/index.ts";
+import { AGENTS, PROVIDERS } from "../agents/index.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** One description of a command feeds its parser, its help, the manual and the shell completions. */
@@ -61,5 +61,5 @@ export const AGENT_NAMES = AGENTS.map(({ name }) => name);
 export const PROVIDER_OPTION: Option = {
   syntax: "--provider <NAME>",
   description: "only this agent",
-  choices: AGENT_NAMES,
+  choices: PROVIDERS.map(({ name }) => name),
 };

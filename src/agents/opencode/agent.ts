@@ -9,6 +9,7 @@ export const agent: Agent = {
     const folder = join(env.XDG_DATA_HOME || join(home, ".local", "share"), "opencode");
     return env.OPENCODE_DB && env.OPENCODE_DB !== ":memory:" ? [folder, resolve(folder, env.OPENCODE_DB)] : [folder];
   },
+  exportedBy: "`opencode export`",
   caller: { sign: "OPENCODE" },
   resumeCommand: (session) => ["opencode", "--session", session.id],
   startCommand: (prompt) => ["opencode", "--prompt", prompt],

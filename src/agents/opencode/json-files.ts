@@ -12,10 +12,14 @@ export function readSessionFile(path: string): (StoredSession & { parentId: stri
   const data = readDocument(storageOf(path), path);
   const id = basename(path, ".json");
   if (data?.id !== id || !id.startsWith("ses_")) return undefined;
+  return storedSession(id, data);
+}
+
+export function storedSession(id: string, data: JsonObject): StoredSession & { parentId: string | undefined } {
   return {
     id,
     parentId: asString(data.parentID),
-    directory: asString(data.directory),
+    directory: asString(data.directory ?? asObject(data.location).directory),
     subpath: undefined,
     title: asString(data.title),
     version: asString(data.version),

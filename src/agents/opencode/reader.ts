@@ -11,6 +11,7 @@ import { chooseSession, rowsPart } from "../kit/sqlite/sessions.ts";
 import { unsupportedFormat } from "../kit/store-files.ts";
 import { commandsOf } from "./commands.ts";
 import { liveMessages, readConversation } from "./conversation.ts";
+import { type Exported, readExported } from "./exported.ts";
 import type { History, StoredSession } from "./history.ts";
 import { historyBeside, readSessionFile } from "./json-files.ts";
 import { ACCESS, hasSessionTables, newestCopies } from "./tables.ts";
@@ -57,8 +58,13 @@ async function openFile(agent: Agent, context: Context, path: string, id?: strin
     const sessions = await sessionsInDatabase(agent, path, {});
     return sessions && chooseSession(context, path, sessions, id);
   }
+  const file = sessionInFile(path);
+  return file && { ...describe(agent, path, file.history, file.stored), subagentOf: file.stored.parentId };
+}
+
+function sessionInFile(path: string): Exported | undefined {
   const stored = path.endsWith(".json") ? readSessionFile(path) : undefined;
-  return stored && { ...describe(agent, path, historyBeside(path), stored), subagentOf: stored.parentId };
+  return stored ? { stored, history: historyBeside(path) } : readExported(path);
 }
 
 /** Undefined for another program's database. */
@@ -121,14 +127,14 @@ function newestOfEach(sessions: readonly Session[]): Session[] {
 }
 
 async function read(agent: Agent, { id, path }: Session, emit: Emit): Promise<void> {
-  const events = path.endsWith(".json") ? readFiles(path) : await readTables(path, id);
+  const events = isDatabase(path) ? await readTables(path, id) : readFiles(path);
   if (!events) throw unsupportedFormat(agent.label, path, `it holds no known message of ${id}`);
   for (const event of events) emit(event);
 }
 
 function readFiles(path: string): SessionEvent[] | undefined {
-  const stored = readSessionFile(path);
-  return stored && eventsOf(historyBeside(path), stored);
+  const file = sessionInFile(path);
+  return file && eventsOf(file.history, file.stored);
 }
 
 function readTables(path: string, id: string): Promise<SessionEvent[] | undefined> {

@@ -9,6 +9,7 @@ export const agent: Agent = {
   label: "VS Code",
   stores: (context) =>
     PRODUCTS.flatMap((product) => editorFolders(context, product)).map((user) => join(user, "workspaceStorage")),
+  exportedBy: "VS Code's Export Chat",
   resumeCommand: () => undefined,
   startCommand: (prompt) => ["code", "chat", "--mode", "agent", prompt],
   startsDetached: true,

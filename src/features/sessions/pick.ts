@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Session } from "../../agents/agent.ts";
-import { AGENTS, agentLabel, agentNamed, checkReadable } from "../../agents/index.ts";
+import { AGENTS, agentLabel, agentNamed, checkReadable, PROVIDERS } from "../../agents/index.ts";
 import { HandoffError } from "../../base/errors.ts";
 import { SCANNED_FILES } from "../../base/limits.ts";
 import { oneLine } from "../../base/text.ts";
@@ -143,6 +143,12 @@ export async function findSession(
   });
 }
 
+const KNOWN_FORMS = [
+  `Known are the session files of ${AGENTS.map(({ label }) => label).join(", ")}, not packed;`,
+  `${AGENTS.flatMap(({ exportedBy }) => (exportedBy ? `the file of ${exportedBy}; ` : [])).join("")}and a generic transcript:`,
+  "JSON or JSON lines of `role` and `content` messages. If it is one of these, this release may be too old for it.",
+].join(" ");
+
 /** Naming a file is the user's consent to read it, wherever its session ran. */
 export async function openSessionFile(
   { context }: Project,
@@ -157,7 +163,7 @@ export async function openSessionFile(
     if (!(cause instanceof HandoffError)) throw cause;
     throw new HandoffError("no-session", cause.message, { hint: cause.hint, cause });
   }
-  for (const agent of agentName ? [agentNamed(agentName)] : AGENTS) {
+  for (const agent of agentName ? [agentNamed(agentName)] : PROVIDERS) {
     const session = await (await agent.reader()).openFile(context, path, id);
     if (!session) continue;
     if (session.id.startsWith(id ?? "")) return session;
@@ -169,7 +175,7 @@ export async function openSessionFile(
     "unsupported-format",
     `${file} holds no record of ${agentName ? agentLabel(agentName) : "any known agent"}.`,
     {
-      hint: "Give a session file as the agent wrote it, not packed or converted. If it is one, this release may be too old for it.",
+      hint: KNOWN_FORMS,
     },
   );
 }
