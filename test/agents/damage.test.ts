@@ -37,7 +37,7 @@ const SCENARIOS = [
   "pi/limit",
   "droid/oneturn",
   "vscode/limit",
-  "vscode/document-macos",
+  "vscode/document",
   "kiro/compact",
   "aider/limit",
 ];
