@@ -91,7 +91,7 @@ export interface SessionScan {
 
 export interface ScanProblem {
   path: string;
-  code: Extract<ErrorCode, "unsupported-format" | "unreadable-store" | "not-authorized">;
+  code: Extract<ErrorCode, "unsupported-format" | "unreadable-store" | "not-authorized" | "too-large">;
   message: string;
 }
 

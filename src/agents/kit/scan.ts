@@ -62,8 +62,12 @@ export function createScanner(limit = SCANNED_FILES): Scanner {
 }
 
 export function problemOf(path: string, error: unknown): ScanProblem {
-  const isUnknown = error instanceof HandoffError && error.code === "unsupported-format";
-  return { path, code: isUnknown ? "unsupported-format" : "unreadable-store", message: messageOf(error) };
+  const code = error instanceof HandoffError ? error.code : undefined;
+  return {
+    path,
+    code: code === "unsupported-format" || code === "too-large" ? code : "unreadable-store",
+    message: messageOf(error),
+  };
 }
 
 /** Only a link costs system calls: the listing already tells what any other entry is. */

@@ -7,14 +7,15 @@ import { unsupportedFormat } from "../kit/store-files.ts";
 import { CHAT, keep, type Shape, shapeAt } from "./fields.ts";
 
 const CHANGE = { initial: 0, set: 1, push: 2, delete: 3 } as const;
-/** For what is kept of a chat. With one record being parsed beside it, the process stays below 400 MB. */
+// These two limits keep the process below 400 MB. A line takes many times its size while it is parsed.
 const KEPT_BYTES = 64 * MIB;
+const LONG_LINE = 4 * MIB;
 const WEIGH_EVERY = 8 * MIB;
 const VALUE_BYTES = 16;
 
 export interface Replayed {
   chat: JsonObject;
-  /** How many changes were torn, too long or of an unknown kind. */
+  /** How many changes were torn, or of an unknown kind. */
   lost: number;
 }
 
@@ -43,15 +44,17 @@ export function replay(path: string, options: ReplayOptions = {}): Replayed {
 
 function replayLog(path: string, options: ReplayOptions): Replayed {
   let chat: JsonObject | undefined;
-  let [lost, unweighed] = [0, 0];
+  let [lost, unweighed, inLongLines] = [0, 0, 0];
   for (const { bytes } of readLines(path, options)) {
-    if (!bytes && !chat) throw sessionTooLarge(path, "the first line of a VS Code log", RECORD_BYTES);
+    const length = bytes?.length ?? Number.POSITIVE_INFINITY;
+    if (length > LONG_LINE) inLongLines += length;
+    if (inLongLines > RECORD_BYTES) throw sessionTooLarge(path, "the sum of its lines of over 4 MiB", RECORD_BYTES);
     for (const change of parseLine(bytes)) {
       if (change?.kind === CHANGE.initial) chat = asObject(keep(CHAT, change.v));
       else if (!change || !chat || !apply(chat, change)) lost += 1;
     }
     if (!chat || options.until?.(chat)) break;
-    unweighed += bytes?.length ?? 0;
+    unweighed += length;
     if (unweighed < WEIGH_EVERY) continue;
     if (weightOf(chat) > KEPT_BYTES) throw sessionTooLarge(path, "a chat's messages and command output", KEPT_BYTES);
     unweighed = 0;

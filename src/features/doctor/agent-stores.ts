@@ -34,8 +34,8 @@ async function checkAgentStore(project: Project, folders: ReadableFolders, agent
   const found = `${plural(sessions.length, "session")} of this project${when} in ${present.join(", ")}`;
   const observations: Observation[] = [{ state: newest ? "ok" : "note", text: found }];
   for (const { path, code, message } of problems.slice(0, MOST_PROBLEMS)) {
-    if (code === "not-authorized") {
-      observations.push({ state: "note", text: `${path}: ${message}` });
+    if (code === "not-authorized" || code === "too-large") {
+      observations.push({ state: "note", text: message.includes(path) ? message : `${path}: ${message}` });
       continue;
     }
     const fix = "Make it readable, or move it out of the agent's folder. `git handoff sessions` lists all such files.";

@@ -191,6 +191,7 @@ export function placeNotices(folders: ReadableFolders, session: Session): string
 }
 
 const HINTS = {
+  "too-large": "Ask the agent to sum the work up in a file, and pass that to `--no-session --summary`.",
   "not-authorized": "To have it found without --file, stop tracking it with `git rm --cached`.",
   "unsupported-format":
     "If a newer client wrote it, update git-handoff. `git handoff sessions` lists the sessions that can be read.",

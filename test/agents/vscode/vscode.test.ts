@@ -157,6 +157,7 @@ test.for([
     code: "too-large",
     message: expect.stringContaining("32 MiB"),
   });
+  expect((await listed(sandbox, agent)).problems).toMatchObject([{ path, code: "too-large" }]);
 });
 
 const payload = {
