@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { basename, dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { asTime } from "../../base/json.ts";
 import type { Emit } from "../../core/bundle/events.ts";
@@ -21,8 +22,8 @@ export function createReader({ stores }: Agent): Reader {
     async openFile(context, path, id) {
       const [firstLine = ""] = openingText(path).trimStart().split("\n", 1);
       if (!START.test(firstLine)) return undefined;
-      // A copy says nothing of where it was written.
-      const sessions = sessionsIn(path, null);
+      // Only its place tells where it was written.
+      const sessions = sessionsIn(path, existsSync(join(dirname(path), ".git")) ? dirname(path) : null);
       if (sessions.length === 0) throw unsupportedFormat("Aider", path, NO_PROMPT);
       return chooseSession(context, path, sessions, id);
     },

@@ -14,15 +14,19 @@ const LATEST_SECONDS = 1e11;
 export const messageFormat: LogFormat = {
   agent: "generic",
   label: "Generic",
-  knows: (message) => ROLES.has(message.role) && ("content" in message || "tool_calls" in message),
+  knows: (message) => ROLES.has(roleOf(message)) && ("content" in message || "tool_calls" in message),
   timeOf: ({ timestamp: time }) => asTime(typeof time === "number" && time < LATEST_SECONDS ? time * 1000 : time),
   promptOf,
   events,
 };
 
-function promptOf({ role, content, injected }: JsonObject): string | undefined {
-  if (role !== "user" || injected === true) return undefined;
-  const typed = visibleTexts(content).map((text) => ADDED_BLOCKS.reduce(withoutBlocks, text));
+function roleOf({ role }: JsonObject): string | undefined {
+  return asString(role)?.trim().toLowerCase();
+}
+
+function promptOf(message: JsonObject): string | undefined {
+  if (roleOf(message) !== "user" || message.injected === true) return undefined;
+  const typed = visibleTexts(message.content).map((text) => ADDED_BLOCKS.reduce(withoutBlocks, text));
   return typed.filter(Boolean).join("\n") || undefined;
 }
 
@@ -38,7 +42,7 @@ function* events(log: SessionLog): Generator<SessionEvent> {
       yield* calls.unanswered(via);
       yield { kind: "prompt", text: prompt, via, ...origin };
     }
-    if (message.role !== "assistant" || message.injected === true) continue;
+    if (roleOf(message) !== "assistant" || message.injected === true) continue;
     const [text, made] = [withoutReasoning(visibleText(message.content)), callsIn(message)];
     if (text) yield { kind: "message", text, ...origin };
     for (const { id, name, input } of made) yield* calls.open(id, intentOf(asString(name) ?? "", input), origin);
@@ -62,7 +66,7 @@ function callsIn(message: JsonObject): JsonObject[] {
 }
 
 function resultsIn(message: JsonObject): { id: unknown; result: JsonObject }[] {
-  if (message.role === "tool") return [{ id: message.tool_call_id, result: message }];
+  if (roleOf(message) === "tool") return [{ id: message.tool_call_id, result: message }];
   // In Anthropic's form a result without the flag is a success. OpenAI's has no such flag.
   return blocksOf(message, "tool_result").map((block) => ({
     id: block.tool_use_id,

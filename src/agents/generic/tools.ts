@@ -1,4 +1,4 @@
-import { asInteger, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { asInteger, asObject, asString, type JsonObject, parseJson } from "../../base/json.ts";
 import { quoteWords } from "../../base/text.ts";
 import { editIntent, editsInPatch } from "../kit/edits.ts";
 import { type Intent, type Outcome, UNFINISHED } from "../kit/events.ts";
@@ -43,7 +43,8 @@ function lineOf(command: unknown): unknown {
 export function outcomeOf(intent: Intent, { content, is_error, exit_code }: JsonObject): Outcome {
   const text = visibleText(content);
   if (intent.kind !== "command") return { succeeded: is_error !== true, text, confirmed: is_error === false };
-  const exitCode = asInteger(exit_code);
+  // A converter written in the shell has its numbers as text.
+  const exitCode = asInteger(typeof exit_code === "string" ? parseJson(exit_code) : exit_code);
   // Nothing else shows that the command ended, and was not cut off or left running.
   return { succeeded: true, result: { ...(exitCode === undefined ? UNFINISHED : { exitCode }), output: text } };
 }

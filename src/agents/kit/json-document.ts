@@ -4,7 +4,7 @@ import { KIB, MIB, RECORD_BYTES } from "../../base/limits.ts";
 import { readChunks, toUtf8 } from "./lines.ts";
 import { readText, withStoreFile } from "./store-files.ts";
 
-const OPENING_BYTES = 4 * KIB;
+const OPENING_BYTES = 64 * KIB;
 
 /** Enough of a file's start to tell whose it is, before the cost of parsing it. */
 export function openingText(path: string): string {

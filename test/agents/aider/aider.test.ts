@@ -89,4 +89,6 @@ test("the history is found from a subfolder and in any worktree, but not once gi
     sessions: [],
     problems: [{ code: "not-authorized", message: expect.stringContaining("--file") }],
   });
+  const named = await (await agent.reader()).openFile(sandbox.context(), join(repo.dir, FILE));
+  expect(named).toMatchObject({ cwd: repo.dir, title: "Go" });
 });

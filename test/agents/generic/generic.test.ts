@@ -61,6 +61,7 @@ test("a transcript becomes a handoff, in which only a run with an exit code pass
 
 test.for([
   ["Anthropic's calls", lines(anthropic)],
+  ["capitals, and a code as text", lines(openAi).replaceAll('"user"', '"User"').replace(":0}", ':"0"}')],
   ["a list on one line", JSON.stringify(openAi)],
   ["an object on one line", JSON.stringify({ model: "m", messages: openAi })],
   [
