@@ -32,8 +32,15 @@ const hooksOf = (agent) => withHooks("", agent, agents[agent], "plugin");
 
 const { name, version, description, license } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const author = { name };
-const manifest = (agent) => ({ name, version, description, author, license, hooks: `./hooks/${agent}.json` });
 const server = { command: "git", args: ["handoff", "mcp"] };
+const partsFor = (agent, manifest, handoff = server) => {
+  const [hooks, mcpServers] = [`./hooks/${agent}.json`, `./mcp/${agent}.json`];
+  return {
+    [`plugin/${manifest}/plugin.json`]: { name, version, description, author, license, hooks, mcpServers },
+    [join("plugin", hooks)]: hooksOf(agent),
+    [join("plugin", mcpServers)]: { mcpServers: { handoff } },
+  };
+};
 const skill = readFileSync(join(root, "skill/SKILL.md"), "utf8");
 
 const files = {
@@ -44,13 +51,10 @@ const files = {
     plugins: [{ name, description, source: "./plugin" }],
   },
   // Each agent prefers its own manifest, and so gets its own events.
-  "plugin/.claude-plugin/plugin.json": manifest("claude"),
-  "plugin/.codex-plugin/plugin.json": manifest("codex"),
-  "plugin/plugin.json": manifest("copilot"),
-  "plugin/hooks/claude.json": hooksOf("claude"),
-  "plugin/hooks/codex.json": hooksOf("codex"),
-  "plugin/hooks/copilot.json": hooksOf("copilot"),
-  "plugin/.mcp.json": { mcpServers: { handoff: server } },
+  ...partsFor("claude", ".claude-plugin"),
+  ...partsFor("codex", ".codex-plugin"),
+  // Copilot CLI starts a server in the plugin's folder, and takes "." for the project's. Codex does the opposite.
+  ...partsFor("copilot", ".github/plugin", { ...server, cwd: "." }),
   [`plugin/skills/${name}/SKILL.md`]: skill,
   // Gemini CLI reads only hooks/hooks.json, which Claude Code would load too.
   "plugin/gemini/gemini-extension.json": { name, version, description, mcpServers: { handoff: server } },

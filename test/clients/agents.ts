@@ -103,8 +103,12 @@ trust_level = "trusted"
       ),
     /** Plays the user who answers "Trust all": records what Codex's review screen would. */
     async trustHooks() {
-      for (const { key, currentHash } of await listHooks(stage, program, env)) {
-        const table = `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`;
+      for (const { key, currentHash, trustStatus } of await listHooks(stage, program, env)) {
+        if (trustStatus === "trusted") continue;
+        // A plugin's hook has a second hash, of the plugin's files.
+        const [hash, contentHash] = currentHash.split("/");
+        const content = contentHash ? `trusted_content_hash = "${contentHash}"\n` : "";
+        const table = `[hooks.state."${key}"]\ntrusted_hash = "${hash}"\n${content}`;
         fs.appendFileSync(join(home.dir, ".codex/config.toml"), table);
       }
     },

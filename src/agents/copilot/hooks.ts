@@ -9,6 +9,8 @@ export const hooks: AgentHooks = standardHooks({
     file: ".github/hooks/git-handoff.json",
     grouped: false,
     versioned: true,
+    // It runs a plugin's hooks in the plugin's folder.
+    userCommandPrefix: 'cd "$COPILOT_PROJECT_DIR"; ',
     handler: (bash, timeoutSec) => ({ type: "command", bash, timeoutSec }),
     events: ["sessionStart", "errorOccurred", "preCompact", "sessionEnd"],
   },
