@@ -12,6 +12,7 @@ import { documentsRow } from "./rows/documents.ts";
 import { encryptionRow } from "./rows/encryption.ts";
 import { exportRows } from "./rows/export.ts";
 import { exportAllRow } from "./rows/export-all.ts";
+import { freshCloneRow } from "./rows/fresh-clone.ts";
 import { givenFileRows } from "./rows/given-files.ts";
 import { searchRows } from "./rows/search.ts";
 import { sessionsRows } from "./rows/sessions.ts";
@@ -26,6 +27,7 @@ const ROWS = [
   exportAllRow,
   ...AGENTS.flatMap(sessionsRows),
   storeRow,
+  freshCloneRow,
   ...searchRows,
   whyRow,
   encryptionRow,

@@ -14,7 +14,7 @@ export interface Result {
   /** What the cost is held against, with its own time. */
   against: string;
   value: number;
-  unit: "×" | "ms";
+  unit: "×" | "ms" | "MB";
   target: Target;
 }
 
@@ -43,7 +43,7 @@ export function formatResult({ work, cost, against, value, unit, target: { must,
     milliseconds(cost.cpu),
     `${Math.round(cost.memory)} MB`,
     against,
-    `${value.toFixed(unit === "×" ? 2 : 0)} ${unit}`,
+    `${value.toFixed(unit === "ms" ? 0 : 2)} ${unit}`,
     musts.join("; "),
     aim === undefined ? "" : verdict(`${aim} ${unit}`, value <= aim),
   ];

@@ -15,7 +15,7 @@ interface NewCommit {
 }
 
 /** Commits, each on top of the one before. */
-interface NewHistory {
+export interface NewHistory {
   parent: string | null;
   commits: readonly NewCommit[];
 }

@@ -30,7 +30,9 @@ export type OwnFile =
   | "former-sessions.json"
   // The store's writers take turns, and each remote has a time of its last fetch.
   | "store.lock"
-  | "remotes";
+  | "remotes"
+  // What was read of large stores that are not fetched whole. It holds text too.
+  | "partial";
 
 /** The same for what each worktree has to itself. */
 type WorktreeFile = "queue" | "queue.lock" | "test-commands.json";

@@ -41,6 +41,10 @@ export async function moveRefs(repository: Repository, moves: readonly RefMove[]
   }
 }
 
+export async function deleteRefs(repository: Repository, refs: readonly string[]): Promise<void> {
+  await gitText(repository, UPDATE_ARGS, { input: refs.map((ref) => `delete ${ref}\n`).join("") });
+}
+
 /** A reflog keeps the commits that a ref once held from being pruned. A ref without one is no failure. */
 export async function clearReflog(repository: Repository, ref: string): Promise<void> {
   await tryGit(repository, ["reflog", "expire", "--expire=all", "--expire-unreachable=all", ref]);

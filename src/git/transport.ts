@@ -3,7 +3,7 @@ import { oneLine } from "../base/text.ts";
 import { mentionsLock, outwaitRefLocks, type RefMove } from "./refs.ts";
 import { type Remote, withoutCredentials } from "./remotes.ts";
 import type { Repository } from "./repository.ts";
-import { tryGit, writeFailure } from "./run.ts";
+import { type GitResult, tryGit, writeFailure } from "./run.ts";
 import { runUnattended } from "./unattended.ts";
 
 export interface FetchRequest {
@@ -13,6 +13,8 @@ export interface FetchRequest {
   targets: readonly string[];
   /** Never prompt, and give up soon. */
   unattended: boolean;
+  /** How long an unattended fetch may take once the remote has answered, if not the usual time. */
+  totalMs?: number | undefined;
   /** An address to ask in place of the remote's own. */
   url?: string | undefined;
 }
@@ -24,11 +26,13 @@ export interface PushFailure {
   contended: boolean;
 }
 
-const FETCH_FLAGS = [
+/** A fetch that does nothing but what it was asked for. The remote's own refspecs are for the project's branches. */
+export const PLAIN_FETCH = [
   ...["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph"],
-  // The remote's own refspecs and a partial clone's filter are for the project's branches.
-  ...["--refmap=", "--no-filter", "--prune"],
+  "--refmap=",
 ];
+// So is a partial clone's filter.
+const FETCH_FLAGS = [...PLAIN_FETCH, "--no-filter", "--prune"];
 // The pre-push hook is for the project's branches too, and may be the one that started this push.
 const PUSH_FLAGS = ["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
 const FETCH_ATTEMPTS = 10;
@@ -36,22 +40,27 @@ const LOCAL_CONTENTION = /cannot lock ref|unable to update local ref|incorrect o
 const REMOTE_CONTENTION = /cannot lock ref|failed to (?:lock|update ref)|fetch first|stale info|incorrect old value/;
 
 export async function fetchRefs(repository: Repository, remote: Remote, request: FetchRequest): Promise<void> {
-  const { refspecs, targets, unattended, url = remote.name } = request;
+  const { refspecs, targets, unattended, totalMs, url = remote.name } = request;
   const flags = [...FETCH_FLAGS, unattended ? "--progress" : "--no-progress"];
   const args = ["-c", "fetch.pruneTags=false", "fetch", ...flags, "--", url, ...refspecs];
   for (let attempt = 1; ; attempt++) {
-    const { status, stderr } = await (unattended ? runUnattended : tryGit)(repository, args);
-    if (status === 0) return;
-    const unwritable = writeFailure(repository, stderr);
-    if (unwritable) throw unwritable;
-    if (!LOCAL_CONTENTION.test(stderr) || attempt === FETCH_ATTEMPTS) {
-      const reason = status === null ? "it did not answer in time" : gist(stderr);
-      throw new HandoffError("remote-unreachable", `Cannot fetch handoffs from ${remote.name}: ${reason}`, {
-        hint: `Check the network and your access with \`git ls-remote ${remote.name}\`. Nothing in this clone was lost.`,
-      });
-    }
-    if (mentionsLock(stderr)) await outwaitRefLocks(repository.commonDir, targets);
+    const result = await (unattended ? runUnattended(repository, args, { totalMs }) : tryGit(repository, args));
+    if (result.status === 0) return;
+    const failure = fetchFailure(repository, remote, result);
+    const isContended = failure.code !== "write-failed" && LOCAL_CONTENTION.test(result.stderr);
+    if (!isContended || attempt === FETCH_ATTEMPTS) throw failure;
+    if (mentionsLock(result.stderr)) await outwaitRefLocks(repository.commonDir, targets);
   }
+}
+
+export function fetchFailure(repository: Repository, { name }: Remote, { status, stderr }: GitResult): HandoffError {
+  const reason = status === null ? "it did not answer in time" : gist(stderr);
+  return (
+    writeFailure(repository, stderr) ??
+    new HandoffError("remote-unreachable", `Cannot fetch handoffs from ${name}: ${reason}`, {
+      hint: `Check the network and your access with \`git ls-remote ${name}\`. Nothing in this clone was lost.`,
+    })
+  );
 }
 
 /**
@@ -84,9 +93,10 @@ export async function pushRefs(
   return { reason: gist(report), contended: REMOTE_CONTENTION.test(report) || mentionsLock(report) };
 }
 
-/** git's report as one line, without its progress and its advice. */
+/** git's report as one line, without its progress, its trace and its advice. */
 function gist(report: string): string {
-  const noise = /^(?:hint:|error: failed to push|Please make sure|and the repository exists|From )|\d% \(|objects: \d/;
+  const noise =
+    /^(?:hint:|error: failed to push|Please make sure|and the repository exists|From )|\d% \(|objects: \d| packet: /;
   const lines = report
     .split(/[\r\n]+/)
     .filter((line) => line.trim() && !noise.test(line))

@@ -12,24 +12,34 @@ export const NO_PROMPTS = {
 };
 const REPORT_LENGTH = 16_000;
 
+interface RunOptions {
+  input?: string;
+  /** Gets what git writes to its standard error, of which the result has only the end. */
+  onReport?: (text: string) => void;
+}
+
 /**
- * Runs a git command that talks to a remote, with no prompt and no standard output. The signal ends git and all that
- * it started, and the status is then null.
+ * Runs a git command that talks to a remote, with no prompt. The signal ends git and all that it started, and the
+ * status is then null.
  */
 function runStoppable(
   { cwd, env }: GitContext,
   args: readonly string[],
-  { signal, onReport }: { signal: AbortSignal; onReport?: () => void },
+  { signal, input, onReport }: RunOptions & { signal: AbortSignal },
 ): Promise<GitResult> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     // In a session of its own, ssh has no terminal to prompt on, and ends together with git.
     const child = spawnGit({ cwd, env: { ...env, ...NO_PROMPTS } }, args, {
-      stdio: ["ignore", "ignore", "pipe"],
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       ownGroup: true,
     });
     let stderr = "";
+    const stdout: Buffer[] = [];
+    child.stdin?.on("error", () => {}).end(input);
+    child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));
     const stop = (): void => {
+      child.stdout?.destroy();
       child.stderr?.destroy();
       try {
         // Not SIGKILL, after which git would leave its locks behind.
@@ -41,11 +51,11 @@ function runStoppable(
     signal.addEventListener("abort", stop);
     child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-REPORT_LENGTH);
-      onReport?.();
+      onReport?.(text);
     });
     child.on("error", reject).on("close", (status) => {
       signal.removeEventListener("abort", stop);
-      resolve({ status: signal.aborted ? null : status, stdout: Buffer.alloc(0), stderr });
+      resolve({ status: signal.aborted ? null : status, stdout: Buffer.concat(stdout), stderr });
     });
   });
 }
@@ -58,12 +68,23 @@ const TOTAL_MS = 20_000;
  * Runs a git command that talks to a remote and reports its progress, with nobody there to answer or to wait.
  * The status is null if it was given up on.
  */
-export async function runUnattended(context: GitContext, args: readonly string[]): Promise<GitResult> {
+export async function runUnattended(
+  context: GitContext,
+  args: readonly string[],
+  { input, onReport, totalMs = TOTAL_MS }: RunOptions & { totalMs?: number | undefined } = {},
+): Promise<GitResult> {
   const patience = new AbortController();
   const silence = setTimeout(() => patience.abort(), FIRST_ANSWER_MS);
-  const deadline = setTimeout(() => patience.abort(), TOTAL_MS);
+  const deadline = setTimeout(() => patience.abort(), totalMs);
   try {
-    return await runStoppable(context, args, { signal: patience.signal, onReport: () => clearTimeout(silence) });
+    return await runStoppable(context, args, {
+      signal: patience.signal,
+      input,
+      onReport(text) {
+        clearTimeout(silence);
+        onReport?.(text);
+      },
+    });
   } catch {
     return { status: null, stdout: Buffer.alloc(0), stderr: "" };
   } finally {

@@ -13,11 +13,16 @@ import { openProject, type Project } from "../project/project.ts";
 export interface ServedRepository {
   /** Opens it afresh, settings included, for one request. Requests take turns: two exports at once would fork a task. */
   visit<Result>(use: (project: Project) => Promise<Result>): Promise<Result>;
+  /** For the reading tools. */
+  readonly fetch: false | "missing";
   /** What a reader should know about handoffs that may have been published since the last fetch. */
   fetchNotices(project: Project): Promise<string[]>;
 }
 
-/** A fetch moves refs and uses the network. It happens here, once, so that the reading tools do neither. */
+/**
+ * A fetch moves refs and uses the network. It happens here, once, so that the reading tools do neither.
+ * Only of a large store do they fetch the handoffs that they read.
+ */
 export function serveRepository(context: Context, options: FetchOptions): ServedRepository {
   const fetched = openRepositoryProject(context)
     .then((project) => fetchIfDue(project, options))
@@ -27,6 +32,7 @@ export function serveRepository(context: Context, options: FetchOptions): Served
   const offline = { ...context, env: { ...context.env, ...OFFLINE, GIT_TERMINAL_PROMPT: "0" } };
   let previous: Promise<unknown> = fetched;
   return {
+    fetch: options.fetch === false ? false : "missing",
     visit(use) {
       const result = previous.then(async () => use(await openRepositoryProject(offline)));
       previous = result.catch(() => {});
@@ -48,15 +54,15 @@ export async function openRepositoryProject(context: Context): Promise<Project> 
   });
 }
 
-/** Chooses among what this clone holds: it reads no file and fetches nothing. */
+/** Chooses among what this clone holds: it reads no file and looks for no newer handoff. */
 export function chooseStored(
   served: ServedRepository,
   project: Project,
   selector: string | undefined,
 ): Promise<Choice> {
   return fromStored(served, project, async () => {
-    const stored = selector && looksLikeFile(selector) ? await newestOnBranch(project, selector) : selector;
-    return chooseHandoff(project, { selector: stored, fetch: false });
+    const stored = selector && looksLikeFile(selector) ? await newestOnBranch(served, project, selector) : selector;
+    return chooseHandoff(project, { selector: stored, fetch: served.fetch });
   });
 }
 
@@ -77,8 +83,8 @@ export async function fromStored<Answer extends { notices: string[] }>(
 }
 
 /** The command line would open a file of such a name. Here it can only be a branch. */
-async function newestOnBranch(project: Project, branch: string): Promise<string> {
-  const [newest] = (await listHandoffs(project, { branch, limit: 1, fetch: false })).handoffs;
+async function newestOnBranch({ fetch }: ServedRepository, project: Project, branch: string): Promise<string> {
+  const [newest] = (await listHandoffs(project, { branch, limit: 1, fetch })).handoffs;
   if (newest) return newest.id;
   throw new HandoffError(
     "no-handoff",

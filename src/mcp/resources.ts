@@ -30,7 +30,7 @@ export const RESOURCE_TEMPLATES: ResourceTemplateType[] = [
 /** The newest handoff of each of the latest tasks. */
 export async function listResources(served: ServedRepository): Promise<ListResourcesResult> {
   const { handoffs } = await served
-    .visit((project) => listHandoffs(project, { limit: LISTED, fetch: false }))
+    .visit((project) => listHandoffs(project, { limit: LISTED, fetch: served.fetch }))
     .catch(throwForProtocol);
   return {
     resources: handoffs.map(({ id, title, state, branch, created_at }) => ({

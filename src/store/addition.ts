@@ -43,10 +43,13 @@ export async function planCommits(store: Store, base: Base, additions: readonly 
 
 export async function commitAdditions(store: Store, base: Base, additions: readonly Addition[]): Promise<Tips> {
   const { commits, noteCommits } = await planCommits(store, base, additions);
-  const [storeTip, notesTip] = await writeCommits(store.repository, [
+  const histories = [
     { parent: base.layer?.tip ?? null, commits },
     { parent: base.notes, commits: noteCommits },
-  ]);
+  ] as const;
+  const [storeTip, notesTip] = await (base.partial
+    ? (await import("./partial/write.ts")).writeOnCopy(store, base.partial, histories)
+    : writeCommits(store.repository, histories));
   return { store: storeTip, notes: noteCommits.length > 0 ? notesTip : null };
 }
 

@@ -6,9 +6,10 @@ import { ID } from "../core/bundle/handoff.ts";
 import { fromFlag } from "../views/command-hint.ts";
 import { damaged, ENTRY_BYTES, type Entry, type EntryRecord, matchesKey, parseRecord } from "./entry.ts";
 import { bundlePath, indexRange, type Key, sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
+import { notFetchedIn, unlessNotFetched } from "./partial/not-fetched.ts";
 import { readOrSkip } from "./read.ts";
 import { listRows, type Row, walkRows } from "./rows.ts";
-import { findCopies, namesIn, type Snapshot } from "./snapshot.ts";
+import { findCopies, namesIn, onRemote, type Snapshot } from "./snapshot.ts";
 
 /** Trees can repeat each other, so a small hostile store can list junk without end. */
 const MAX_SKIPPED = 10_000;
@@ -29,7 +30,11 @@ export async function* walkEntries(snapshot: Snapshot, key: Key): AsyncGenerator
 }
 
 /** Null for a handoff that is forgotten, does not belong under `key`, or cannot be read, which is then noted. */
-export async function loadEntry(snapshot: Snapshot, row: Row, key: Key = { all: true }): Promise<Entry | null> {
+export function loadEntry(snapshot: Snapshot, row: Row, key: Key = { all: true }): Promise<Entry | null> {
+  return unlessNotFetched(readEntry(snapshot, row, key), null);
+}
+
+async function readEntry(snapshot: Snapshot, row: Row, key: Key): Promise<Entry | null> {
   if (snapshot.skipped.has(row.id)) return null;
   const path = bundlePath(row.name);
   const [found, copies, forgotten] = await Promise.all([
@@ -110,15 +115,17 @@ export function onlyId(ids: readonly string[], prefix: string, noun: "handoff" |
   });
 }
 
-export function unknownId(text: string, noun: "handoff" | "task", url?: string): HandoffError {
+export function unknownId(snapshot: Snapshot, text: string, noun: "handoff" | "task"): HandoffError {
+  const [notFetched] = notFetchedIn(snapshot);
+  if (notFetched) return notFetched;
   const shape = isIdPrefix(text) ? "" : " An id is given by its first 4 to 16 hex digits.";
   return new HandoffError("no-handoff", `No ${noun} has the id "${oneLine(text, 80)}".${shape}`, {
-    hint: `Run \`git handoff list --all${fromFlag(url)}\` to see the ids.`,
+    hint: `Run \`git handoff list --all${fromFlag(snapshot.url)}\` to see the ids.`,
   });
 }
 
 export async function isOwnHandoff(snapshot: Snapshot, name: string): Promise<boolean> {
-  return (await findCopies(snapshot, bundlePath(name))).some(({ layer }) => layer.remote === null);
+  return (await findCopies(onRemote(snapshot, null), bundlePath(name))).length > 0;
 }
 
 /** A tombstone in any layer hides the handoff in all of them. */

@@ -6,7 +6,10 @@ export const LAYOUT_VERSION = 1;
 export const LAYOUT_FILE = "LAYOUT";
 export const LAYOUT_TEXT = `git-handoff store ${LAYOUT_VERSION}\n`;
 export const BUNDLES = "bundles";
+export const COMMITS = "commits";
 const BY_TIME = "by-time";
+export const BY_ID = "by-id";
+export const FORGOTTEN = "forgotten";
 export const BY_COMMIT = "by-commit";
 export const ENCRYPTED = "encrypted";
 export const ENCRYPTED_BUNDLES = `${ENCRYPTED}/bundles`;
@@ -71,7 +74,7 @@ export function patchPath(name: string): string {
 
 /** It ends in the bare name, so that the `forget` of release 0.1.0 removes it too. */
 export function commitsPath(name: string): string {
-  return datedPath("commits", name);
+  return datedPath(COMMITS, name);
 }
 
 /** It ends in the bare name too. */
@@ -105,7 +108,7 @@ export function indexRange(key: Key): IndexRange {
   if ("commit" in key) return shard(BY_COMMIT, key.commit);
   if ("tree" in key) return shard("by-tree", key.tree.slice(0, 16));
   if ("patchId" in key) return shard("by-patch", key.patchId.slice(0, 16));
-  return shard("by-id", key.idPrefix);
+  return shard(BY_ID, key.idPrefix);
 }
 
 export function indexPath(key: Key, name: string): string {
@@ -124,7 +127,7 @@ export function linkPath(name: string, commit: string): string {
 }
 
 export function tombstonePath(id: string): string {
-  return `${shard("forgotten/handoffs", id).folder}/${id}`;
+  return `${shard(`${FORGOTTEN}/handoffs`, id).folder}/${id}`;
 }
 
 /** Marks, in the local store only, a handoff whose successor was forgotten. */
@@ -134,7 +137,7 @@ export function supersededPath(id: string): string {
 
 export function sessionTombstonePath(provider: string, id: string): string {
   const hash = hashOf(`${provider}:${id}`);
-  return `${shard("forgotten/sessions", hash).folder}/${hash}`;
+  return `${shard(`${FORGOTTEN}/sessions`, hash).folder}/${hash}`;
 }
 
 /** 4,096 folders keep each small at a million handoffs, and their number bounded. */
@@ -152,26 +155,40 @@ export const TRACKING_ROOT = "refs/handoff-remotes/";
 export const DECRYPTED_ROOT = "refs/handoff-decrypted/";
 
 const NAMESPACE = "refs/handoff/";
+/** For one in a remote's name. A ref cannot also be a folder, so `handoff-origin` would rule out `handoff-origin/x`. */
+const SLASH = "%2F";
 
 /** Where a remote's store is kept here. `ref` is its name on the remote. */
 export function trackingRef(remote: string, ref: string): string {
-  return `${TRACKING_ROOT}${remote}/${trackedName(ref)}`;
+  return `${TRACKING_ROOT}${folderOf(remote, ref)}/${trackedName(ref)}`;
 }
 
 /** Where the handoffs that are encrypted in that store are kept in plain text. */
 export function decryptedRef(remote: string, ref: string): string {
-  return `${DECRYPTED_ROOT}${remote}/${trackedName(ref)}`;
+  return `${DECRYPTED_ROOT}${folderOf(remote, ref)}/${trackedName(ref)}`;
 }
 
 export function trackingNotesRef(remote: string): string {
-  return `${NOTES_REF}-${remote}`;
+  return `${NOTES_REF}-${remote.replaceAll("/", SLASH)}`;
+}
+
+/** Escaped only where it has to be: the store of `origin` would be in the way of a remote named `origin/store`. */
+function folderOf(remote: string, ref: string): string {
+  const [start = ""] = trackedName(ref).split("/");
+  return remote.replaceAll(`/${start}`, () => SLASH + start);
+}
+
+/** What earlier releases called a ref, or gave as a refspec. */
+export function formerName(name: string): string {
+  return name.replaceAll(SLASH, "/");
 }
 
 /** The remote whose store a local ref tracks, if it does. */
 export function remoteOfTrackingRef(localRef: string, ref: string, root = TRACKING_ROOT): string | undefined {
   const suffix = `/${trackedName(ref)}`;
   if (!localRef.startsWith(root) || !localRef.endsWith(suffix)) return undefined;
-  return localRef.slice(root.length, -suffix.length);
+  const folder = localRef.slice(root.length, -suffix.length);
+  return folderOf(formerName(folder), ref) === folder ? formerName(folder) : folder;
 }
 
 /** Patterns, so that a fetch succeeds where the remote has no store yet. They suit `remote.NAME.fetch` too. */
@@ -179,7 +196,7 @@ export function fetchRefspecs(remote: string, ref: string): string[] {
   return [
     `+${ref}*:${trackingRef(remote, ref)}*`,
     // With the star at the end, pruning for `origin` would delete the notes of a remote named `origin2`.
-    `+refs/notes/*handoff:refs/notes/*handoff-${remote}`,
+    `+refs/notes/*handoff:${trackingNotesRef(remote).replace("handoff", "*handoff")}`,
   ];
 }
 

@@ -84,6 +84,7 @@ export async function previewPublication(
     base,
     (await additionsTo(store, base, publication)).additions,
   );
+  if (base.partial?.failure) throw base.partial.failure;
   return [
     ...commits.map((commit) => ({ ref: store.ref, ...commit })),
     ...noteCommits.map((commit) => ({ ref: NOTES_REF, ...commit })),

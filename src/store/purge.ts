@@ -68,10 +68,10 @@ export async function purgeLeftover(store: Store, remote: string, purge: Purge):
 }
 
 /** Lets go of every earlier state of the stores and their notes, so that git can prune what only those held. */
-export async function releaseHistories({ repository, layers, ref }: Store): Promise<void> {
+export async function releaseHistories({ repository, layers, ref, partial }: Store): Promise<void> {
   const refs = [NOTES_REF, STORE_REF];
   for (const { remote, tip, decrypted } of layers) {
-    if (remote === null || decrypted) continue;
+    if (remote === null || decrypted || partial.has(remote)) continue;
     refs.push(trackingRef(remote, ref), trackingNotesRef(remote));
     // Where the store is a branch, a plain fetch keeps one more copy of it.
     const branchCopy = ref.replace(/^refs\/heads\//, () => `refs/remotes/${remote}/`);

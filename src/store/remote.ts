@@ -6,7 +6,11 @@ import { pushUrlOf, type Remote } from "../git/remotes.ts";
 import { type FetchRequest, fetchRefs, type PushFailure, pushRefs } from "../git/transport.ts";
 import { parseGitUrl } from "../git/url/parse.ts";
 import type { Tips } from "./addition.ts";
+import { renameFormerRefs } from "./former-refs.ts";
 import { fetchRefspecs, NOTES_REF, trackingNotesRef, trackingRef } from "./layout.ts";
+import { areaOf, removeCopy } from "./partial/copies.ts";
+import { refreshCopy } from "./partial/refresh.ts";
+import { pushOnCopy } from "./partial/write.ts";
 import { treeOf } from "./snapshot.ts";
 import { adoptTip, type Base, currentTip, layerToExtend, reloadStore, type Store } from "./store.ts";
 
@@ -23,18 +27,28 @@ const ATTEMPTS = 100;
 /** How often a lock on the remote is waited for while its refs stand still. */
 const PATIENCE = 3;
 
-/** Brings the remote's store and notes into refs of their own. The local store is never touched. */
-export async function fetchStore(
-  store: Store,
-  remote: Remote,
-  { unattended = false, url }: Partial<Pick<FetchRequest, "unattended" | "url">> = {},
-): Promise<void> {
-  await fetchRefs(store.repository, remote, {
-    refspecs: fetchRefspecs(remote.name, store.ref),
-    targets: [trackingRef(remote.name, store.ref), trackingNotesRef(remote.name)],
-    unattended,
-    url,
-  });
+interface FetchOptions extends Partial<Pick<FetchRequest, "unattended" | "totalMs" | "url">> {
+  /** True to bring all of a large store too. It is then kept whole from now on. */
+  whole?: boolean;
+}
+
+/**
+ * Brings the remote's store and notes into refs of their own or, if it is large, into a partial copy. The local store
+ * is never touched.
+ */
+export async function fetchStore(store: Store, remote: Remote, options: FetchOptions = {}): Promise<void> {
+  const { unattended = false, totalMs, url, whole = url !== undefined } = options;
+  await renameFormerRefs(store);
+  if (whole || !(await refreshCopy(store, remote, unattended))) {
+    await fetchRefs(store.repository, remote, {
+      refspecs: fetchRefspecs(remote.name, store.ref),
+      targets: [trackingRef(remote.name, store.ref), trackingNotesRef(remote.name)],
+      unattended,
+      totalMs,
+      url,
+    });
+    await removeCopy(areaOf(store.repository, remote));
+  }
   await reloadStore(store, { whole: !unattended });
 }
 
@@ -55,6 +69,8 @@ export async function changeRemote(store: Store, remote: Remote, change: RemoteC
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const base = await baseOf(store, remote);
     const tips = await change.build(base);
+    // What could not be fetched would count as absent from the remote.
+    if (base.partial?.failure) throw base.partial.failure;
     if (!tips) return null;
     const lease = (from: string | null | undefined) => (change.replaces && from ? { from } : {});
     const storeMove = { ref: store.ref, to: tips.store, ...lease(base.layer?.tip) };
@@ -79,12 +95,15 @@ export async function changeRemote(store: Store, remote: Remote, change: RemoteC
 }
 
 export async function baseOf(store: Store, { name }: Remote): Promise<Base> {
-  const notes = await currentTip(store, trackingNotesRef(name));
+  const partial = store.partial.get(name);
+  const notes = partial ? partial.tips.notes : await currentTip(store, trackingNotesRef(name));
   // Notes that are no commit cannot be built on. The remote then refuses ours, which holds back no handoff.
-  return { layer: layerToExtend(store, name), notes: notes && (await treeOf(store, notes)) ? notes : null };
+  return { layer: layerToExtend(store, name), notes: notes && (await treeOf(store, notes)) ? notes : null, partial };
 }
 
 async function push(store: Store, remote: Remote, moves: readonly RefMove[]): Promise<PushFailure | null> {
+  const partial = store.partial.get(remote.name);
+  if (partial) return pushOnCopy(store, partial, moves);
   const failure = await pushRefs(store.repository, remote, moves);
   if (failure) return failure;
   const tracked = moves.map(({ ref, to }) => ({

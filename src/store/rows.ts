@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { DAY as DAY_MS } from "../base/time.ts";
 import { DAY, datedPath, type IndexRange, idOfName, indexRange, MONTH, nameInFile, nameOf } from "./layout.ts";
-import { findItem, readFolder, type Snapshot } from "./snapshot.ts";
+import { findItem, inAllLayers, type Snapshot } from "./snapshot.ts";
 
 /** A handoff as an index lists it, before any file has been read. */
 export interface Row {
@@ -82,10 +82,6 @@ async function* subfolders(snapshot: Snapshot, folder: string, shape: RegExp, se
     for (const id of unseen) seen.add(id);
     if (unseen.length > 0) yield `${folder}/${name}`;
   }
-}
-
-function inAllLayers(snapshot: Snapshot, folder: string) {
-  return Promise.all(snapshot.layers.map((layer) => readFolder(snapshot, layer, folder)));
 }
 
 /** The rows of a dated index that the layers of `ours` have and those of `theirs` lack, newest first. Days that are equal are not read. */

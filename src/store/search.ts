@@ -6,6 +6,7 @@ import { type Entry, matchesKey } from "./entry.ts";
 import { findEntries, findTask, loadEntry } from "./find.ts";
 import { type Key, nameOf } from "./layout.ts";
 import { newestPerTask, type Selection, selectByKey, selectByKeys } from "./newest.ts";
+import { unlessNotFetched } from "./partial/not-fetched.ts";
 import { blobsAt, readOrSkip } from "./read.ts";
 import type { Row } from "./rows.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -116,9 +117,10 @@ async function touchesPath(snapshot: Snapshot, entry: Entry, wanted: string): Pr
   return handoff ? changesPath(handoff.bundle, wanted) : false;
 }
 
-/** The files at a path as text: one, unless layers disagree. One that is too large is left out. */
+/** The files at a path as text: one, unless layers disagree. One that is too large, or not fetched, is left out. */
 export async function textsAt(snapshot: Snapshot, path: string, maxBytes: number = DOCUMENT.bytes): Promise<string[]> {
-  const blobs = await Promise.all((await blobsAt(snapshot, path)).map((id) => snapshot.objects.read(id, maxBytes)));
+  const ids = await unlessNotFetched(blobsAt(snapshot, path), []);
+  const blobs = await Promise.all(ids.map((id) => unlessNotFetched(snapshot.objects.read(id, maxBytes), null)));
   return blobs.flatMap((blob) => blob?.bytes?.toString() ?? []);
 }
 

@@ -2,6 +2,7 @@ import { HandoffError } from "../base/errors.ts";
 import { MIB } from "../base/limits.ts";
 import { type ObjectReader, parseTree, type Tree, type TreeItem, treeNamedIn } from "../git/object-format.ts";
 import { ENCRYPTED, LAYOUT_FILE, LAYOUT_VERSION } from "./layout.ts";
+import { NotFetchedError, unlessNotFetched } from "./partial/not-fetched.ts";
 
 /** One store at one commit: this clone's own, or a remote's. */
 export interface Layer {
@@ -78,8 +79,12 @@ export async function readFolder(snapshot: Snapshot, layer: Layer, path: string)
 
 /** The names in a folder, in all layers. */
 export async function namesIn(snapshot: Snapshot, path: string): Promise<string[]> {
-  const trees = await Promise.all(snapshot.layers.map((layer) => readFolder(snapshot, layer, path)));
-  return trees.flatMap((tree) => [...tree.keys()]);
+  return (await inAllLayers(snapshot, path)).flatMap((tree) => [...tree.keys()]);
+}
+
+/** A folder as each layer has it. One that could not be fetched is empty, and is noted in `skipped`. */
+export function inAllLayers(snapshot: Snapshot, path: string): Promise<Tree[]> {
+  return Promise.all(snapshot.layers.map((layer) => unlessNotFetched(readFolder(snapshot, layer, path), NO_FILES)));
 }
 
 export async function findItem(snapshot: Snapshot, layer: Layer, path: string): Promise<TreeItem | undefined> {
@@ -87,13 +92,20 @@ export async function findItem(snapshot: Snapshot, layer: Layer, path: string): 
   return (await readFolder(snapshot, layer, path.slice(0, slash))).get(path.slice(slash + 1));
 }
 
-/** The layers that hold a file, each with its blob. */
+/** The layers that hold a file, each with its blob. One that could not be fetched matters only if no other has it. */
 export async function findCopies(snapshot: Snapshot, path: string): Promise<{ layer: Layer; blob: string }[]> {
-  const copies = snapshot.layers.map(async (layer) => {
-    const item = await findItem(snapshot, layer, path);
-    return item && !item.isTree ? [{ layer, blob: item.id }] : [];
-  });
-  return (await Promise.all(copies)).flat();
+  const results = await Promise.allSettled(
+    snapshot.layers.map(async (layer) => {
+      const item = await findItem(snapshot, layer, path);
+      return item && !item.isTree ? [{ layer, blob: item.id }] : [];
+    }),
+  );
+  const copies = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+  for (const result of results) {
+    if (result.status === "rejected" && !(copies.length > 0 && result.reason instanceof NotFetchedError))
+      throw result.reason;
+  }
+  return copies;
 }
 
 function readTree(snapshot: Snapshot, id: string): Promise<Tree> {
@@ -112,7 +124,9 @@ export async function loadTree(objects: ObjectReader, id: string): Promise<Tree>
 
 /** One line for each thing that was passed over, up to a few. Encrypted handoffs count if one is newer than `after`. */
 export function skippedNotices({ skipped, locked }: Snapshot, after = ""): string[] {
-  const shown = [...skipped.values()].slice(0, 5).map((error) => `Skipped: ${error.message}`);
+  const shown = [...skipped.values()]
+    .slice(0, 5)
+    .map((error) => (error instanceof NotFetchedError ? error.message : `Skipped: ${error.message}`));
   if (skipped.size > shown.length) shown.push(`Skipped ${skipped.size - shown.length} more.`);
   return locked && locked.newest > after ? [...shown, `${locked.error.message} ${locked.error.hint}`] : shown;
 }

@@ -2,11 +2,14 @@ import { HandoffError } from "../base/errors.ts";
 import { acquireLock, releaseLock } from "../base/lock.ts";
 import { backOff } from "../base/wait.ts";
 import type { Settings } from "../config/settings.ts";
+import type { ObjectReader } from "../git/object-format.ts";
 import { openObjects } from "../git/objects.ts";
 import { ownPath } from "../git/own-files.ts";
 import { listRefs } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
-import { DECRYPTED_ROOT, NOTES_REF, remoteOfTrackingRef, STORE_REF, TRACKING_ROOT } from "./layout.ts";
+import { DECRYPTED_ROOT, NOTES_REF, remoteOfTrackingRef, STORE_REF, TRACKING_ROOT, trackingRef } from "./layout.ts";
+import { hasPartialCopies } from "./partial/copies.ts";
+import type { PartialCopy } from "./partial/on-demand.ts";
 import { emptySnapshot, holdsEncrypted, type Layer, onlyLayer, readLayer, type Snapshot } from "./snapshot.ts";
 
 /** This clone's own store and those that it has fetched, as one. Writes and fetches keep it up to date. */
@@ -14,20 +17,34 @@ export interface Store extends Snapshot {
   readonly repository: Repository;
   /** The store's ref on remotes. */
   readonly ref: string;
+  /** The large stores that were not fetched whole, by their remotes. Each has a layer. */
+  readonly partial: Map<string, PartialCopy>;
+  /** False if what those lack must not be fetched. */
+  readonly mayFetch: boolean;
 }
 
 /** A store and its notes, either of which may not exist yet. */
 export interface Base {
   layer: Layer | null;
   notes: string | null;
+  /** Set if they are in a partial copy, where commits on top of them have to stay too. */
+  partial?: PartialCopy | undefined;
 }
 
 const ATTEMPTS = 100;
 /** After this long a reader goes on with the newest handoffs, and leaves the others to the next one. */
 const DECRYPT_MS = 3_000;
 
-export async function openStore(repository: Repository, { ref }: Pick<Settings, "ref">): Promise<Store> {
-  const store = { ...emptySnapshot(openObjects(repository)), repository, ref };
+export async function openStore(
+  repository: Repository,
+  { ref }: Pick<Settings, "ref">,
+  { mayFetch = true } = {},
+): Promise<Store> {
+  const [own, partial] = [openObjects(repository), new Map<string, PartialCopy>()];
+  const objects: ObjectReader = {
+    read: (id, maxBytes) => ([...partial.values()].find((copy) => copy.lists(id)) ?? own).read(id, maxBytes),
+  };
+  const store = { ...emptySnapshot(objects), repository, ref, partial, mayFetch };
   await reloadStore(store);
   return store;
 }
@@ -38,7 +55,12 @@ export async function reloadStore(store: Store, { whole = false } = {}): Promise
   store.skipped.clear();
   store.locked = undefined;
   const decrypted = new Map<string, string | null>();
-  for (const [ref, tip] of await listRefs(store.repository, [STORE_REF, TRACKING_ROOT, DECRYPTED_ROOT])) {
+  const tips = await listRefs(store.repository, [STORE_REF, TRACKING_ROOT, DECRYPTED_ROOT]);
+  if (store.partial.size > 0 || hasPartialCopies(store.repository)) {
+    await (await import("./partial/open.ts")).openCopies(store, tips);
+    for (const [remote, copy] of store.partial) tips.set(trackingRef(remote, store.ref), copy.tips.store);
+  }
+  for (const [ref, tip] of tips) {
     const decryptedFrom = remoteOfTrackingRef(ref, store.ref, DECRYPTED_ROOT);
     if (decryptedFrom !== undefined) decrypted.set(decryptedFrom, tip);
     const remote = ref === STORE_REF ? null : remoteOfTrackingRef(ref, store.ref);

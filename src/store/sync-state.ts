@@ -1,4 +1,4 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { asTime } from "../base/json.ts";
 import { ownPath } from "../git/own-files.ts";
@@ -13,6 +13,11 @@ export async function lastFetch(repository: Repository, remote: Remote): Promise
 
 export function recordFetch(repository: Repository, remote: Remote, now: Date): Promise<void> {
   return remember(repository, remote, "fetched", now.toISOString());
+}
+
+/** The next reader then fetches, however recent the last fetch was. */
+export async function forgetFetch(repository: Repository, remote: Remote): Promise<void> {
+  await rm(pathOf(repository, remote, "fetched")).catch(() => {});
 }
 
 /** A remote that was pointed at another address has other readers, and counts as new. */

@@ -10,6 +10,7 @@ import { findEntries, isOwnHandoff } from "./find.ts";
 import { type CarriedFiles, handoffFiles } from "./handoff-files.ts";
 import { bundlePath, NOTES_REF, nameOf, STORE_REF } from "./layout.ts";
 import { entryFiles, linkFiles } from "./links.ts";
+import { withOwnBlobs } from "./partial/own-blobs.ts";
 import { findCopies, treeOf } from "./snapshot.ts";
 import { adoptTip, type Store, withLocalStore } from "./store.ts";
 
@@ -66,7 +67,10 @@ export async function linkCommits(store: Store, pairs: readonly { from: string; 
   let count = 0;
   await append(store, async () => {
     const attachments = (await Promise.all(pairs.map(findLinks))).flat();
-    const files = attachments.flatMap(({ commit, record }) => linkFiles(record, commit));
+    const files = await withOwnBlobs(
+      store,
+      attachments.flatMap(({ commit, record }) => linkFiles(record, commit)),
+    );
     count = attachments.length;
     return count > 0 ? [{ subject: `Link ${plural(count, "handoff")} to rewritten commits`, files, attachments }] : [];
   });

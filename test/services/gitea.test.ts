@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, vi } from "vitest";
 import { parse } from "yaml";
+import { enlarge } from "../store/world.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
 import { startGitea } from "../support/gitea.ts";
@@ -304,4 +305,23 @@ End of review of pull request ${number}.
   await eventually(() => gitea.api("owner", "POST", `${pull}/merge`, { Do: "merge" }));
   await gitea.api("dev", "DELETE", "repos/dev/reviewed/branches/discounts");
   expect(await show()).toMatchObject({ id, pull_request: { state: "merged" } });
+});
+
+test("a fresh clone of a private repository resumes from a large store and adds to it", async ({ sandbox }) => {
+  const { repo, exportHandoff, pr } = await openPull(sandbox, "large", { isPrivate: true });
+  const first = await exportHandoff("--objective", "Round discounts down");
+  await enlarge(repo, "refs/handoff-remotes/origin/store");
+  await repo.git("push", "-q", "origin", "refs/handoff-remotes/origin/store:refs/handoff/store");
+
+  // As in a CI job, the login is only in the clone's own config.
+  const header = `http.extraHeader=Authorization: token ${gitea.tokens.owner}`;
+  const url = `${gitea.origin}/owner/large.git`;
+  const job = await sandbox.clone(url, "job", "--branch=discounts", "--config", header);
+  expect((await job.handoff("resume")).stdout).toContain("Round discounts down");
+  const second = await job.json("export", "--no-session", "--parent", first.id, "--push");
+  expect(await pr(job, gitea.tokens.owner)).toMatchObject({ status: 0 });
+  expect(await job.git("for-each-ref", "refs/handoff-remotes")).toBe("");
+  await job.git("fsck", "--strict");
+  await repo.handoff("fetch");
+  expect((await repo.json("show")).id).toBe(second.id);
 });

@@ -130,3 +130,9 @@ export function carrying(base: string, line: string) {
   const patch_sha256 = createHash("sha256").update(patch).digest("hex");
   return { patch, changes: { base, patch_sha256, bytes: patch.length, result_tree: base, left_out: [] } };
 }
+
+/** Fills the folders by which a store counts as large, with files that readers ignore. */
+export function enlarge(folder: Folder, ref = "refs/handoff/store") {
+  const folders = Array.from({ length: 256 }, (_, at) => at.toString(16).padStart(2, "0"));
+  return tamper(folder, Object.fromEntries(folders.map((name) => [`by-id/${name}/0/padding`, ""])), ref);
+}

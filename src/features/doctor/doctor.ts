@@ -57,7 +57,7 @@ function checkClone(project: Project, repository: Repository, options: DoctorOpt
     observe("git hooks", () => checkGitHooks(project, repository, options.installation)),
     observe("agent hooks", () => diagnoseAgentHooks(project)),
     observe("hook log", async () => checkHookLog(repository, context.now())),
-    observe("store", () => checkStore(repository, settings)),
+    observe("store", () => checkStore(repository, settings, options.fetch !== false)),
     observe("notes", () => checkNotes(repository, settings)),
     observe("signatures", () => checkSigning(project)),
     observe("encryption", () => checkEncryption(project, repository, options)),

@@ -13,6 +13,7 @@ import {
 import type { Repository } from "../../git/repository.ts";
 import { runUnattended } from "../../git/unattended.ts";
 import { fetchRefspecs, NOTES_REF, STORE_REF } from "../../store/layout.ts";
+import { areaOf, readTips } from "../../store/partial/copies.ts";
 import { localValues, refspecOnto, refspecsOf } from "../hooks/install/git-settings.ts";
 import { destinationOf, requireAllowed } from "../sync/gate/destination.ts";
 
@@ -54,7 +55,12 @@ async function contact(repository: Repository, { name, url }: Remote, ref: strin
   };
 }
 
-async function checkFetching(repository: Repository, { name }: Remote, ref: string): Promise<Observation> {
+async function checkFetching(repository: Repository, remote: Remote, ref: string): Promise<Observation> {
+  const { name } = remote;
+  if (readTips(areaOf(repository, remote), ref)) {
+    const fix = "To keep them all here, for use offline, run `git handoff fetch`.";
+    return { state: "note", text: `${name} has many handoffs, so each is fetched when it is needed.`, fix };
+  }
   const refspecs = await refspecsOf(repository, name);
   return fetchRefspecs(name, ref).every((refspec) => refspecs.includes(refspec))
     ? { state: "ok", text: `A plain \`git fetch\` brings the handoffs of ${name}.` }

@@ -5,21 +5,30 @@ import type { Repository } from "../../git/repository.ts";
 import { walkEntries } from "../../store/find.ts";
 import { NOTES_REF, STORE_REF } from "../../store/layout.ts";
 import { surveyNotes } from "../../store/notes.ts";
+import { NotFetchedError, unlessNotFetched } from "../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { openStore } from "../../store/store.ts";
 
 const BUNDLES_CHECKED = 20;
 const MOST_FAULTS = 5;
 
-export async function checkStore(repository: Repository, settings: Settings): Promise<Observation[]> {
-  const store = await openStore(repository, settings);
+export async function checkStore(
+  repository: Repository,
+  settings: Settings,
+  mayFetch: boolean,
+): Promise<Observation[]> {
+  const store = await openStore(repository, settings, { mayFetch });
   let readable = 0;
   for await (const entry of walkEntries(store, { all: true })) {
-    if ((await readOrSkip(store, entry)) && ++readable === BUNDLES_CHECKED) break;
+    if ((await unlessNotFetched(readOrSkip(store, entry), null)) && ++readable === BUNDLES_CHECKED) break;
   }
-  const faults = [...store.skipped.values()]
-    .slice(0, MOST_FAULTS)
-    .map(({ message, hint }): Observation => ({ state: "fault", text: message, fix: hint }));
+  const faults = [...store.skipped.values()].slice(0, MOST_FAULTS).map(
+    (error): Observation => ({
+      state: error instanceof NotFetchedError ? "note" : "fault",
+      text: error.message,
+      fix: error.hint,
+    }),
+  );
   if (store.locked) faults.push({ state: "note", text: store.locked.error.message, fix: store.locked.error.hint });
   if (readable === 0) return faults.length > 0 ? faults : [{ state: "ok", text: "This clone has no handoffs yet." }];
   const which = readable === BUNDLES_CHECKED ? `the ${readable} newest handoffs` : plural(readable, "handoff");

@@ -9,6 +9,7 @@ import { shortId } from "../../base/text.ts";
 import type { Handoff } from "../../core/bundle/handoff.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { CARRIED_KINDS, type CarriedFiles } from "../../store/handoff-files.ts";
+import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { openStore } from "../../store/store.ts";
 import { looksLikeFile } from "../find/file.ts";
 import { readableFolders } from "../sessions/readable-folders.ts";
@@ -42,7 +43,7 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   const output = options.output === undefined ? undefined : resolve(context.cwd, options.output);
   const built = await buildHandoff({ project: withoutCarrying(project, output), folders, store }, read, options);
 
-  const notices = read?.notices ?? [];
+  const notices = withNotFetched(read?.notices ?? [], store);
   if (options.withChanges && built.handoff.bundle.completeness.withheld.includes("files")) {
     notices.push("No work is carried, because `omit` names files, and a patch shows their paths.");
   } else if (options.withChanges && !built.carried.patch) {

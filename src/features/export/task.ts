@@ -109,7 +109,7 @@ async function chooseParent(project: Project, { parent, remote }: TaskChoice): P
     refuseBadSignature(named.handoff.bundle.id, named.signature);
     return named;
   }
-  const { entry, handoff, store } = await chooseHandoff(project, { remote, fetch: false });
+  const { entry, handoff, store } = await chooseHandoff(project, { remote, fetch: "missing" });
   if (!store || entry?.local) return { entry, handoff };
   const [own] = await readable(store, await findTips({ ...store, localOnly: true }, handoff.bundle.task.id));
   if (own) return own;

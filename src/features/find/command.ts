@@ -36,7 +36,7 @@ export const command: Command<ListOptions & { from?: string; json?: boolean }> =
   async run(terminal, [range], { from, ...flags }) {
     const project = await terminal.openProject();
     const { handoffs, truncated, notices } = await (from === undefined
-      ? listHandoffs(project, { ...flags, range })
+      ? listHandoffs(project, { ...flags, range, notify: terminal.note })
       : readingFrom(flags, async (signal) =>
           (await import("./remote/list.ts")).listRemoteHandoffs(project, { ...flags, range, from, signal }),
         ));

@@ -9,6 +9,7 @@ import { chainNotices } from "../../store/chains.ts";
 import type { Entry } from "../../store/entry.ts";
 import { nameOf } from "../../store/layout.ts";
 import { findTips } from "../../store/newest.ts";
+import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { firstObstacle, type Snapshot, skippedNotices } from "../../store/snapshot.ts";
 import type { Store } from "../../store/store.ts";
@@ -89,7 +90,7 @@ export async function withSignature(
 ): Promise<Choice> {
   const { signature, key } = await verdictOn(project, { ...choice, store });
   const warning = `Handoff ${shortId(choice.handoff.bundle.id)} has a bad signature.`;
-  const notices = [...choice.notices, ...(signature.state === "bad" ? [warning] : [])];
+  const notices = [...withNotFetched(choice.notices, store), ...(signature.state === "bad" ? [warning] : [])];
   return { ...choice, signature, fingerprint: key, notices };
 }
 

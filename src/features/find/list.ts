@@ -57,17 +57,22 @@ export async function listHandoffs(project: Project, options: ListOptions = {}):
   const certaintyOf = (list: HandoffList | null) => (list?.handoffs.length ? "newest" : "nothing");
   const { store, answer, notices } = await readWithFetch(
     project,
-    options,
+    { ...options, readsAll: readsAll(options) },
     (it) => listIn(project, it, query),
     certaintyOf,
   );
-  if (!answer) throw unknownId(options.task ?? "", "task");
+  if (!answer) throw unknownId(store, options.task ?? "", "task");
   if (range?.cut) notices.push(`Only the newest ${RANGE_COMMITS} commits of the range were searched.`);
   return {
     handoffs: answer.handoffs,
     truncated: answer.truncated || Boolean(range?.cut),
     notices: [...notices, ...skippedNotices(store), ...answer.notices],
   };
+}
+
+/** These two filters open each bundle that no index has ruled out. */
+function readsAll({ grep, path, range, branch, task, since }: ListOptions): boolean {
+  return (grep ?? path) !== undefined && (range ?? branch ?? task ?? since) === undefined;
 }
 
 /** Null if there is no such task. */

@@ -4,6 +4,7 @@ import type { Project } from "../../project/project.ts";
 import { signingPlace } from "../../project/signatures.ts";
 import type { Entry } from "../../store/entry.ts";
 import { nameOf } from "../../store/layout.ts";
+import { unlessNotFetched } from "../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { checkSignatures, storedSignatures } from "../../store/signatures/check.ts";
 import type { Snapshot } from "../../store/snapshot.ts";
@@ -26,7 +27,7 @@ export async function signedAmong(
     if (!handoff) signed.set(entry.id, { signature: UNREADABLE, title: entry.title });
     return handoff ? [{ handoff, store }] : [];
   });
-  const sources = (await Promise.all(reading)).flat();
+  const sources = (await Promise.all(reading.map((one) => unlessNotFetched(one, [])))).flat();
   for (const [index, { signature }] of (await checkSignatures(signingPlace(project), sources)).entries()) {
     const bundle = sources[index]?.handoff.bundle;
     if (bundle) signed.set(bundle.id, { signature, title: titleOf(bundle) });

@@ -4,7 +4,7 @@ import type { Terminal } from "../../terminal/terminal.ts";
 import { type ForgetOptions, forgetHandoffs } from "./forget.ts";
 import { describeForget } from "./report.ts";
 
-type Flags = Omit<ForgetOptions, "ids" | "confirm"> & { yes?: boolean; json?: boolean };
+type Flags = Omit<ForgetOptions, "ids" | "confirm" | "notify"> & { yes?: boolean; json?: boolean };
 
 export const command: Command<Flags> = {
   summary: "Remove handoffs, history included",
@@ -28,7 +28,12 @@ export const command: Command<Flags> = {
 
   async run(terminal, ids, flags) {
     const project = await terminal.openProject();
-    const result = await forgetHandoffs(project, { ...flags, ids, confirm: confirmation(terminal, flags) });
+    const result = await forgetHandoffs(project, {
+      ...flags,
+      ids,
+      confirm: confirmation(terminal, flags),
+      notify: terminal.note,
+    });
     if (flags.json) terminal.json(result);
     (flags.json ? terminal.note : terminal.print)(describeForget(result));
     terminal.warn(...result.notices);

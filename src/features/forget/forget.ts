@@ -7,7 +7,10 @@ import { type Project, requireRepository } from "../../project/project.ts";
 import type { Entry } from "../../store/entry.ts";
 import { recordExpiredSessions } from "../../store/expired-sessions.ts";
 import { findEntries } from "../../store/find.ts";
+import { renameFormerRefs } from "../../store/former-refs.ts";
 import { BUNDLES, bundlePath, ENCRYPTED_BUNDLES, indexRange } from "../../store/layout.ts";
+import { removeAllCopies } from "../../store/partial/copies.ts";
+import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { purgeLeftover, purgeLocal, purgeRemote, releaseHistories } from "../../store/purge.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { fetchPushTarget } from "../../store/remote.ts";
@@ -15,6 +18,8 @@ import { listRows, walkRows } from "../../store/rows.ts";
 import { textsAt, verbatimPart } from "../../store/search.ts";
 import { holdsEncrypted, onlyLayer, type Snapshot } from "../../store/snapshot.ts";
 import { layerToExtend, openStore, reloadStore, type Store } from "../../store/store.ts";
+import { forgetFetch } from "../../store/sync-state.ts";
+import { fetchAll } from "../sync/fetch-all.ts";
 import { hasMode } from "../sync/gate/encryption.ts";
 import { type ForgetReport, forgetQuestion, goneNotice, notesNotice } from "./report.ts";
 import { checkTarget, type ForgetTarget, selectIds } from "./select.ts";
@@ -26,6 +31,8 @@ export interface ForgetOptions extends ForgetTarget {
   remote?: string | undefined;
   /** Asked before anything is removed. Without it, the removal goes ahead. */
   confirm?: ((question: string) => Promise<boolean>) | undefined;
+  /** Told before a long fetch. Without it, that is a notice. */
+  notify?: ((line: string) => void) | undefined;
 }
 
 interface ForgetResult extends ForgetReport {
@@ -45,14 +52,18 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
   const store = await openStore(repository, project.settings);
   const remotes = await readRemotes(repository);
   const remote = options.push ? requireRemote(remotes, options.remote ?? project.settings.remote) : null;
+  await renameFormerRefs(store);
   await (remote ? catchUp(store, remote) : reloadStore(store, { whole: true }));
-  const unsearched = options.ids?.length || options.olderThan !== undefined ? [] : lockedNotices(store);
+  const fetchNotices = await fetchAll(store, { unattended: false, notify: options.notify });
+  if (remote && store.partial.has(remote.name)) throw unanswered(remote, fetchNotices.join("\n"));
+  const locked = options.ids?.length || options.olderThan !== undefined ? [] : lockedNotices(store);
+  const unsearched = [...fetchNotices, ...locked];
 
   // What a tombstone only hides, here or on the remote, is still to be removed.
   const everything = { ...store, withForgotten: true };
   const ids = new Set(await selectIds(everything, options, project.context.now()));
   const report = { forgotten: [...ids], remote: remote?.name ?? null };
-  if (ids.size === 0) return { ...report, still_on: [], same_text: [], notices: unsearched };
+  if (ids.size === 0) return { ...report, still_on: [], same_text: [], notices: withNotFetched(unsearched, store) };
 
   // Age says nothing against a session or its words: one that is still going on is still exported.
   const byAge = options.olderThan !== undefined;
@@ -77,7 +88,7 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
   const isGone = (name: string) => !remotes.all.some((known) => known.name === name);
   const gone = (await remotesHolding(store, ids)).filter(isGone);
   for (const name of gone) await purgeLeftover(store, name, purge);
-  const notices = [...unsearched, ...gone.map(goneNotice)];
+  const notices = [...withNotFetched(unsearched, store), ...gone.map(goneNotice)];
   // The hash of a session's id tells more than a store of encrypted handoffs may.
   const wordless = hasMode(project.settings, "encrypted") || (await holdsEncrypted(store));
   try {
@@ -89,16 +100,24 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
     await reloadStore(store, { whole: true });
     await releaseHistories(store);
   }
-  return { ...report, still_on: await remotesHolding(store, ids), same_text, notices };
+  const still_on = await remotesHolding(store, ids);
+  // They may hold the text, and no `git gc` reaches them.
+  for (const { area } of store.partial.values()) await forgetFetch(repository, area.remote);
+  await removeAllCopies(repository);
+  return { ...report, still_on, same_text, notices: withNotFetched(notices, store) };
 }
 
 async function catchUp(store: Store, remote: Remote): Promise<void> {
   await fetchPushTarget(store, remote).catch((cause: unknown) => {
     if (!(cause instanceof HandoffError) || cause.code !== "remote-unreachable") throw cause;
-    const hint = `Nothing was forgotten. Run this again when ${remote.name} answers, or without --push for this clone alone.`;
-    throw new HandoffError(cause.code, cause.message, { hint, cause });
+    throw unanswered(remote, cause.message);
   });
   layerToExtend(store, remote.name);
+}
+
+function unanswered({ name }: Remote, message: string): HandoffError {
+  const hint = `Nothing was forgotten. Run this again when ${name} answers, or without --push for this clone alone.`;
+  return new HandoffError("remote-unreachable", message, { hint });
 }
 
 function lockedNotices({ locked }: Store): string[] {

@@ -5,6 +5,7 @@ import { matchesKey } from "../../store/entry.ts";
 import { findEntries, findTask, forgottenIds, isIdPrefix, onlyId, unknownId } from "../../store/find.ts";
 import { handoffPaths } from "../../store/handoff-files.ts";
 import { BUNDLES, ENCRYPTED_BUNDLES, indexRange, type Key, nameOf } from "../../store/layout.ts";
+import { notFetchedIn } from "../../store/partial/not-fetched.ts";
 import { PATCH_BYTES } from "../../store/read.ts";
 import { listRows, type Row, walkRows } from "../../store/rows.ts";
 import { holdsText, textsAt, verbatimPart } from "../../store/search.ts";
@@ -49,27 +50,30 @@ export async function selectIds(snapshot: Snapshot, target: ForgetTarget, now: D
 
 /** An id that is already forgotten is accepted, so that a run which was cut short can be repeated. */
 async function fullId(snapshot: Snapshot, prefix: string): Promise<string> {
-  if (!isIdPrefix(prefix)) throw unknownId(prefix, "handoff");
+  if (!isIdPrefix(prefix)) throw unknownId(snapshot, prefix, "handoff");
   const idPrefix = prefix.toLowerCase();
   const known = [...(await idsUnder(snapshot, { idPrefix })), ...(await forgottenIds(snapshot, idPrefix))];
   const ids = known.length > 0 ? known : await anyWhere(snapshot, ({ id }) => id.startsWith(idPrefix));
   const id = onlyId(ids, prefix, "handoff");
   if (id) return id;
-  throw unknownId(prefix, "handoff");
+  throw unknownId(snapshot, prefix, "handoff");
 }
 
 async function ofTask(snapshot: Snapshot, prefix: string): Promise<string[]> {
   const task = await findTask(snapshot, prefix);
   if (task) return idsUnder(snapshot, { task });
-  throw unknownId(prefix, "task");
+  throw unknownId(snapshot, prefix, "task");
 }
 
 async function ofSession(snapshot: Snapshot, id: string): Promise<string[]> {
   const ids = await idsUnder(snapshot, { session: { id } });
   if (ids.length > 0) return ids;
-  throw new HandoffError("no-handoff", `No handoff comes from the session "${oneLine(id, 200)}".`, {
-    hint: "Give the session's whole id, as `git handoff sessions --json` prints it.",
-  });
+  throw (
+    notFetchedIn(snapshot)[0] ??
+    new HandoffError("no-handoff", `No handoff comes from the session "${oneLine(id, 200)}".`, {
+      hint: "Give the session's whole id, as `git handoff sessions --json` prints it.",
+    })
+  );
 }
 
 /** A stranger can file anything under any key, so every readable entry under the handoff's own id has to agree. */

@@ -4,9 +4,11 @@ import { asHandoffError, HandoffError } from "../../base/errors.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../config/settings.ts";
 import { codeRemotesFor, pickRemote, type Remote, readRemotes, requireRemote } from "../../git/remotes.ts";
 import { openRepository, type Repository } from "../../git/repository.ts";
+import { askGit } from "../../git/run.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
-import { fetchRefspecs, NOTES_REF } from "../../store/layout.ts";
+import { fetchRefspecs, formerName, NOTES_REF } from "../../store/layout.ts";
 import { mendNotes } from "../../store/notes.ts";
+import { areaOf, readTips } from "../../store/partial/copies.ts";
 import { openStore } from "../../store/store.ts";
 import { destinationOf, requireAllowed } from "../sync/gate/destination.ts";
 import { hasMode } from "../sync/gate/encryption.ts";
@@ -97,6 +99,10 @@ async function setUpFetching(repository: Repository, remote: Remote | null, ref:
   if (!remote) {
     return { changes: [], steps: ["No remote is chosen. Once there is one, run `git handoff init --remote NAME`."] };
   }
+  if (readTips(areaOf(repository, remote), ref)) {
+    const step = `${remote.name} has many handoffs, so \`git fetch\` leaves them, and each is fetched when it is needed.`;
+    return { changes: [], steps: [`${step} To keep them all here, run \`git handoff fetch\`, then this again.`] };
+  }
   // A remote without refspecs fetches its HEAD, and a first refspec would end that.
   if ((await refspecsOf(repository, remote.name)).length === 0) {
     return {
@@ -107,6 +113,10 @@ async function setUpFetching(repository: Repository, remote: Remote | null, ref:
   const what = `\`git fetch\` brings the handoffs of ${remote.name}`;
   const key = `remote.${remote.name}.fetch`;
   const refspecs = fetchRefspecs(remote.name, ref).map((value) => ({ key, value, what, isList: true }));
+  for (const { value } of refspecs) {
+    if (formerName(value) !== value)
+      await askGit(repository, ["config", "--local", "--fixed-value", "--unset-all", key, formerName(value)]);
+  }
   return { changes: await addSettings(repository, refspecs), steps: [] };
 }
 

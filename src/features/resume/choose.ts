@@ -5,6 +5,7 @@ import type { ResumeMarker } from "../../core/bundle/resume-marker.ts";
 import type { Answer } from "../../core/history/steps.ts";
 import { redactAll } from "../../core/seal/seal.ts";
 import type { Project } from "../../project/project.ts";
+import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { refuseBadSignature } from "../../store/signatures/check.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { buildHandoff, repeatedBy } from "../export/build.ts";
@@ -48,7 +49,7 @@ export async function chooseTakeover(
 ): Promise<Takeover> {
   const { selector, provider, session, apply, remote } = choice;
   if (provider !== undefined || session !== undefined) {
-    if (selector === undefined) return fromSession(project, await namedSession(project, choice), []);
+    if (selector === undefined) return fromSession(project, choice, await namedSession(project, choice), []);
     throw new HandoffError("usage", "Both a handoff and a session were named.", {
       hint: "Give either HANDOFF, or --provider and --session.",
     });
@@ -63,17 +64,18 @@ export async function chooseTakeover(
     const isUndecided =
       error instanceof HandoffError && ["no-handoff", "no-key", "ambiguous", "no-repository"].includes(error.code);
     if (!newest || !isUndecided) throw error;
-    return fromSession(project, newest, error instanceof NoChoiceError ? error.fetchNotices : []);
+    return fromSession(project, choice, newest, error instanceof NoChoiceError ? error.fetchNotices : []);
   }
   const { handoff, store, file, notices } = chosen;
   if (meanwhile && chosen.entry?.local)
-    return fromSession(project, meanwhile, ["Another session has gone on with this one's task."]);
+    return fromSession(project, choice, meanwhile, ["Another session has gone on with this one's task."]);
   const { created_at, workspace } = handoff.bundle;
   // Whoever asks for the carried work means the handoff that carries it.
   const mayPass = newest && !(apply && workspace.changes);
   const isOvertaken = mayPass && Date.parse(newest.updatedAt) > Date.parse(created_at);
   const later = isOvertaken ? newest : mayPass && (await successorOf(project, handoff, others));
-  if (later) return fromSession(project, later, ["A session in this worktree is newer than the stored handoff."]);
+  if (later)
+    return fromSession(project, choice, later, ["A session in this worktree is newer than the stored handoff."]);
   refuseBadSignature(handoff.bundle.id, chosen.signature);
   return { handoff, store, file, stored: true, marker: markerOf(handoff), ranIn: null, notices };
 }
@@ -100,9 +102,17 @@ async function namedSession(project: Project, { provider, session }: TakeoverOpt
 }
 
 /** It only reads, so it works where `.git` is read-only. */
-async function fromSession(project: Project, session: Session, notices: readonly string[]): Promise<Takeover> {
+async function fromSession(
+  project: Project,
+  { fetch }: TakeoverOptions,
+  session: Session,
+  notices: readonly string[],
+): Promise<Takeover> {
   const { repository, settings } = project;
-  const [folders, store] = await Promise.all([readableFolders(project), repository && openStore(repository, settings)]);
+  const [folders, store] = await Promise.all([
+    readableFolders(project),
+    repository && openStore(repository, settings, { mayFetch: fetch !== false }),
+  ]);
   const read = await readSession(project, session, settings.maxBytes);
   const built = await buildHandoff({ project, folders, store }, read, {});
   const existing = repeatedBy(built);
@@ -115,7 +125,7 @@ async function fromSession(project: Project, session: Session, notices: readonly
     answers: redactAll(read.history.answers, built.redactor),
     ranIn: folderElsewhere(folders, session),
     notices: [
-      ...notices,
+      ...withNotFetched(notices, store),
       `The brief is built from ${sessionLabel(session, project)}.`,
       ...placeNotices(folders, session),
     ],

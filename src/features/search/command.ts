@@ -29,7 +29,11 @@ export const command: Command<Omit<SearchOptions, "query"> & { json?: boolean }>
     // The help and the completions load every command, and need no stemmer.
     const { searchHistory } = await import("./search.ts");
     const project = await terminal.openProject();
-    const { results, truncated, notices } = await searchHistory(project, { ...flags, query: words.join(" ") });
+    const { results, truncated, notices } = await searchHistory(project, {
+      ...flags,
+      query: words.join(" "),
+      notify: terminal.note,
+    });
     const now = terminal.context.now();
     if (flags.json) terminal.json({ results, truncated });
     else if (results.length > 0) await terminal.page(results.map((it) => describe(it, now)).join("\n\n"), MARKED);

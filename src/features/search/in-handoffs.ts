@@ -5,6 +5,7 @@ import { tipsOf } from "../../store/chains.ts";
 import type { Entry } from "../../store/entry.ts";
 import { findEntries, loadEntry } from "../../store/find.ts";
 import { BUNDLES, indexPath } from "../../store/layout.ts";
+import { unlessNotFetched } from "../../store/partial/not-fetched.ts";
 import { blobsAt, readOrSkip } from "../../store/read.ts";
 import { type Row, walkRows } from "../../store/rows.ts";
 import { changesPath, rowsSince, verbatimPart } from "../../store/search.ts";
@@ -22,7 +23,9 @@ export async function handoffCandidates(snapshot: Snapshot, conditions: Conditio
   const candidates: Candidate[] = [];
   const batch: Row[] = [];
   const flush = async (): Promise<void> => {
-    const found = await Promise.all(batch.splice(0).map((row) => skim(snapshot, row, conditions)));
+    const found = await Promise.all(
+      batch.splice(0).map((row) => unlessNotFetched(skim(snapshot, row, conditions), null)),
+    );
     candidates.push(...found.filter((candidate) => candidate !== null));
   };
   for await (const row of conditions.since ? rowsSince(rows, conditions.since) : rows) {

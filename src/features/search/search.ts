@@ -40,7 +40,7 @@ export async function searchHistory(project: Project, options: SearchOptions): P
     project.repository &&
     (await readWithFetch(
       project,
-      options,
+      { ...options, readsAll: conditions.since === undefined },
       async () => {},
       () => "newest",
     ));

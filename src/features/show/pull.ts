@@ -109,7 +109,7 @@ async function ofRemote(project: Project, remote: string, { fetch }: FetchOption
   const read = (name: string) =>
     readWithFetch(
       project,
-      { remote: name, fetch: fetch === false ? false : "always" },
+      { remote: name, fetch: fetch === false || fetch === "missing" ? fetch : "always" },
       async () => {},
       () => "newest",
     );
@@ -122,7 +122,11 @@ async function ofRemote(project: Project, remote: string, { fetch }: FetchOption
 
 async function ofFork(project: Project, scratch: Scratch, host: Host, fork: string): Promise<Handoffs> {
   const snapshot = await peekAtFork(project, scratch, host, fork);
-  return { store: { ...snapshot, repository: scratch, ref: project.settings.ref }, candidates: snapshot, notices: [] };
+  return {
+    store: { ...snapshot, repository: scratch, ref: project.settings.ref, partial: new Map(), mayFetch: false },
+    candidates: snapshot,
+    notices: [],
+  };
 }
 
 function describeFork({ number, head }: PullRequest, url: string): OpenedPull["fork"] {

@@ -12,6 +12,7 @@ import { signatureOf } from "../../project/signatures.ts";
 import { readCarriedPatch } from "../../store/carried-patch.ts";
 import { ancestorsOf } from "../../store/chains.ts";
 import { findTips } from "../../store/newest.ts";
+import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { compareHeads, differencesFromHandoff, NO_DIFFERENCES } from "../../workspace/differences.ts";
 import { runsSince } from "../../workspace/journal.ts";
@@ -35,9 +36,17 @@ export async function checkHandoff(project: Project, options: ChooseOptions = {}
       hint: "Run it in your project's clone, or name a bundle file.",
     });
   }
-  const { handoff, store, file, signature, notices } = await chooseHandoff(project, options);
+  const { repository, settings } = project;
+  const { handoff, store: chosenFrom, file, signature, notices } = await chooseHandoff(project, options);
+  const store =
+    chosenFrom ?? (repository && (await openStore(repository, settings, { mayFetch: options.fetch !== false })));
   const status = await compareWithWorkspace(project, handoff, store, file, signature);
-  return { handoff, status, file, notices: [...notices, ...bundleFileNotices(project, file, status)] };
+  return {
+    handoff,
+    status,
+    file,
+    notices: [...withNotFetched(notices, store), ...bundleFileNotices(project, file, status)],
+  };
 }
 
 /** A bundle that lies in the worktree is part of the fingerprint, like any other file. */
@@ -49,7 +58,7 @@ export function bundleFileNotices({ repository }: Project, file: string | null, 
   ];
 }
 
-/** `store` or `file` is where the handoff came from, if it is kept anywhere. Nothing is fetched and nothing changes. */
+/** `store` or `file` is where the handoff came from, if it is kept anywhere. No newer one is fetched, and nothing changes. */
 export async function compareWithWorkspace(
   project: Project,
   handoff: Handoff,

@@ -2,6 +2,7 @@ import { HandoffError } from "../../base/errors.ts";
 import { age } from "../../base/time.ts";
 import { pickRemote, type Remote, readRemotes } from "../../git/remotes.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
+import { notFetchedIn, unlessNotFetched } from "../../store/partial/not-fetched.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { lastFetch, recordFetch } from "../../store/sync-state.ts";
 
@@ -9,8 +10,13 @@ const FRESH_MS = 5 * 60_000;
 
 export interface FetchOptions {
   remote?: string | undefined;
-  /** False never fetches, and "always" fetches first. Otherwise it fetches when the answer may depend on it. */
-  fetch?: boolean | "always" | undefined;
+  /**
+   * False never fetches, and "always" fetches first. "missing" looks for no newer handoffs, and fetches only what a
+   * partial copy lacks. Otherwise it fetches when the answer may depend on it.
+   */
+  fetch?: boolean | "always" | "missing" | undefined;
+  /** Told before a long fetch. Without it, that is a notice. */
+  notify?: ((line: string) => void) | undefined;
 }
 
 /** How far an answer from what this clone has can be trusted. */
@@ -21,14 +27,15 @@ const WORTH_SAYING_MS = 5 * 60_000;
 /** Answers from the store, and once more after a fetch if the first answer may be out of date. Offline is no failure. */
 export async function readWithFetch<Answer>(
   project: Project,
-  options: FetchOptions,
+  { readsAll = false, ...options }: FetchOptions & { /** True if `read` may open every bundle. */ readsAll?: boolean },
   read: (store: Store) => Promise<Answer>,
   certaintyOf: (answer: Answer) => Certainty,
 ): Promise<{ store: Store; answer: Answer; notices: string[] }> {
   const repository = requireRepository(project);
+  const wantsNews = options.fetch !== false && options.fetch !== "missing";
   const [store, remotes] = await Promise.all([
-    openStore(repository, project.settings),
-    options.fetch === false ? null : readRemotes(repository),
+    openStore(repository, project.settings, { mayFetch: wantsNews || (options.fetch === "missing" && !readsAll) }),
+    wantsNews ? readRemotes(repository) : null,
   ]);
   const remote = remotes && pickRemote(remotes, options.remote ?? project.settings.remote);
   if (!remote) {
@@ -39,13 +46,30 @@ export async function readWithFetch<Answer>(
   const fetchedAt = await lastFetch(repository, remote);
   const sinceFetch = project.context.now().getTime() - Date.parse(fetchedAt ?? "");
   const isRecent = sinceFetch >= 0 && sinceFetch <= FRESH_MS;
-  if (options.fetch !== "always") {
-    const answer = await read(store);
-    const certainty = certaintyOf(answer);
-    if (certainty === "exact" || (certainty === "newest" && isRecent)) return { store, answer, notices: [] };
+  const needsRest = (): boolean => readsAll && store.partial.size > 0;
+  if (options.fetch !== "always" && !needsRest()) {
+    const first = await unlessNotFetched(
+      read(store).then((answer) => ({ answer })),
+      null,
+    );
+    // After a `forget`, the remote may have dropped what a partial copy still lists.
+    const certainty = first && notFetchedIn(store).length === 0 ? certaintyOf(first.answer) : "nothing";
+    if (first && (certainty === "exact" || (certainty === "newest" && isRecent)))
+      return { store, ...first, notices: [] };
   }
+  const wasPartial = store.partial.has(remote.name);
   const notices = await tryFetch(project, store, remote, fetchedAt);
+  if (needsRest()) {
+    notices.push(
+      ...(await (await import("./fetch-all.ts")).fetchAll(store, { unattended: true, notify: options.notify })),
+    );
+  }
+  if (!wasPartial && store.partial.has(remote.name)) notices.push(partialNotice(remote));
   return { store, answer: await read(store), notices };
+}
+
+function partialNotice({ name }: Remote): string {
+  return `${name} has many handoffs, so this clone fetches each when it is needed. \`git handoff fetch\` brings them all, with their notes, for use offline.`;
 }
 
 async function tryFetch({ context }: Project, store: Store, remote: Remote, fetchedAt?: string): Promise<string[]> {

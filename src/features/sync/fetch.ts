@@ -3,7 +3,7 @@ import { type Project, requireRepository } from "../../project/project.ts";
 import { indexRange } from "../../store/layout.ts";
 import { fetchStore } from "../../store/remote.ts";
 import { rowsOnlyIn } from "../../store/rows.ts";
-import { onRemote, type Snapshot, skippedNotices } from "../../store/snapshot.ts";
+import { onlyLayer, onRemote, type Snapshot, skippedNotices } from "../../store/snapshot.ts";
 import { layerToExtend, openStore } from "../../store/store.ts";
 import { recordFetch } from "../../store/sync-state.ts";
 
@@ -23,8 +23,9 @@ export async function fetchHandoffs(project: Project, options: { remote?: string
   const repository = requireRepository(project);
   const [store, remotes] = await Promise.all([openStore(repository, project.settings), readRemotes(repository)]);
   const remote = requireRemote(remotes, options.remote ?? project.settings.remote);
-  const before = onRemote(store, remote.name);
-  await fetchStore(store, remote);
+  // Whatever a partial copy has, it is all received now.
+  const before = store.partial.has(remote.name) ? onlyLayer(store, null) : onRemote(store, remote.name);
+  await fetchStore(store, remote, { whole: true });
   await recordFetch(repository, remote, project.context.now());
   const hasStore = layerToExtend(store, remote.name) !== null;
   const after = onRemote(store, remote.name);

@@ -57,15 +57,17 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
   const destination = await destinationOf(repository, remote);
   // A place that is ruled out is not even contacted.
   await requireAllowed(project.settings.policies, destination);
-  await fetchStore(store, remote);
+  const encryption = encryptionIn(project.settings);
+  const pushUrl = await pushUrlOf(repository, remote);
+  // A further address may lack the history, and a store with encrypted handoffs is never read in part.
+  await fetchStore(store, remote, { whole: Boolean(pushUrl || encryption) || destination.urls.length > 1 });
   await recordFetch(repository, remote, project.context.now());
-  if (await pushUrlOf(repository, remote)) await fetchPushTarget(store, remote);
+  if (pushUrl) await fetchPushTarget(store, remote);
   // This refuses a ref that is no store, before anybody is asked anything.
   const there = onlyLayer(store, layerToExtend(store, remote.name));
 
   const { ids = [], dryRun = false } = options;
   const { entries, notices } = await (ids.length > 0 ? selectByIds(store, ids) : selectNewest(store, remote.name));
-  const encryption = encryptionIn(project.settings);
   const mayRenew = ids.length > 0 && !options.unattended;
   const present: Entry[] = [];
   for (const entry of entries.filter(({ remotes }) => remotes.includes(remote.name))) {

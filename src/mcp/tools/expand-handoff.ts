@@ -32,7 +32,7 @@ export const expandHandoffTool = defineTool({
   async run(project, { handoff, ref, offset }, served) {
     const choice = await chooseStored(served, project, handoff);
     const { id } = choice.handoff.bundle;
-    const expansion = await expandHandoff(project, { selector: id, ref, fetch: false, withOutput: false });
+    const expansion = await expandHandoff(project, { selector: id, ref, fetch: served.fetch, withOutput: false });
     const whole = expansion.entries.map((entry) => {
       if (entry.kind === "command") return { kind: entry.kind, text: entry.command, exit_code: entry.exit_code };
       return entry.kind === "edit" ? { kind: entry.kind, text: entry.path, change: entry.change } : entry;

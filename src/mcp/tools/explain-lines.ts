@@ -56,7 +56,7 @@ export const explainLinesTool = defineTool({
     if (question.line !== (named.line ?? line) || question.endLine !== (named.endLine ?? endLine)) {
       throw badUsage("`file` names other lines than `line` and `end_line` do.", "Give the lines in one way only.");
     }
-    const answer = await explainLines(project, { ...question, fetch: false });
+    const answer = await explainLines(project, { ...question, fetch: served.fetch });
     return { ...answer, notices: [...answer.notices, ...staleness] };
   },
 });

@@ -37,7 +37,7 @@ export const listHandoffsTool = defineTool({
     ),
   },
   async run(project, input, served) {
-    const list = await listHandoffs(project, { ...input, fetch: false });
+    const list = await listHandoffs(project, { ...input, fetch: served.fetch });
     return { ...list, notices: [...list.notices, ...(await served.fetchNotices(project))] };
   },
 });

@@ -64,7 +64,7 @@ export const readHandoffTool = defineTool({
   async run(project, { handoff, pr, view, max_bytes }, served) {
     if (pr !== undefined) {
       if (view === "bundle") throw badUsage("The bundle holds no review comments.", "With pr, read another view.");
-      const options = { selector: handoff, pr, view, maxBytes: max_bytes, fetch: false };
+      const options = { selector: handoff, pr, view, maxBytes: max_bytes, fetch: served.fetch };
       const {
         handoff: { bundle },
         text,

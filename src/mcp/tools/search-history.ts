@@ -28,7 +28,7 @@ export const searchHistoryTool = defineTool({
   },
   async run(project, input, served) {
     const { searchHistory } = await import("../../features/search/search.ts");
-    const found = await searchHistory(project, { ...input, fetch: false });
+    const found = await searchHistory(project, { ...input, fetch: served.fetch });
     return { ...found, notices: [...found.notices, ...(await served.fetchNotices(project))] };
   },
 });

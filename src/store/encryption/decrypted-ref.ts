@@ -5,6 +5,7 @@ import type { Identity } from "../../config/identity.ts";
 import { writeCommits } from "../../git/fast-import.ts";
 import { moveRefs } from "../../git/refs.ts";
 import { decryptedRef, idOfName } from "../layout.ts";
+import { withOwnBlobs } from "../partial/own-blobs.ts";
 import { listRows } from "../rows.ts";
 import { findCopies, type Layer, onlyLayer, treeOf } from "../snapshot.ts";
 import type { Store } from "../store.ts";
@@ -36,7 +37,7 @@ export async function addDecryptedLayer(
     const change = {
       subject: "Decrypt handoffs",
       tree: layer?.root,
-      files: [...files, { path: ATTEMPT, content: attempt }],
+      files: [...(await withOwnBlobs(store, files)), { path: ATTEMPT, content: attempt }],
       removed,
     };
     // Without a parent, so that no history keeps what was forgotten.

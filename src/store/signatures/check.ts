@@ -6,6 +6,7 @@ import type { Handoff } from "../../core/bundle/handoff.ts";
 import { type Signature, UNSIGNED } from "../../core/bundle/signature.ts";
 import type { GitContext } from "../../git/run.ts";
 import { nameOf, signaturePath } from "../layout.ts";
+import { unlessNotFetched } from "../partial/not-fetched.ts";
 import { blobsAt } from "../read.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Verdict } from "./verify.ts";
@@ -34,7 +35,7 @@ const NONE: Checked = { signature: UNSIGNED, key: null, bytes: null };
 
 /** Those that any layer holds. One that is too large to be real is given as empty. */
 export async function storedSignatures(snapshot: Snapshot, name: string): Promise<Buffer[]> {
-  const blobs = await blobsAt(snapshot, signaturePath(name));
+  const blobs = await unlessNotFetched(blobsAt(snapshot, signaturePath(name)), []);
   const objects = await Promise.all(blobs.map((blob) => snapshot.objects.read(blob, SIGNATURE_BYTES)));
   return objects.map((object) => object?.bytes ?? Buffer.alloc(0));
 }

@@ -24,7 +24,7 @@ export async function listRemoteHandoffs(project: Project, options: RemoteOption
   const path = options.path === undefined ? undefined : posix.join(".", options.path).replace(/\/$/, "");
   return withRemoteStore(project, options, async (snapshot) => {
     const listing = await listIn(project, snapshot, { all, branch, task, grep, path, state, since, limit });
-    if (!listing) throw unknownId(task ?? "", "task", snapshot.url);
+    if (!listing) throw unknownId(snapshot, task ?? "", "task");
     return { ...listing, notices: [...skippedNotices(snapshot), ...listing.notices] };
   });
 }

@@ -26,7 +26,7 @@ import { leaveMark, listMarks, markName, marksIn } from "./marks.ts";
 /** Someone who has passed a handoff over this often does not want it. */
 const MOST_OFFERS = 3;
 
-/** The context for a session that has just begun, if the branch has a handoff worth offering. Nothing is fetched. */
+/** The context for a session that has just begun, if the branch has a handoff worth offering. Newer ones are not fetched. */
 export async function offerHandoff(context: Context, { session, cwd }: HookCall): Promise<string | undefined> {
   const project = await openHookProject(context, cwd);
   if (!project) return undefined;

@@ -1,0 +1,164 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import { delimiter, join } from "node:path";
+import { unlessGone } from "../base/files.ts";
+import { withConfig } from "./config.ts";
+import type { ObjectReader } from "./object-format.ts";
+import { openObjects } from "./objects.ts";
+import type { RefMove } from "./refs.ts";
+import { type Remote, tipInListing } from "./remotes.ts";
+import type { Repository } from "./repository.ts";
+import { git, gitText, OFFLINE } from "./run.ts";
+import { fetchFailure, PLAIN_FETCH, type PushFailure, pushRefs } from "./transport.ts";
+import { runUnattended } from "./unattended.ts";
+
+// Part of a remote's history, in a folder of objects that no ref of the repository leads to. git still runs in the
+// user's repository, so that its credentials and its settings for the remote apply. But `fetch --depth` would make that
+// repository shallow, and `fetch --filter` partial, so both facts are told to one process at a time.
+
+export interface PartialArea {
+  readonly repository: Repository;
+  readonly remote: Remote;
+  readonly folder: string;
+}
+
+/** The only filters that the large forges allow. An object that is asked for by its id passes either. */
+export type Filter = "tree:0" | "blob:none";
+
+const CAN_FILTER = /< fetch=.*\bfilter\b/;
+const PASSING_REMOTE = "handoff-partial";
+
+/** What these refs hold on the remote. Null if its server cannot leave objects out, and would send them all. */
+export async function listFilterable(
+  repository: Repository,
+  remote: Remote,
+  refs: readonly string[],
+): Promise<(string | null)[] | null> {
+  let report = "";
+  // Only git's trace tells what a server can do, before the download has begun.
+  const result = await runUnattended(
+    { cwd: repository.cwd, env: { ...repository.env, GIT_TRACE_PACKET: "2" } },
+    ["ls-remote", "--", remote.name, ...refs],
+    { onReport: (text) => (report += report.length < 64_000 ? text : "") },
+  );
+  if (result.status !== 0) throw fetchFailure(repository, remote, result);
+  return CAN_FILTER.test(report) ? refs.map((ref) => tipInListing(result.stdout.toString(), ref)) : null;
+}
+
+/** Fetches trees and blobs. */
+export function fetchObjects(area: PartialArea, ids: readonly string[], filter: Filter): Promise<void> {
+  return fetchInto(area, writingTo(area), ids, filter);
+}
+
+/** Fetches commits without their parents or trees. */
+export function fetchCommits(area: PartialArea, ids: readonly string[]): Promise<void> {
+  return cutAt(area, ids, (place) => fetchInto(area, place, ids, "tree:0"));
+}
+
+async function fetchInto(area: PartialArea, place: Repository, ids: readonly string[], filter: Filter): Promise<void> {
+  if (ids.length === 0) return;
+  const { name } = area.remote;
+  const env = withConfig(place.env, {
+    // Finding these two, git does not write them into the repository's config.
+    [`remote.${name}.promisor`]: "true",
+    [`remote.${name}.partialCloneFilter`]: filter,
+    "fetch.negotiationAlgorithm": "noop",
+    // A bundle would leave refs in the repository.
+    "fetch.bundleURI": "",
+  });
+  const args = ["fetch", ...PLAIN_FETCH, "--progress", `--filter=${filter}`, "--stdin", "--", name];
+  const result = await runUnattended({ cwd: place.cwd, env }, args, { input: `${ids.join("\n")}\n` });
+  if (result.status !== 0) throw fetchFailure(area.repository, area.remote, result);
+}
+
+/** As `pushRefs`, for commits that were written to the area on top of `bases`. */
+export async function pushFrom(
+  area: PartialArea,
+  bases: readonly string[],
+  moves: readonly RefMove[],
+): Promise<PushFailure | null> {
+  // After a push, git would follow the remote's refspecs, and point refs of the repository into the area.
+  const prefix = `remote.${area.remote.name}.`;
+  const settings = (await gitText(area.repository, ["config", "-z", "--get-regexp", "^remote\\."]))
+    .split("\0")
+    .filter((record) => record.startsWith(prefix))
+    .map((record) => record.slice(prefix.length).split("\n"))
+    .filter(([key = ""]) => /^(?:url|pushurl|receivepack|proxy|proxyauthmethod|vcs|serveroption)$/.test(key))
+    .map(([key, value = ""]) => [`remote.${PASSING_REMOTE}.${key}`, value]);
+  return cutAt(area, bases, (place) =>
+    pushRefs(
+      { ...place, env: withConfig(place.env, Object.fromEntries(settings)) },
+      { ...area.remote, name: PASSING_REMOTE },
+      moves,
+    ),
+  );
+}
+
+/** Reads the objects of the area and of the repository. */
+export function readArea(area: PartialArea): ObjectReader {
+  return openObjects(readingFrom(area));
+}
+
+/** Those that neither the area nor the repository has. */
+export async function absentFrom(area: PartialArea, ids: readonly string[]): Promise<string[]> {
+  if (ids.length === 0) return [];
+  const input = `${[...new Set(ids)].join("\n")}\n`;
+  const answers = await gitText(readingFrom(area), ["cat-file", "--batch-check=%(objectname)"], { input });
+  return answers.split("\n").flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []);
+}
+
+/** Each fetch leaves a pack. */
+export function packsIn({ folder }: PartialArea): string[] {
+  const files = unlessGone(() => fs.readdirSync(join(folder, "objects", "pack"))) ?? [];
+  return files.flatMap((file) => /^(pack-\w+)\.idx$/.exec(file)?.[1] ?? []);
+}
+
+/** Replaces the packs by one, with only what these commits hold. */
+export async function repack(area: PartialArea, tips: readonly string[]): Promise<void> {
+  const folder = join(area.folder, "objects", "pack");
+  const earlier = packsIn(area);
+  const kept = await cutAt(area, tips, async (place) => {
+    const input = await git(place, ["rev-list", "--objects", "--missing=allow-any", ...tips, "--"]);
+    return gitText(place, ["pack-objects", "--quiet", "--local", "--window=0", join(folder, "pack")], { input });
+  });
+  const outdated = new Set(earlier.filter((pack) => !kept.includes(pack.slice("pack-".length))));
+  const files = fs.readdirSync(folder).filter((file) => outdated.has(file.replace(/\..*/, "")));
+  // On Windows, a pack that another process reads stays until the next time.
+  await Promise.allSettled(files.map((file) => fs.promises.rm(join(folder, file))));
+}
+
+/** The repository, with new objects going to the area. No ref may be moved there. */
+export function writingTo({ repository, folder }: PartialArea): Repository {
+  const { env, commonDir } = repository;
+  const borrowing = withAlternate(repository, env.GIT_OBJECT_DIRECTORY ?? join(commonDir, "objects"));
+  return { ...borrowing, env: { ...borrowing.env, GIT_OBJECT_DIRECTORY: join(folder, "objects") } };
+}
+
+/** This way round, a reader goes on if another process replaces the area by a whole fetch. */
+function readingFrom({ repository, folder }: PartialArea): Repository {
+  return withAlternate(repository, join(folder, "objects"));
+}
+
+function withAlternate(repository: Repository, objects: string): Repository {
+  // Quoted, because the path may hold the list's separator.
+  const folders = [JSON.stringify(objects), repository.env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean);
+  const env = { ...repository.env, ...OFFLINE, GIT_ALTERNATE_OBJECT_DIRECTORIES: folders.join(delimiter) };
+  return { ...repository, env };
+}
+
+/** Lends out `writingTo(area)` as a shallow clone, whose history ends at these commits. */
+async function cutAt<Result>(
+  area: PartialArea,
+  commits: readonly string[],
+  use: (place: Repository) => Promise<Result>,
+): Promise<Result> {
+  const own = unlessGone(() => fs.readFileSync(join(area.repository.commonDir, "shallow"), "utf8")) ?? "";
+  const path = join(area.folder, `shallow-${randomUUID()}`);
+  fs.writeFileSync(path, own + commits.map((commit) => `${commit}\n`).join(""));
+  try {
+    const place = writingTo(area);
+    return await use({ ...place, env: { ...place.env, GIT_SHALLOW_FILE: path } });
+  } finally {
+    fs.rmSync(path, { force: true });
+  }
+}

@@ -1,0 +1,54 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { unlessGone, writeAtomically } from "../../base/files.ts";
+import { asObject, parseJson } from "../../base/json.ts";
+import { OBJECT_ID } from "../../core/bundle/handoff.ts";
+import { type Clone, ownPath } from "../../git/own-files.ts";
+import type { PartialArea } from "../../git/partial.ts";
+import type { Remote } from "../../git/remotes.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Tips } from "../addition.ts";
+
+// A large store is not fetched whole until somebody asks for that. Its partial copy stands in for the tracking refs:
+// the remote's tips, and the objects that commands have read. Deleting it loses nothing.
+
+const TIPS = "tips.json";
+
+export function areaOf(repository: Repository, remote: Remote): PartialArea {
+  return { repository, remote, folder: join(ownPath(repository, "partial"), encodeURIComponent(remote.name)) };
+}
+
+export function hasPartialCopies(clone: Clone): boolean {
+  return Boolean(unlessGone(() => fs.readdirSync(ownPath(clone, "partial")))?.length);
+}
+
+/** Null if there is no copy of the store with this ref. */
+export function readTips({ folder }: PartialArea, ref: string): Tips | null {
+  const saved = asObject(parseJson(unlessGone(() => fs.readFileSync(join(folder, TIPS), "utf8")) ?? ""));
+  const [store, notes = null] = [saved.store, saved.notes].map((id) =>
+    typeof id === "string" && OBJECT_ID.test(id) ? id : null,
+  );
+  return saved.ref === ref && store ? { store, notes } : null;
+}
+
+export function writeTips({ folder }: PartialArea, ref: string, tips: Tips): void {
+  writeAtomically(join(folder, TIPS), JSON.stringify({ ref, ...tips }));
+}
+
+export function commitsOf({ store, notes }: Tips): string[] {
+  return notes ? [store, notes] : [store];
+}
+
+export function removeCopy({ folder }: PartialArea): Promise<void> {
+  return remove(folder);
+}
+
+/** Also those of remotes that were renamed or removed. */
+export function removeAllCopies(clone: Clone): Promise<void> {
+  return remove(ownPath(clone, "partial"));
+}
+
+function remove(folder: string): Promise<void> {
+  // On Windows a reader holds its files until it has been idle for a moment.
+  return fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 10 });
+}

@@ -1,0 +1,37 @@
+import { HandoffError } from "../../base/errors.ts";
+
+interface Noting {
+  readonly skipped: ReadonlyMap<string, HandoffError>;
+}
+
+/** A partial copy lacks something, and could not fetch it. It is noted in the store's `skipped` too. */
+export class NotFetchedError extends HandoffError {
+  constructor(remote: string, reason: string) {
+    const fact = `This clone has only some of the handoffs of ${remote}, and lacks one that may matter here.`;
+    super("remote-unreachable", `${fact} ${reason.replace(/\.?$/, ".")} \`git handoff fetch\` brings them all.`, {
+      hint: `Run the command again when it can reach ${remote}.`,
+    });
+  }
+}
+
+/** For a reader that can go on with what the clone has. */
+export function unlessNotFetched<Value, Fallback>(
+  reading: Promise<Value>,
+  fallback: Fallback,
+): Promise<Value | Fallback> {
+  return reading.catch((error: unknown) => {
+    if (error instanceof NotFetchedError) return fallback;
+    throw error;
+  });
+}
+
+/** Why answers from a snapshot may be incomplete: one error for each remote. */
+export function notFetchedIn({ skipped }: Noting): HandoffError[] {
+  return [...skipped.values()].filter((error) => error instanceof NotFetchedError);
+}
+
+/** The notices, and what was missed since they were gathered. */
+export function withNotFetched(notices: readonly string[], snapshot: Noting | null): string[] {
+  const missed = snapshot ? notFetchedIn(snapshot).map(({ message }) => message) : [];
+  return [...notices, ...missed.filter((message) => !notices.includes(message))];
+}

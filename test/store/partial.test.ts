@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect } from "vitest";
+import { exportHandoff } from "../../src/features/export/export.ts";
+import { chooseHandoff } from "../../src/features/find/find.ts";
+import { listHandoffs } from "../../src/features/find/list.ts";
+import { forgetHandoffs } from "../../src/features/forget/forget.ts";
+import { searchHistory } from "../../src/features/search/search.ts";
+import { fetchHandoffs } from "../../src/features/sync/fetch.ts";
+import { readCarriedPatch } from "../../src/store/carried-patch.ts";
+import { fetchRefspecs } from "../../src/store/layout.ts";
+import { linkCommits } from "../../src/store/write.ts";
+import { test } from "../support/sandbox.ts";
+import { carrying, enlarge, ids, listed, projectOf, push, save, storeOf, tamper } from "./world.ts";
+
+const COPY = ".git/handoff/partial/origin";
+const MISSING = /only some of the handoffs of origin.*`git handoff fetch` brings them all/;
+
+const choose = async (folder, selector, options = {}) =>
+  chooseHandoff(await projectOf(folder), { selector, ...options });
+const trackingRefs = (folder) =>
+  folder.git("for-each-ref", "--format=%(refname)", "refs/handoff-remotes", "refs/notes/handoff-*");
+const hasCopy = (folder) => fs.existsSync(join(folder.dir, COPY));
+const goOffline = (folder) => folder.git("config", "remote.origin.uploadpack", "false");
+
+/** Every object in a clone, and in its partial copy. */
+async function allHeld(folder) {
+  const env = hasCopy(folder) ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(folder.dir, COPY, "objects") } : {};
+  return (await folder.run("git", ["cat-file", "--batch-all-objects", "--batch"], { env })).stdout;
+}
+
+/** Ann has published two handoffs to a large store, and Bob has just cloned. */
+async function largeTeam(sandbox, ...cloneFlags) {
+  const ann = await sandbox.repo("ann");
+  const head = await ann.commit("Go on");
+  const origin = await sandbox.remote(ann);
+  await origin.git("config", "uploadpack.allowFilter", "true");
+  const wanted = await save(ann, { title: "Wanted", branch: "topic", ...carrying(head, "carried work") });
+  const other = await save(ann, { branch: "other", instructions: [{ text: "Unread words", by: "user" }] });
+  await push(ann, { ids: [wanted.id, other.id] });
+  await enlarge(origin);
+  const clone = (name) => sandbox.clone(pathToFileURL(origin.dir).href, name, ...cloneFlags);
+  return { ann, origin, bob: await clone("bob"), clone, head, wanted, other };
+}
+
+test("a clone reads and adds to a large store without fetching it, and stays as it was", async ({ sandbox }) => {
+  const { ann, origin, bob, head, wanted, other } = await largeTeam(sandbox, "--depth=1");
+  for (const refspec of fetchRefspecs("origin", "refs/handoff/store"))
+    await bob.git("config", "--add", "remote.origin.fetch", refspec);
+  const state = () => [bob.read(".git/config"), bob.read(".git/shallow")];
+  const before = state();
+
+  const choice = await choose(bob, "topic");
+  expect(choice.entry).toMatchObject({ id: wanted.id, remotes: ["origin"] });
+  expect(choice.notices[0]).toMatch(/^origin has many handoffs/);
+  expect(String(await readCarriedPatch(choice))).toContain("+carried work");
+  expect(await allHeld(bob)).not.toContain("Unread words");
+
+  const own = await save(bob, { title: "By Bob" });
+  const rewritten = await bob.commit("Amended");
+  expect(await linkCommits(await storeOf(bob), [{ from: head, to: rewritten }])).toBe(3);
+  expect(ids((await push(bob)).pushed)).toEqual([own.id]);
+  expect(await listed(ann)).toEqual([own.id, other.id, wanted.id]);
+  const note = await origin.git("notes", "--ref=handoff", "show", head);
+  expect(note.split("\n").map((line) => line.slice(0, 16))).toEqual([wanted.id, other.id, own.id]);
+  await origin.git("fsck", "--strict");
+
+  expect(state()).toEqual(before);
+  expect(await trackingRefs(bob)).toBe("");
+  expect(fs.readdirSync(join(bob.dir, ".git/objects/pack")).join()).not.toContain("promisor");
+  await bob.git("fsck", "--strict");
+  await bob.git("gc", "-q", "--prune=now");
+
+  // However the whole store arrives, it takes the copy's place.
+  const later = await save(ann, { branch: "topic" });
+  await push(ann, { ids: [later.id] });
+  await bob.git("fetch", "-q");
+  expect((await choose(bob, "topic", { fetch: false })).entry.id).toBe(later.id);
+});
+
+test("offline, what was read stays, what was forgotten goes, and what is missing is said", async ({ sandbox }) => {
+  const { ann, bob, wanted, other } = await largeTeam(sandbox);
+  const secret = await save(ann, { branch: "leak", instructions: [{ text: "A secret", by: "user" }] });
+  await push(ann, { ids: [secret.id] });
+  await choose(bob, "leak");
+  const online = await choose(bob, "topic");
+  expect(await allHeld(bob)).toContain("A secret");
+  await expect(choose(bob, "other", { fetch: false })).rejects.toThrow(MISSING);
+
+  await forgetHandoffs(await projectOf(ann), { ids: [secret.id], push: true });
+  await choose(bob, "no-such-branch", { fetch: "always" }).catch(() => {});
+  expect(await allHeld(bob)).not.toContain("A secret");
+  await goOffline(bob);
+  expect(await choose(bob, "topic")).toMatchObject({
+    entry: { id: wanted.id },
+    notices: online.notices,
+  });
+  await expect(choose(bob, "other")).rejects.toMatchObject({
+    code: "remote-unreachable",
+    message: expect.stringMatching(MISSING),
+  });
+  const project = await projectOf(bob);
+  expect((await listHandoffs(project)).notices).toContainEqual(expect.stringMatching(MISSING));
+  const { handoff, outcome } = await exportHandoff(project, { noSession: true, objective: "Offline work" });
+  expect(outcome).toBe("stored");
+  expect((await choose(bob, undefined)).entry.id).toBe(handoff.bundle.id);
+
+  await expect(forgetHandoffs(project, { ids: [other.id] })).rejects.toThrow(MISSING);
+  await forgetHandoffs(project, { ids: [handoff.bundle.id] });
+  expect(hasCopy(bob)).toBe(false);
+});
+
+test("search, forget and fetch bring the whole store, and the first two say so", async ({ sandbox }) => {
+  const { origin, bob, clone, wanted, other } = await largeTeam(sandbox);
+  const found = await searchHistory(await projectOf(bob), { query: "unread words" });
+  expect(ids(found.results)).toEqual([other.id]);
+  expect(found.notices).toEqual([expect.stringMatching(/^Fetching all the handoffs of origin/)]);
+  expect(hasCopy(bob)).toBe(false);
+
+  const cat = await clone("cat");
+  await choose(cat, "topic");
+  expect(await fetchHandoffs(await projectOf(cat))).toMatchObject({ received: 2, removed: 0 });
+  expect(await trackingRefs(cat)).toBe("refs/handoff-remotes/origin/store\nrefs/notes/handoff-origin");
+
+  const dan = await clone("dan");
+  const forgotten = await forgetHandoffs(await projectOf(dan), { grep: "Unread words", push: true });
+  expect(forgotten).toMatchObject({ forgotten: [other.id], still_on: [], notices: found.notices });
+  expect(await listed(bob)).toEqual([wanted.id]);
+  await origin.git("fsck", "--strict");
+});
+
+test("a store is fetched whole if its server refuses filters, or if it is encrypted or small", async ({ sandbox }) => {
+  const { origin, clone, wanted } = await largeTeam(sandbox);
+  const tip = await origin.git("rev-parse", "refs/handoff/store");
+  const reasons = {
+    ignoring: () => origin.git("config", "uploadpack.allowFilter", "false"),
+    banning: () => origin.git("config", "uploadpackfilter.tree.allow", "false"),
+    encrypted: () => tamper(origin, { "encrypted/padding": "" }),
+    small: () => origin.git("update-ref", "refs/handoff/store", `${tip}^`),
+  };
+  const config = origin.read("config");
+  for (const [name, arrange] of Object.entries(reasons)) {
+    origin.write("config", config);
+    await arrange();
+    const reader = await clone(name);
+    expect((await choose(reader, "topic")).entry.id, name).toBe(wanted.id);
+    expect([hasCopy(reader), await trackingRefs(reader)], name).toEqual([false, expect.stringContaining("store")]);
+  }
+});
