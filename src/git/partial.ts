@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { delimiter, join } from "node:path";
-import { unlessGone } from "../base/files.ts";
+import { removeFile, unlessGone } from "../base/files.ts";
 import { withConfig } from "./config.ts";
 import type { ObjectReader } from "./object-format.ts";
 import { openObjects } from "./objects.ts";
@@ -159,6 +159,6 @@ async function cutAt<Result>(
     const place = writingTo(area);
     return await use({ ...place, env: { ...place.env, GIT_SHALLOW_FILE: path } });
   } finally {
-    fs.rmSync(path, { force: true });
+    removeFile(path);
   }
 }

@@ -106,8 +106,10 @@ test("offline, what was read stays, what was forgotten goes, and what is missing
   expect(outcome).toBe("stored");
   expect((await choose(bob, undefined)).entry.id).toBe(handoff.bundle.id);
 
-  await expect(forgetHandoffs(project, { ids: [other.id] })).rejects.toThrow(MISSING);
-  await forgetHandoffs(project, { ids: [handoff.bundle.id] });
+  expect(await forgetHandoffs(project, { ids: [other.id] })).toMatchObject({
+    still_on: ["origin"],
+    notices: expect.arrayContaining([expect.stringMatching(/^Cannot fetch handoffs from origin/)]),
+  });
   expect(hasCopy(bob)).toBe(false);
 });
 

@@ -136,8 +136,9 @@ async function remotesHolding(store: Store, ids: ReadonlySet<string>): Promise<s
     for (const idPrefix of ids) {
       if ((await listRows(onlyLayer(store, layer), indexRange({ idPrefix }))).length > 0) return [layer.remote];
     }
-    for await (const { id } of walkRows(onlyLayer(store, layer), { folder: ENCRYPTED_BUNDLES })) {
-      if (ids.has(id)) return [layer.remote];
+    // No index lists an encrypted handoff, and a partial copy may lack the index.
+    for (const folder of [ENCRYPTED_BUNDLES, ...(store.partial.has(layer.remote) ? [BUNDLES] : [])]) {
+      for await (const { id } of walkRows(onlyLayer(store, layer), { folder })) if (ids.has(id)) return [layer.remote];
     }
     return [];
   });
