@@ -8,13 +8,13 @@ import { openObjects } from "./objects.ts";
 import type { RefMove } from "./refs.ts";
 import { type Remote, tipInListing } from "./remotes.ts";
 import type { Repository } from "./repository.ts";
-import { git, gitText, OFFLINE } from "./run.ts";
+import { askGit, git, gitText } from "./run.ts";
 import { fetchFailure, PLAIN_FETCH, type PushFailure, pushRefs } from "./transport.ts";
 import { runUnattended } from "./unattended.ts";
 
-// Part of a remote's history, in a folder of objects that no ref of the repository leads to. git still runs in the
-// user's repository, so that its credentials and its settings for the remote apply. But `fetch --depth` would make that
-// repository shallow, and `fetch --filter` partial, so both facts are told to one process at a time.
+// Part of a remote's history, in a bare repository of ours that has no refs. To reach the remote, git runs in the
+// user's repository, so that its credentials and its settings apply. But `fetch --depth` would make that repository
+// shallow, and `fetch --filter` partial, so both facts are told to one process at a time.
 
 export interface PartialArea {
   readonly repository: Repository;
@@ -45,14 +45,25 @@ export async function listFilterable(
   return CAN_FILTER.test(report) ? refs.map((ref) => tipInListing(result.stdout.toString(), ref)) : null;
 }
 
+export async function makeArea(area: PartialArea): Promise<void> {
+  if (hasArea(area)) return;
+  await fs.promises.mkdir(area.folder, { recursive: true });
+  const format = `--object-format=${area.repository.objectFormat}`;
+  await git(within(area), ["init", "--quiet", "--bare", "--template=", format]);
+}
+
+export function hasArea({ folder }: PartialArea): boolean {
+  return fs.existsSync(join(folder, "objects"));
+}
+
 /** Fetches trees and blobs. */
 export function fetchObjects(area: PartialArea, ids: readonly string[], filter: Filter): Promise<void> {
-  return fetchInto(area, writingTo(area), ids, filter);
+  return fetchInto(area, fromRepository(area), ids, filter);
 }
 
 /** Fetches commits without their parents or trees. */
 export function fetchCommits(area: PartialArea, ids: readonly string[]): Promise<void> {
-  return cutAt(area, ids, (place) => fetchInto(area, place, ids, "tree:0"));
+  return cutAt(area, fromRepository(area), ids, (place) => fetchInto(area, place, ids, "tree:0"));
 }
 
 async function fetchInto(area: PartialArea, place: Repository, ids: readonly string[], filter: Filter): Promise<void> {
@@ -71,6 +82,12 @@ async function fetchInto(area: PartialArea, place: Repository, ids: readonly str
   if (result.status !== 0) throw fetchFailure(area.repository, area.remote, result);
 }
 
+/** False in a partial clone, where git would fetch one by one the trees that the area lacks. */
+export async function canPushFrom({ repository }: PartialArea): Promise<boolean> {
+  const keys = String.raw`^(extensions\.partialclone|remote\..*\.(promisor|partialclonefilter))$`;
+  return (await askGit(repository, ["config", "--get-regexp", keys])) === null;
+}
+
 /** As `pushRefs`, for commits that were written to the area on top of `bases`. */
 export async function pushFrom(
   area: PartialArea,
@@ -85,7 +102,7 @@ export async function pushFrom(
     .map((record) => record.slice(prefix.length).split("\n"))
     .filter(([key = ""]) => /^(?:url|pushurl|receivepack|proxy|proxyauthmethod|vcs|serveroption)$/.test(key))
     .map(([key, value = ""]) => [`remote.${PASSING_REMOTE}.${key}`, value]);
-  return cutAt(area, bases, (place) =>
+  return cutAt(area, fromRepository(area), bases, (place) =>
     pushRefs(
       { ...place, env: withConfig(place.env, Object.fromEntries(settings)) },
       { ...area.remote, name: PASSING_REMOTE },
@@ -94,16 +111,17 @@ export async function pushFrom(
   );
 }
 
-/** Reads the objects of the area and of the repository. */
+/** Reads the objects of the area and of the repository, also after another process has replaced it by a whole fetch. */
 export function readArea(area: PartialArea): ObjectReader {
-  return openObjects(readingFrom(area));
+  const [both, repository] = [openObjects(within(area)), openObjects(area.repository)];
+  return { read: (id, maxBytes) => (hasArea(area) ? both : repository).read(id, maxBytes) };
 }
 
 /** Those that neither the area nor the repository has. */
 export async function absentFrom(area: PartialArea, ids: readonly string[]): Promise<string[]> {
   if (ids.length === 0) return [];
   const input = `${[...new Set(ids)].join("\n")}\n`;
-  const answers = await gitText(readingFrom(area), ["cat-file", "--batch-check=%(objectname)"], { input });
+  const answers = await gitText(within(area), ["cat-file", "--batch-check=%(objectname)"], { input });
   return answers.split("\n").flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []);
 }
 
@@ -117,7 +135,7 @@ export function packsIn({ folder }: PartialArea): string[] {
 export async function repack(area: PartialArea, tips: readonly string[]): Promise<void> {
   const folder = join(area.folder, "objects", "pack");
   const earlier = packsIn(area);
-  const kept = await cutAt(area, tips, async (place) => {
+  const kept = await cutAt(area, within(area), tips, async (place) => {
     const input = await git(place, ["rev-list", "--objects", "--missing=allow-any", ...tips, "--"]);
     return gitText(place, ["pack-objects", "--quiet", "--local", "--window=0", join(folder, "pack")], { input });
   });
@@ -127,28 +145,29 @@ export async function repack(area: PartialArea, tips: readonly string[]): Promis
   await Promise.allSettled(files.map((file) => fs.promises.rm(join(folder, file))));
 }
 
+/** The area by itself, for work that needs no remote. In a partial clone, git would fetch whatever it missed. */
+export function within(area: PartialArea): Repository {
+  const { GIT_WORK_TREE, ...env } = fromRepository(area).env;
+  const { folder } = area;
+  return { ...area.repository, root: null, gitDir: folder, commonDir: folder, env: { ...env, GIT_DIR: folder } };
+}
+
 /** The repository, with new objects going to the area. No ref may be moved there. */
-export function writingTo({ repository, folder }: PartialArea): Repository {
+function fromRepository({ repository, folder }: PartialArea): Repository {
   const { env, commonDir } = repository;
-  const borrowing = withAlternate(repository, env.GIT_OBJECT_DIRECTORY ?? join(commonDir, "objects"));
-  return { ...borrowing, env: { ...borrowing.env, GIT_OBJECT_DIRECTORY: join(folder, "objects") } };
-}
-
-/** This way round, a reader goes on if another process replaces the area by a whole fetch. */
-function readingFrom({ repository, folder }: PartialArea): Repository {
-  return withAlternate(repository, join(folder, "objects"));
-}
-
-function withAlternate(repository: Repository, objects: string): Repository {
   // Quoted, because the path may hold the list's separator.
-  const folders = [JSON.stringify(objects), repository.env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean);
-  const env = { ...repository.env, ...OFFLINE, GIT_ALTERNATE_OBJECT_DIRECTORIES: folders.join(delimiter) };
-  return { ...repository, env };
+  const own = JSON.stringify(env.GIT_OBJECT_DIRECTORY ?? join(commonDir, "objects"));
+  const location = {
+    GIT_OBJECT_DIRECTORY: join(folder, "objects"),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: [own, env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean).join(delimiter),
+  };
+  return { ...repository, env: { ...env, ...location } };
 }
 
-/** Lends out `writingTo(area)` as a shallow clone, whose history ends at these commits. */
+/** Lends out a place as a shallow clone, whose history ends at these commits. */
 async function cutAt<Result>(
   area: PartialArea,
+  place: Repository,
   commits: readonly string[],
   use: (place: Repository) => Promise<Result>,
 ): Promise<Result> {
@@ -156,7 +175,6 @@ async function cutAt<Result>(
   const path = join(area.folder, `shallow-${randomUUID()}`);
   fs.writeFileSync(path, own + commits.map((commit) => `${commit}\n`).join(""));
   try {
-    const place = writingTo(area);
     return await use({ ...place, env: { ...place.env, GIT_SHALLOW_FILE: path } });
   } finally {
     removeFile(path);

@@ -1,9 +1,11 @@
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { asTime } from "../base/json.ts";
 import { ownPath } from "../git/own-files.ts";
 import type { Remote } from "../git/remotes.ts";
 import type { Repository } from "../git/repository.ts";
+import { areaOf } from "./partial/copies.ts";
 
 // What this clone remembers of each remote. Losing it costs one more fetch, notice or question, so no failure matters.
 
@@ -13,11 +15,6 @@ export async function lastFetch(repository: Repository, remote: Remote): Promise
 
 export function recordFetch(repository: Repository, remote: Remote, now: Date): Promise<void> {
   return remember(repository, remote, "fetched", now.toISOString());
-}
-
-/** The next reader then fetches, however recent the last fetch was. */
-export async function forgetFetch(repository: Repository, remote: Remote): Promise<void> {
-  await rm(pathOf(repository, remote, "fetched")).catch(() => {});
 }
 
 /** A remote that was pointed at another address has other readers, and counts as new. */
@@ -51,6 +48,9 @@ async function remember(repository: Repository, remote: Remote, fact: Fact, valu
     .catch(() => {});
 }
 
-function pathOf(repository: Repository, { name }: Remote, fact: Fact): string {
-  return join(ownPath(repository, "remotes"), `${encodeURIComponent(name)}.${fact}`);
+function pathOf(repository: Repository, remote: Remote, fact: Fact): string {
+  // The time of a partial fetch goes when its copy goes, and must not keep an earlier release from fetching.
+  const { folder } = areaOf(repository, remote);
+  if (fact === "fetched" && existsSync(folder)) return join(folder, fact);
+  return join(ownPath(repository, "remotes"), `${encodeURIComponent(remote.name)}.${fact}`);
 }

@@ -40,8 +40,8 @@ async function largeTeam(sandbox, ...cloneFlags) {
   const other = await save(ann, { branch: "other", instructions: [{ text: "Unread words", by: "user" }] });
   await push(ann, { ids: [wanted.id, other.id] });
   await enlarge(origin);
-  const clone = (name) => sandbox.clone(pathToFileURL(origin.dir).href, name, ...cloneFlags);
-  return { ann, origin, bob: await clone("bob"), clone, head, wanted, other };
+  const clone = (name, ...flags) => sandbox.clone(pathToFileURL(origin.dir).href, name, ...flags);
+  return { ann, origin, bob: await clone("bob", ...cloneFlags), clone, head, wanted, other };
 }
 
 test("a clone reads and adds to a large store without fetching it, and stays as it was", async ({ sandbox }) => {
@@ -120,8 +120,10 @@ test("search, forget and fetch bring the whole store, and the first two say so",
   expect(found.notices).toEqual([expect.stringMatching(/^Fetching all the handoffs of origin/)]);
   expect(hasCopy(bob)).toBe(false);
 
-  const cat = await clone("cat");
+  const cat = await clone("cat", "--filter=blob:none");
+  const config = cat.read(".git/config");
   await choose(cat, "topic");
+  expect([await trackingRefs(cat), cat.read(".git/config")]).toEqual(["", config]);
   expect(await fetchHandoffs(await projectOf(cat))).toMatchObject({ received: 2, removed: 0 });
   expect(await trackingRefs(cat)).toBe("refs/handoff-remotes/origin/store\nrefs/notes/handoff-origin");
 

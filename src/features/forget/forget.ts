@@ -18,7 +18,6 @@ import { listRows, walkRows } from "../../store/rows.ts";
 import { textsAt, verbatimPart } from "../../store/search.ts";
 import { holdsEncrypted, onlyLayer, type Snapshot } from "../../store/snapshot.ts";
 import { layerToExtend, openStore, reloadStore, type Store } from "../../store/store.ts";
-import { forgetFetch } from "../../store/sync-state.ts";
 import { fetchAll } from "../sync/fetch-all.ts";
 import { hasMode } from "../sync/gate/encryption.ts";
 import { type ForgetReport, forgetQuestion, goneNotice, notesNotice } from "./report.ts";
@@ -102,7 +101,6 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
   }
   const still_on = await remotesHolding(store, ids);
   // They may hold the text, and no `git gc` reaches them.
-  for (const { area } of store.partial.values()) await forgetFetch(repository, area.remote);
   await removeAllCopies(repository);
   return { ...report, still_on, same_text, notices: withNotFetched(notices, store) };
 }

@@ -3,6 +3,7 @@ import { oneLine, plural, shortHash, shortId } from "../../base/text.ts";
 import { uncommittedCount } from "../../core/bundle/handoff.ts";
 import type { Bundle } from "../../core/bundle/schema.ts";
 import { isOnRemote } from "../../git/history.ts";
+import { canPushFrom } from "../../git/partial.ts";
 import {
   addressesWithout,
   codeRemotesFor,
@@ -58,9 +59,13 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
   // A place that is ruled out is not even contacted.
   await requireAllowed(project.settings.policies, destination);
   const encryption = encryptionIn(project.settings);
-  const pushUrl = await pushUrlOf(repository, remote);
+  const [pushUrl] = await Promise.all([pushUrlOf(repository, remote), fetchStore(store, remote)]);
+  const copy = store.partial.get(remote.name);
   // A further address may lack the history, and a store with encrypted handoffs is never read in part.
-  await fetchStore(store, remote, { whole: Boolean(pushUrl || encryption) || destination.urls.length > 1 });
+  if (copy && (pushUrl || destination.urls.length > 1 || encryption || !(await canPushFrom(copy.area)))) {
+    options.notify?.(`Fetching all the handoffs of ${remote.name}, which this push needs. It is done once.`);
+    await fetchStore(store, remote, { whole: true });
+  }
   await recordFetch(repository, remote, project.context.now());
   if (pushUrl) await fetchPushTarget(store, remote);
   // This refuses a ref that is no store, before anybody is asked anything.

@@ -1,3 +1,4 @@
+import { hasArea } from "../../git/partial.ts";
 import { readRemotes } from "../../git/remotes.ts";
 import { trackingRef } from "../layout.ts";
 import { treeOf } from "../snapshot.ts";
@@ -13,7 +14,7 @@ export async function openCopies(store: Store, refs: ReadonlyMap<string, string>
   store.trees.clear();
   for (const remote of (await readRemotes(store.repository)).all) {
     const area = areaOf(store.repository, remote);
-    const tips = !refs.has(trackingRef(remote.name, store.ref)) && readTips(area, store.ref);
+    const tips = !refs.has(trackingRef(remote.name, store.ref)) && hasArea(area) && readTips(area, store.ref);
     if (!tips) continue;
     // One that was open still knows the objects of the layers that readers have kept.
     const copy =

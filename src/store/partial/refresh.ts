@@ -1,5 +1,3 @@
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
 import { HandoffError } from "../../base/errors.ts";
 import type { Tree } from "../../git/object-format.ts";
 import {
@@ -7,6 +5,7 @@ import {
   fetchCommits,
   fetchObjects,
   listFilterable,
+  makeArea,
   type PartialArea,
   packsIn,
   readArea,
@@ -58,7 +57,7 @@ async function isWithinReach(store: Store, { name, url }: Remote): Promise<boole
 }
 
 async function moveCopy(area: PartialArea, ref: string, tips: Tips, earlier: Tips | undefined): Promise<boolean> {
-  await mkdir(join(area.folder, "objects"), { recursive: true });
+  await makeArea(area);
   const outline = await fetchOutline(area, tips);
   if (!outline) return false;
   const before = earlier ? await readOutline(area, earlier.store) : null;

@@ -1,5 +1,5 @@
 import { type NewHistory, writeCommits } from "../../git/fast-import.ts";
-import { pushFrom, writingTo } from "../../git/partial.ts";
+import { pushFrom, within } from "../../git/partial.ts";
 import type { RefMove } from "../../git/refs.ts";
 import type { PushFailure } from "../../git/transport.ts";
 import { NOTES_REF } from "../layout.ts";
@@ -22,7 +22,7 @@ export async function writeOnCopy<const Histories extends readonly NewHistory[]>
     await Promise.all(commits.flatMap(({ files }) => files.map(({ path }) => findItem(store, layer, path))));
   });
   await Promise.all(reading);
-  return writeCommits(writingTo(copy.area), histories);
+  return writeCommits(within(copy.area), histories);
 }
 
 /** As `pushRefs`, for such commits. They become the tips of the copy. */
