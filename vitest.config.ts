@@ -25,6 +25,7 @@ const mocking = readdirSync(folder, { recursive: true, encoding: "utf8" })
 export default defineConfig({
   test: {
     globalSetup,
+    provide: { hasRunners: true },
     maxWorkers: everySuite.maxWorkers,
     // Loading src costs many a file more than its tests, so files share a process unless they replace a module.
     projects: [

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect } from "vitest";
 import { ClaudeSession } from "./support/claude-session.ts";
-import { Sandbox, test } from "./support/sandbox.ts";
+import { Sandbox, builtTest as test } from "./support/sandbox.ts";
 
 const everyObject = (repo) => repo.git("cat-file", "--batch-all-objects", "--batch");
 

@@ -43,6 +43,7 @@ export async function openWorld(seed: number) {
   ann.fixed = { allowedRoots: [join(ann.sandbox.root, "code")] };
   for (const user of [ann, bob]) {
     const { sandbox } = user;
+    sandbox.startsBuiltCommand = true;
     // `publish.remotes` needs addresses with a host. This ssh serves them from the forge's folder.
     fs.writeFileSync(join(sandbox.bin, "ssh"), `#!/bin/sh\nfor last; do :; done\ncd '${root.dir}' && eval "$last"\n`, {
       mode: 0o755,

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { ClaudeSession } from "../support/claude-session.ts";
-import { PROJECT, test } from "../support/sandbox.ts";
+import { PROJECT, builtTest as test } from "../support/sandbox.ts";
 
 test("compiled code is kept until a run needs more, and a damaged copy is replaced", async ({ sandbox }) => {
   const dist = sandbox.folder("installed").dir;

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { CHECK, openWorld } from "../features/pr/world.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
-import { PROJECT, test } from "../support/sandbox.ts";
+import { PROJECT, builtTest as test } from "../support/sandbox.ts";
 import { expectKept, fieldsOf, keysOf, readJson } from "./release.ts";
 
 test("every command's JSON keeps its released keys", async ({ sandbox }) => {

@@ -109,6 +109,7 @@ export class World {
   static async create() {
     const world = new World();
     const { sandbox, shop } = world;
+    sandbox.startsBuiltCommand = true;
     const { TMPDIR } = sandbox.env;
     Object.assign(sandbox.env, { TRUTH: join(TMPDIR, "truth"), FLAKE: join(TMPDIR, "flake") });
     fs.writeFileSync(join(sandbox.bin, "witness"), WITNESS, { mode: 0o755 });

@@ -1,6 +1,73 @@
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import type { TestProject } from "vitest/node";
 
-/** Tests run the built command, so it is built once before them. */
-export default function build() {
-  execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: "inherit" });
+const ROOT = join(import.meta.dirname, "../..");
+const KEPT = join(ROOT, "node_modules/.cache/git-handoff-tests");
+const STAMP = join(KEPT, "stamp");
+const INPUTS = [
+  "src",
+  "scripts",
+  "skill",
+  "package.json",
+  "package-lock.json",
+  "tsconfig.json",
+  "test/support/build.ts",
+];
+/** The first that any build removes, and the last that it writes. */
+const OUTPUTS = ["dist/git-handoff.js", "man/git-handoff.1"];
+
+/** Tests run the built command, so it is built before them, unless the last run's build is still the right one. */
+export default async function setup(project: TestProject) {
+  const sources = digestOfSources();
+  if (!fs.existsSync(STAMP) || fs.readFileSync(STAMP, "utf8") !== stampOf(sources)) {
+    fs.rmSync(KEPT, { recursive: true, force: true });
+    execFileSync(process.execPath, ["scripts/build.mjs"], { cwd: ROOT, stdio: "inherit" });
+    await buildForRunners();
+    fs.writeFileSync(STAMP, stampOf(sources));
+  }
+  if (project.config.provide.hasRunners) project.provide("runnerEntry", join(KEPT, "main.mjs"));
+}
+
+function digestOfSources() {
+  const filesIn = (path: string): string[] =>
+    fs.statSync(join(ROOT, path)).isDirectory()
+      ? fs.readdirSync(join(ROOT, path)).flatMap((name) => filesIn(join(path, name)))
+      : [path];
+  const hash = createHash("sha256");
+  for (const path of INPUTS.flatMap(filesIn).sort())
+    hash.update(`\0${path}\0`).update(fs.readFileSync(join(ROOT, path)));
+  return hash.digest("hex");
+}
+
+/** With the outputs' times, since `npm run build` may have run on other sources in between. */
+function stampOf(sources: string) {
+  return [sources, ...OUTPUTS.map((path) => fs.statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs)].join(
+    " ",
+  );
+}
+
+/** The command line once more, with its entry in a module of its own, which a runner evaluates for each command. */
+function buildForRunners() {
+  return build({
+    absWorkingDir: ROOT,
+    // What a second entry imports too is left out of the first.
+    entryPoints: ["src/cli/main.ts", "src/cli/catalog.ts", "src/cli/parse.ts", "src/terminal/terminal.ts"],
+    entryNames: "[name]",
+    outdir: KEPT,
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    external: ["typescript", "@sqlite.org/sqlite-wasm"],
+    banner: {
+      js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url), __filename = import.meta.filename;',
+    },
+    logLevel: "error",
+  });
 }

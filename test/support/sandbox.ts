@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { test as base } from "vitest";
+import { runInRunner, suitsRunner } from "./runners.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FIXTURES = join(PROJECT, "test/fixtures");
@@ -16,6 +17,11 @@ export const test = base.extend<{ sandbox: Sandbox }>({
     await use(sandbox);
     await sandbox.remove();
   },
+});
+
+/** For a journey in which each command is the built one, started by git. Every command needs one. */
+export const builtTest = test.extend({
+  sandbox: ({ sandbox }, use) => use(Object.assign(sandbox, { startsBuiltCommand: true })),
 });
 
 /** A temporary world: its own home, an empty environment, and the built command on PATH. */
@@ -33,6 +39,9 @@ export class Sandbox {
     TZ: "UTC",
     npm_config_update_notifier: "false",
   };
+
+  /** Otherwise `npm test` gives the commands that a test itself runs to a runner, which costs far less. */
+  startsBuiltCommand = false;
 
   constructor() {
     for (const folder of [this.home, this.bin, this.env.TMPDIR]) fs.mkdirSync(folder);
@@ -126,8 +135,13 @@ export class Folder {
   ) {}
 
   run(program: string, args: string[], { env = {}, input = "" } = {}) {
+    const options = { cwd: this.dir, env: { ...this.sandbox.env, ...env } };
+    const own = program === "git-handoff" ? args : program === "git" && args[0] === "handoff" && args.slice(1);
+    if (own && !input && !this.sandbox.startsBuiltCommand && suitsRunner(own))
+      return runInRunner(COMMAND, own, options);
+
     return new Promise<{ status: number | null; stdout: string; stderr: string }>((resolve, reject) => {
-      const child = spawn(program, args, { cwd: this.dir, env: { ...this.sandbox.env, ...env } });
+      const child = spawn(program, args, options);
       const output = { stdout: "", stderr: "" };
       for (const name of ["stdout", "stderr"] as const) {
         child[name].setEncoding("utf8").on("data", (text) => {
