@@ -34,7 +34,7 @@ test.for(["codex/limit", "claude/limit"])(
       for (const canary of [...truth.must_not_appear, sandbox.home]) expect(objects).not.toContain(canary);
     }
 
-    const machineB = new Sandbox();
+    const machineB = Object.assign(new Sandbox(), { startsBuiltCommand: true });
     onTestFinished(() => machineB.remove());
     const b = await machineB.clone(remote, "shop");
     const { stdout: brief, stderr, status } = await b.handoff("show");
