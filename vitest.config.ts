@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
+import { compiledModules } from "./test/support/modules.ts";
 
 export const globalSetup = "test/support/build.ts";
 
@@ -22,7 +23,7 @@ const mocking = readdirSync(folder, { recursive: true, encoding: "utf8" })
   )
   .map((path) => `test/${path.replaceAll("\\", "/")}`);
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     globalSetup,
     provide: { hasRunners: true },
@@ -30,15 +31,20 @@ export default defineConfig({
     // Loading src costs many a file more than its tests, so files share a process unless they replace a module.
     projects: [
       {
+        plugins: [compiledModules],
         test: {
           ...everySuite,
           name: "shared",
           include: ["test/**/*.test.ts"],
           exclude: [...exclude, ...mocking],
           isolate: false,
+          env: { HANDOFF_TEST_SAMPLE: mode === "full" ? "full" : "short" },
+          // Every core has its file already, and each further test at a time needs a runner of its own.
+          maxConcurrency: 2,
+          server: { deps: { external: [/\/dist\/[^/]+\.mjs$/] } },
         },
       },
       { test: { ...everySuite, name: "mocking", include: mocking, exclude } },
     ],
   },
-});
+}));

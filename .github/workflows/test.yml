@@ -27,7 +27,7 @@ jobs:
       - run: npm run typecheck
       - run: npm run demo
       # Many tests start sh scripts and make symbolic links, so Windows runs those that do neither.
-      - run: npm test
+      - run: npm run test:full
         if: runner.os != 'Windows'
       - run: npm test -- test/core test/checks test/redact test/views
         if: runner.os == 'Windows'

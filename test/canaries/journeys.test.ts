@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sampleOf } from "../support/samples.ts";
 import { PERMITTED_KINDS } from "./content.ts";
 import { lookOutside, tally } from "./invariants.ts";
 import { publishEncrypted, publishEverything, publishFromOtherWorktree, takeStep } from "./steps.ts";
@@ -6,8 +7,7 @@ import { openWorld } from "./world.ts";
 
 // Every kind of content carries a canary, and two users do things in any order. No canary that the settings withhold at
 // that moment may reach a remote or a comment. To repeat one journey: HANDOFF_TEST_SEED=17 HANDOFF_TEST_RUNS=1.
-const FIRST = Number(process.env.HANDOFF_TEST_SEED ?? 5);
-const RUNS = Number(process.env.HANDOFF_TEST_RUNS ?? 3);
+const { first: FIRST, runs: RUNS } = sampleOf({ short: { first: 5, runs: 1 }, full: { first: 5, runs: 3 } });
 const STEPS = 20;
 
 test.for(Array.from({ length: RUNS }, (_, index) => FIRST + index))("journey %i leaks nothing", async (seed) => {

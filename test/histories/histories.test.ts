@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { expect, test } from "vitest";
 import which from "which";
+import { sampleOf } from "../support/samples.ts";
 import { generate, type History, ROUTES } from "./generate.ts";
 import { examine } from "./oracle.ts";
 import { type Played, play } from "./play.ts";
@@ -15,8 +16,7 @@ import { World } from "./world.ts";
 
 /** Each starts some 45 processes, most of them git. */
 const SAMPLE = 80;
-const COUNT = Number(process.env.HANDOFF_TEST_RUNS ?? SAMPLE);
-const FIRST = Number(process.env.HANDOFF_TEST_SEED ?? 1);
+const { first: FIRST, runs: COUNT } = sampleOf({ short: { first: 11, runs: 20 }, full: { first: 1, runs: SAMPLE } });
 /** So that calling everything unknown, stale or failed is no way to pass. */
 const FLOOR = 0.95;
 const MOST_EXPLAINED = 40;

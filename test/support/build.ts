@@ -2,12 +2,10 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
 import type { TestProject } from "vitest/node";
+import { compileModules, MODULES, ROOT } from "./modules.ts";
 
-const ROOT = join(import.meta.dirname, "../..");
-const KEPT = join(ROOT, "node_modules/.cache/git-handoff-tests");
-const STAMP = join(KEPT, "stamp");
+const STAMP = join(MODULES, "stamp");
 const INPUTS = [
   "src",
   "scripts",
@@ -15,7 +13,7 @@ const INPUTS = [
   "package.json",
   "package-lock.json",
   "tsconfig.json",
-  "test/support/build.ts",
+  "test/support/modules.ts",
 ];
 /** The first that any build removes, and the last that it writes. */
 const OUTPUTS = ["dist/git-handoff.js", "man/git-handoff.1"];
@@ -24,12 +22,12 @@ const OUTPUTS = ["dist/git-handoff.js", "man/git-handoff.1"];
 export default async function setup(project: TestProject) {
   const sources = digestOfSources();
   if (!fs.existsSync(STAMP) || fs.readFileSync(STAMP, "utf8") !== stampOf(sources)) {
-    fs.rmSync(KEPT, { recursive: true, force: true });
+    fs.rmSync(MODULES, { recursive: true, force: true });
     execFileSync(process.execPath, ["scripts/build.mjs"], { cwd: ROOT, stdio: "inherit" });
-    await buildForRunners();
+    await compileModules();
     fs.writeFileSync(STAMP, stampOf(sources));
   }
-  if (project.config.provide.hasRunners) project.provide("runnerEntry", join(KEPT, "main.mjs"));
+  if (project.config.provide.hasRunners) project.provide("runnerEntry", join(MODULES, "cli/main.mjs"));
 }
 
 function digestOfSources() {
@@ -48,26 +46,4 @@ function stampOf(sources: string) {
   return [sources, ...OUTPUTS.map((path) => fs.statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs)].join(
     " ",
   );
-}
-
-/** The command line once more, with its entry in a module of its own, which a runner evaluates for each command. */
-function buildForRunners() {
-  return build({
-    absWorkingDir: ROOT,
-    // What a second entry imports too is left out of the first.
-    entryPoints: ["src/cli/main.ts", "src/cli/catalog.ts", "src/cli/parse.ts", "src/terminal/terminal.ts"],
-    entryNames: "[name]",
-    outdir: KEPT,
-    outExtension: { ".js": ".mjs" },
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    external: ["typescript", "@sqlite.org/sqlite-wasm"],
-    banner: {
-      js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url), __filename = import.meta.filename;',
-    },
-    logLevel: "error",
-  });
 }

@@ -74,7 +74,9 @@ export class Sandbox {
   async repo(name = "repo", ...initFlags: string[]) {
     const repo = this.folder(name);
     await repo.git("init", "-q", ...initFlags);
-    await repo.commit("Start", { "README.md": "# Project\n" });
+    repo.write("README.md", "# Project\n");
+    await repo.git("add", "-A");
+    await repo.git("-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", "Start");
     return repo;
   }
 

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
+import { sampleOf } from "../support/samples.ts";
 import { tally } from "./invariants.ts";
 import { Journey } from "./journey.ts";
 
 // A task makes up to eight hops, and after each the brief is compared with a model that forgets nothing. To repeat one
 // journey: HANDOFF_TEST_SEED=17 HANDOFF_TEST_RUNS=1.
-const FIRST = Number(process.env.HANDOFF_TEST_SEED ?? 1);
-const RUNS = Number(process.env.HANDOFF_TEST_RUNS ?? 3);
+const { first: FIRST, runs: RUNS } = sampleOf({ short: { first: 3, runs: 1 }, full: { first: 1, runs: 3 } });
 
 test.for(Array.from({ length: RUNS }, (_, index) => FIRST + index))("journey %i forgets nothing", async (seed) => {
   const journey = new Journey(seed);
