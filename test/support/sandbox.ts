@@ -130,6 +130,13 @@ export class Sandbox {
   }
 }
 
+/** A test may have put another release on PATH, or none. */
+function findsOurCommand({ PATH = "" }) {
+  const candidates = PATH.split(delimiter).map((folder) => join(folder, "git-handoff"));
+  const first = candidates.find((path) => fs.existsSync(path));
+  return first !== undefined && fs.realpathSync(first) === COMMAND;
+}
+
 export class Folder {
   constructor(
     readonly sandbox: Sandbox,
@@ -139,7 +146,7 @@ export class Folder {
   run(program: string, args: string[], { env = {}, input = "" } = {}) {
     const options = { cwd: this.dir, env: { ...this.sandbox.env, ...env } };
     const own = program === "git-handoff" ? args : program === "git" && args[0] === "handoff" && args.slice(1);
-    if (own && !input && !this.sandbox.startsBuiltCommand && suitsRunner(own))
+    if (own && !input && !this.sandbox.startsBuiltCommand && suitsRunner(own) && findsOurCommand(options.env))
       return runInRunner(COMMAND, own, options);
 
     return new Promise<{ status: number | null; stdout: string; stderr: string }>((resolve, reject) => {

@@ -6,7 +6,7 @@ import { listHandoffs } from "../../../src/features/find/list.ts";
 import { showHandoff } from "../../../src/features/show/show.ts";
 import { allObjects, projectOf, push, said, save, team } from "../../store/world.ts";
 import { ClaudeSession } from "../../support/claude-session.ts";
-import { test } from "../../support/sandbox.ts";
+import { builtTest, test } from "../../support/sandbox.ts";
 
 const exported = async (repo, options = {}) => (await exportHandoff(await projectOf(repo), options)).handoff.bundle;
 const close = async (repo, selector?) => closeTask(await projectOf(repo), { selector });
@@ -52,7 +52,7 @@ test.for(Object.keys(ROUTES))("%s changes what no branch or commit resolves to",
   expect((await close(repo, older.id)).outcome).toBe("unchanged");
 });
 
-test("a fetched task is closed from another branch, and a plain push tells the others", async ({ sandbox }) => {
+builtTest("a fetched task is closed from another branch, and a plain push tells the others", async ({ sandbox }) => {
   const { ann, bob, origin } = await team(sandbox);
   const theirs = await save(ann, { title: "Theirs", branch: "topic", session: "s1" });
   await push(ann, { ids: [theirs.id] });

@@ -8,7 +8,7 @@ import { ensureKey } from "../../../src/features/sync/key.ts";
 import { connect } from "../../mcp/host.ts";
 import { ids, projectOf, push, said, save, tamper, team } from "../../store/world.ts";
 import { ClaudeSession } from "../../support/claude-session.ts";
-import { PROJECT, test } from "../../support/sandbox.ts";
+import { builtTest, PROJECT, test } from "../../support/sandbox.ts";
 
 const search = async (folder, query: string, options = {}) =>
   searchHistory(await projectOf(folder), { query, ...options });
@@ -16,32 +16,35 @@ const found = async (folder, query: string, options = {}) => ids((await search(f
 const exported = async (folder, { id }) =>
   (await exportHandoff(await projectOf(folder), { session: id })).handoff.bundle.id;
 
-test("the command, the library and MCP give one answer, and each result's command opens it", async ({ sandbox }) => {
-  const repo = await sandbox.repo();
-  const stored = await save(repo, { title: "Retry uploads on 503" });
-  const session = new ClaudeSession(repo).user("Why is it slow?").say("A 503 is retried forever.").settle();
+builtTest(
+  "the command, the library and MCP give one answer, and each result's command opens it",
+  async ({ sandbox }) => {
+    const repo = await sandbox.repo();
+    const stored = await save(repo, { title: "Retry uploads on 503" });
+    const session = new ClaudeSession(repo).user("Why is it slow?").say("A 503 is retried forever.").settle();
 
-  const answer = await repo.json("search", "retries", "503");
-  expect(answer).toMatchObject({
-    results: [
-      { kind: "handoff", id: stored.id, title: stored.title, at: stored.created_at },
-      { kind: "session", id: session.id, title: "Why is it slow?", snippet: "A «503» is «retried» forever." },
-    ],
-    truncated: false,
-  });
-  const { stdout } = await repo.handoff("search", "503 retries");
-  expect(stdout).toContain("  > «Retry» uploads on «503»\n");
-  const commands = [...stdout.matchAll(/^ {2}\$ (.*)/gm)].map(([, command]) => command);
-  expect(commands).toEqual(answer.results.map(({ command }) => command));
-  for (const [index, command] of commands.entries())
-    expect((await repo.run("sh", ["-c", command])).stdout).toContain(answer.results[index].title);
+    const answer = await repo.json("search", "retries", "503");
+    expect(answer).toMatchObject({
+      results: [
+        { kind: "handoff", id: stored.id, title: stored.title, at: stored.created_at },
+        { kind: "session", id: session.id, title: "Why is it slow?", snippet: "A «503» is «retried» forever." },
+      ],
+      truncated: false,
+    });
+    const { stdout } = await repo.handoff("search", "503 retries");
+    expect(stdout).toContain("  > «Retry» uploads on «503»\n");
+    const commands = [...stdout.matchAll(/^ {2}\$ (.*)/gm)].map(([, command]) => command);
+    expect(commands).toEqual(answer.results.map(({ command }) => command));
+    for (const [index, command] of commands.entries())
+      expect((await repo.run("sh", ["-c", command])).stdout).toContain(answer.results[index].title);
 
-  const library = await import(join(PROJECT, "dist/index.mjs"));
-  const query = "retries 503";
-  expect(await library.searchHistory({ cwd: repo.dir, env: sandbox.env, query })).toEqual({ ...answer, notices: [] });
-  expect(await (await connect(repo)).answer("search_history", { query })).toEqual({ ...answer, notices: [] });
-  expect(await repo.handoff("search", "")).toMatchObject({ status: 2, stderr: expect.stringContaining("no word") });
-});
+    const library = await import(join(PROJECT, "dist/index.mjs"));
+    const query = "retries 503";
+    expect(await library.searchHistory({ cwd: repo.dir, env: sandbox.env, query })).toEqual({ ...answer, notices: [] });
+    expect(await (await connect(repo)).answer("search_history", { query })).toEqual({ ...answer, notices: [] });
+    expect(await repo.handoff("search", "")).toMatchObject({ status: 2, stderr: expect.stringContaining("no word") });
+  },
+);
 
 test("titles and the user's words come first, however often an agent said the words", async ({ sandbox }) => {
   const repo = await sandbox.repo();

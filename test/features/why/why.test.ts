@@ -4,39 +4,42 @@ import { renderRanges } from "../../../src/features/why/report.ts";
 import { explainLines, pushHandoffs } from "../../../src/index.ts";
 import { beganAfter } from "../../../src/store/search.ts";
 import { ClaudeSession } from "../../support/claude-session.ts";
-import { test } from "../../support/sandbox.ts";
+import { builtTest, test } from "../../support/sandbox.ts";
 import { outline, world } from "./world.ts";
 
 const PASSED = "# tests 2\n# pass 2\n# fail 0\n";
 
-test("each commit leads to its own request, and a handoff that is only near one is not its cause", async ({
-  sandbox,
-}) => {
-  const { repo, session, turn, commit, append, save, why, git } = await world(sandbox);
-  const agent = session();
-  turn(agent, "Retry twice");
-  turn(agent, "Tidy the other file", "other.ts");
-  const first = await commit("Retry");
-  const id = await save(agent);
-  turn(agent, "Back off");
-  await commit("Back off");
-  await save(agent);
-  append("retry.ts", "by hand");
-  await commit("By hand");
-  await save(agent);
-  await git("mv", "retry.ts", 'a "b":1.ts');
-  await commit("Rename");
+builtTest(
+  "each commit leads to its own request, and a handoff that is only near one is not its cause",
+  async ({ sandbox }) => {
+    const { repo, session, turn, commit, append, save, why, git } = await world(sandbox);
+    const agent = session();
+    turn(agent, "Retry twice");
+    turn(agent, "Tidy the other file", "other.ts");
+    const first = await commit("Retry");
+    const id = await save(agent);
+    turn(agent, "Back off");
+    await commit("Back off");
+    await save(agent);
+    append("retry.ts", "by hand");
+    await commit("By hand");
+    await save(agent);
+    await git("mv", "retry.ts", 'a "b":1.ts');
+    await commit("Rename");
 
-  const ranges = await why('a "b":1.ts');
-  expect(outline(ranges)).toEqual([[1], [4, "Retry twice, commit, only"], [5, "Back off, commit, only"], [6]]);
-  expect(ranges[1]).toMatchObject({ end: 4, commit: first, path: "retry.ts", check: { state: "none" }, note: null });
-  expect(ranges[1].handoffs).toMatchObject([{ id, closing_message: "Done: Retry twice", author: null }]);
-  expect(ranges[3].note).toMatch(/^No handoff was found that records an edit.* was made on the commit, but shows none/);
+    const ranges = await why('a "b":1.ts');
+    expect(outline(ranges)).toEqual([[1], [4, "Retry twice, commit, only"], [5, "Back off, commit, only"], [6]]);
+    expect(ranges[1]).toMatchObject({ end: 4, commit: first, path: "retry.ts", check: { state: "none" }, note: null });
+    expect(ranges[1].handoffs).toMatchObject([{ id, closing_message: "Done: Retry twice", author: null }]);
+    expect(ranges[3].note).toMatch(
+      /^No handoff was found that records an edit.* was made on the commit, but shows none/,
+    );
 
-  repo.write("src/x", "");
-  const fromSubfolder = await sandbox.folder("repo/src").json("why", '../a "b":1.ts:4-5');
-  expect(fromSubfolder).toEqual({ ranges: ranges.slice(1, 3), truncated: false });
-});
+    repo.write("src/x", "");
+    const fromSubfolder = await sandbox.folder("repo/src").json("why", '../a "b":1.ts:4-5');
+    expect(fromSubfolder).toEqual({ ranges: ranges.slice(1, 3), truncated: false });
+  },
+);
 
 test("all requests that edited the file for one commit are listed as possible, across sessions", async ({
   sandbox,

@@ -1,10 +1,10 @@
 import { expect } from "vitest";
 import { connect } from "../../../mcp/host.ts";
 import { allObjects, objectsAfterPruning } from "../../../store/world.ts";
-import { test } from "../../../support/sandbox.ts";
+import { builtTest, test } from "../../../support/sandbox.ts";
 import { asPerson, encryptedFiles, encryptFor, failure, keyOf, watch } from "./world.ts";
 
-test("a team hands work over a public remote, which learns nothing", { timeout: 120_000 }, async ({ sandbox }) => {
+builtTest("a team hands work over a public remote, which learns nothing", { timeout: 120_000 }, async ({ sandbox }) => {
   const ann = asPerson(await sandbox.shop("CANARY-folder"), "ann");
   const origin = await sandbox.remote(ann);
   const [bob, eve] = [
