@@ -8,14 +8,14 @@ const PACKAGES = [
   process.env.HANDOFF_TEST_CODEX_PACKAGE ?? "@openai/codex@0.177.3",
 ];
 
-const CACHE = process.env.HANDOFF_TEST_CLIENTS ?? join(tmpdir(), `git-handoff-clients-${userInfo().uid}`);
+export const CACHE = process.env.HANDOFF_TEST_CLIENTS ?? join(tmpdir(), `git-handoff-clients-${userInfo().uid}`);
 
 /** The clients' programs, from npm. They are large, so they stay in a cache folder between runs. */
 export function installClients() {
-  const cache = install(CACHE, PACKAGES);
+  install(CACHE, PACKAGES);
   return {
-    claude: join(cache, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`),
-    codex: join(cache, "node_modules/@openai/codex/bin/codex.js"),
+    claude: join(CACHE, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`),
+    codex: join(CACHE, "node_modules/@openai/codex/bin/codex.js"),
   };
 }
 
@@ -27,13 +27,17 @@ export function installClient(name: string, npmPackage: string) {
 function install(cache: string, packages: string[]) {
   const receipt = join(cache, "installed");
   if (!fs.existsSync(receipt) || fs.readFileSync(receipt, "utf8") !== packages.join()) {
-    const registry = process.env.HANDOFF_TEST_REGISTRY ? ["--registry", process.env.HANDOFF_TEST_REGISTRY] : [];
-    const flags = ["--prefix", cache, "--ignore-scripts", "--no-audit", "--no-fund", ...registry];
-    fs.mkdirSync(cache, { recursive: true });
-    // Tests have no npm settings, so a mirror's certificate can only be known to the system's own store.
-    const env = { ...process.env, NODE_OPTIONS: "--use-openssl-ca" };
-    execFileSync("npm", ["install", "--fetch-retries=0", ...flags, ...packages], { cwd: cache, env });
+    installPackages(cache, packages);
     fs.writeFileSync(receipt, packages.join());
   }
   return cache;
+}
+
+export function installPackages(folder: string, packages: string[]) {
+  const registry = process.env.HANDOFF_TEST_REGISTRY ? ["--registry", process.env.HANDOFF_TEST_REGISTRY] : [];
+  const flags = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", ...registry];
+  fs.mkdirSync(folder, { recursive: true });
+  // Tests have no npm settings, so a mirror's certificate can only be known to the system's own store.
+  const env = { ...process.env, NODE_OPTIONS: "--use-openssl-ca" };
+  execFileSync("npm", ["install", "--fetch-retries=0", ...flags, ...packages], { cwd: folder, env });
 }

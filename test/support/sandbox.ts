@@ -8,6 +8,8 @@ import { runInRunner, suitsRunner } from "./runners.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FIXTURES = join(PROJECT, "test/fixtures");
+/** Where `plant` and the conformance suite find sessions. `npm run record` points it at those that it has just made. */
+export const RECORDINGS = process.env.HANDOFF_TEST_RECORDINGS ?? FIXTURES;
 export const COMMAND = join(PROJECT, "dist/git-handoff.js");
 
 export const test = base.extend<{ sandbox: Sandbox }>({
@@ -99,7 +101,7 @@ export class Sandbox {
    * there; without, every byte stays as recorded. Returns the fixture's truth.
    */
   plant(scenario: string, worktree?: Folder) {
-    const from = join(FIXTURES, scenario, "home");
+    const from = join(RECORDINGS, scenario, "home");
     const dashed = (path: string) => path.replace(/[^A-Za-z0-9]/g, "-");
     const move = (text: string) =>
       worktree
@@ -115,8 +117,12 @@ export class Sandbox {
       const to = join(this.home, move(name));
       fs.mkdirSync(dirname(to), { recursive: true });
       fs.writeFileSync(to, worktree && !bytes.includes(0) ? move(bytes.toString()) : bytes);
+      // It says where the database is, so it has to follow it.
+      if (to.endsWith(join("crush", "projects.json"))) {
+        fs.writeFileSync(to, fs.readFileSync(to, "utf8").replace("/tmp/demo/home", this.home.replaceAll("\\", "/")));
+      }
     }
-    return JSON.parse(fs.readFileSync(join(FIXTURES, scenario, "truth.json"), "utf8"));
+    return JSON.parse(fs.readFileSync(join(RECORDINGS, scenario, "truth.json"), "utf8"));
   }
 
   /** Writes the user's own settings. */
