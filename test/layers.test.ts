@@ -94,14 +94,14 @@ test("other code knows the agents only by their list and their interface", () =>
   expect(importsWhere(({ from, to }) => !from.startsWith("agents/") && agentFolderOf(to))).toEqual([]);
 });
 
-test("an agent imports only from its own folder, the interface, the kit, core and base", () => {
+test("an agent imports only from its own folder, the interface, the kit, core and base, or from what it is a fork of", () => {
   const isShared = (path) => /^(?:agents\/agent\.ts$|agents\/kit\/|core\/|base\/)/.test(path);
   expect(
     importsWhere(
       ({ from, to, isOurs }) =>
         isOurs && agentFolderOf(from) && agentFolderOf(to) !== agentFolderOf(from) && !isShared(to),
     ),
-  ).toEqual([]);
+  ).toEqual(["agents/kilo/reader.ts imports agents/opencode/reader.ts"]);
 });
 
 test("no other code holds an agent's name or label to compare with", () => {
@@ -110,7 +110,10 @@ test("no other code holds an agent's name or label to compare with", () => {
   const found = files.flatMap(({ path, text }) =>
     agentFolderOf(path) ? [] : (text.match(literal) ?? []).map((name) => `${path} holds ${name}`),
   );
-  expect(found).toEqual([]);
+  // These name the view `continue`, or use the word as a verb.
+  const namesakes =
+    /^(?:library\/options|mcp\/(?:resources|tools\/read-handoff)|features\/show\/show(?:-pull)?|views\/brief\/situation)\.ts holds "continue"$/i;
+  expect(found.filter((line) => !namesakes.test(line))).toEqual([]);
 });
 
 test("a reader's errors call its agent by the label", () => {

@@ -148,6 +148,10 @@ export interface AgentHooks extends HookDialect {
 
 export interface HookSetup {
   file: string;
+  /** Left out: JSON. A script is the hook of one event, and TOML has a `[[hooks]]` table for each. */
+  format?: "script" | "toml";
+  /** The agent reads hooks from the user's file alone, so only `init --global` installs them. */
+  userOnly?: boolean;
   /** The top-level key that holds the events. */
   key: string;
   events: readonly string[];

@@ -5,13 +5,18 @@ import type { Agent, HookCall, HookDialect, Provider, SessionQuery, SessionScan 
 import { agent as aider } from "./aider/agent.ts";
 import { agent as antigravity } from "./antigravity/agent.ts";
 import { agent as claude } from "./claude/agent.ts";
+import { agent as cline } from "./cline/agent.ts";
 import { agent as codex } from "./codex/agent.ts";
+import { agent as continueAgent } from "./continue/agent.ts";
 import { agent as copilot } from "./copilot/agent.ts";
+import { agent as crush } from "./crush/agent.ts";
 import { agent as cursor } from "./cursor/agent.ts";
 import { agent as droid } from "./droid/agent.ts";
 import { agent as gemini } from "./gemini/agent.ts";
 import { agent as generic } from "./generic/agent.ts";
 import { agent as grok } from "./grok/agent.ts";
+import { agent as kilo } from "./kilo/agent.ts";
+import { agent as kimi } from "./kimi/agent.ts";
 import { agent as kiro } from "./kiro/agent.ts";
 import { agent as opencode } from "./opencode/agent.ts";
 import { agent as pi } from "./pi/agent.ts";
@@ -23,6 +28,8 @@ export const AGENTS: readonly Agent[] = [
   claude,
   cursor,
   gemini,
+  // Before OpenCode, which would claim its database.
+  kilo,
   opencode,
   grok,
   copilot,
@@ -30,6 +37,10 @@ export const AGENTS: readonly Agent[] = [
   qwen,
   pi,
   droid,
+  cline,
+  kimi,
+  crush,
+  continueAgent,
   vscode,
   kiro,
   aider,

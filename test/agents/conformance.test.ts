@@ -28,7 +28,7 @@ function hashes(folder: string) {
 }
 
 test("every recorded session is covered", () => {
-  expect(SCENARIOS).toHaveLength(67);
+  expect(SCENARIOS).toHaveLength(77);
 });
 
 // The stores are read exactly as recorded, so their project is allowed by a setting and need not exist.
@@ -50,7 +50,7 @@ test.concurrent.for(SCENARIOS)("%s", async (scenario, { sandbox, expect }) => {
   const said = [bundle.objective, ...bundle.instructions];
   const unknown = NOT_ON_DISK[scenario]?.exitCodes;
   expect.soft(bundle.source).toMatchObject({ provider: truth.provider, session_id: truth.session_id });
-  expect.soft(bundle.objective).toMatchObject({ text: truth.objective, by: "user" });
+  expect.soft(bundle.objective).toMatchObject({ text: redacted(truth.objective), by: "user" });
   expect.soft(said.filter(({ via }) => via !== "answer").map(({ text }) => text)).toEqual(typed.map(redacted));
   expect
     .soft(

@@ -40,6 +40,11 @@ const SCENARIOS = [
   "vscode/document",
   "kiro/compact",
   "aider/limit",
+  "kilo/limit",
+  "cline/compact",
+  "kimi/compact",
+  "crush/limit",
+  "continue/limit",
 ];
 const RUNS = { seed: 6, numRuns: Number(process.env.HANDOFF_TEST_RUNS ?? 8) };
 const PATIENCE = { timeout: 30_000 + RUNS.numRuns * 500 };
@@ -75,7 +80,8 @@ describe.each(SCENARIOS)("%s", (scenario) => {
     const provider = AGENTS.find(({ name }) => scenario.startsWith(`${name}/`));
     const [reader, context] = [await provider.reader(), sandbox.context(join(sandbox.home, "shop"))];
     const session = (await reader.list(context, {})).sessions.find(({ id }) => id === session_id);
-    const paths = pathsBelow(sandbox.home).filter((path) => !path.endsWith(".gitconfig"));
+    // A slash command's file is the user's own, and may well be a link.
+    const paths = pathsBelow(sandbox.home).filter((path) => !/\.gitconfig$|[\\/]workflows\b/.test(path));
     const files = paths.filter((path) => fs.statSync(path).isFile());
     return { provider, reader, context, session, paths, files, aside: join(sandbox.root, "aside") };
   }

@@ -69,6 +69,7 @@ test.for([
   "pi/limit",
   "grok/limit",
   "droid/oneturn",
+  "kimi/limit",
 ])("%s gives the same events with reasoning in the text of its replies", async (scenario, { sandbox }) => {
   const store = storeOf(sandbox, scenario);
   const recorded = await store.events();

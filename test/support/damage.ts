@@ -12,6 +12,7 @@ const result = z.strictObject({
   output: text.optional(),
   ended: z.enum(["refused", "interrupted"]).optional(),
   unfinished: z.literal(true).optional(),
+  mayHaveFailed: z.literal(true).optional(),
   cut: z.enum(["start", "end"]).optional(),
 });
 const lines = z.strictObject({ start: z.int().min(1), end: z.int().min(1).optional() }).optional();

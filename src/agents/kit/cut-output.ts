@@ -8,6 +8,7 @@ const END_LEFT_OUT = anyOf(
   /^<persisted-output>|\.\.\. \[\d+ lines truncated\] \.\.\./, // Claude Code
   /^Output too large to read at once/, // Copilot
   /\.\.\.\d+ (?:lines|bytes) truncated\.\.\.|tool truncated output after exceeding/, // OpenCode
+  /\[\.\.\.truncated\]|^Tool output exceeded \d+ characters/, // Kimi
 );
 
 const START_LEFT_OUT = anyOf(
@@ -19,6 +20,8 @@ const START_LEFT_OUT = anyOf(
   /\.\.\.output truncated\.\.\./, // OpenCode
   /\[\.\.\. (?:truncated \d+ |\d+ lines skipped)/, // Droid
   /<output too long - dropped /, // Copilot
+  /\[\.\.\. output truncated: \d+ chars total/, // Cline
+  /^\(previous (?:output truncated: |\d+ \w+ truncated\))/, // Continue
   /\n…\n/, // `heldOutput`
 );
 

@@ -20,6 +20,8 @@ export interface CommandSources {
   prefix?: string;
   /** What joins the folder and the name of a nested command. */
   separator?: string;
+  /** What stands between a template and the arguments that are appended to it. Left out: a line break. */
+  beforeArguments?: string;
   /** By a file's extension, the template in it. Markdown needs no entry. */
   formats?: Readonly<Record<string, (text: string) => unknown>>;
   /** A command that has no file, or a skill, by the text that the client sends for it. */
@@ -103,16 +105,16 @@ function readTemplates(folder: string, sources: CommandSources): { name: string;
     .flatMap((names) => {
       const name = (sources.prefix ?? "") + names.join(sources.separator ?? "/");
       const format = formats[extname(name)];
-      const template = format && readTemplate(join(folder, ...names), format);
+      const template = format && readTemplate(join(folder, ...names), format, sources);
       return template ? { name: name.slice(0, -extname(name).length), template } : [];
     });
 }
 
 /** A file that cannot be read or parsed made no command for the agent either. */
-function readTemplate(path: string, format: (text: string) => unknown): Template | undefined {
+function readTemplate(path: string, format: (text: string) => unknown, sources: CommandSources): Template | undefined {
   try {
     const text = withStoreFile(path, (file, size) => size <= MOST.bytes && format(readText(file, size)));
-    return typeof text === "string" ? parseTemplate(text) : undefined;
+    return typeof text === "string" ? parseTemplate(text, sources.beforeArguments) : undefined;
   } catch {
     return undefined;
   }

@@ -16,10 +16,10 @@ const LEAST_FIXED_LENGTH = 24;
 const MOST_SLOTS = 200;
 
 /** Undefined for a template that is too short to be recognised, or is nearly all slots. */
-export function parseTemplate(source: string): Template | undefined {
+export function parseTemplate(source: string, beforeArguments = "\n"): Template | undefined {
   const takesArguments = ALL_ARGUMENTS.test(source) || SOME_ARGUMENTS.test(source);
   // Where a template has no place for the arguments, clients append them.
-  const pieces = (takesArguments ? source.trim() : `${source.trim()}\n$ARGUMENTS`).split(SLOT);
+  const pieces = (takesArguments ? source.trim() : `${source.trim()}${beforeArguments}$ARGUMENTS`).split(SLOT);
   const texts = pieces.filter((_, index) => index % 2 === 0);
   const slots = pieces.filter((_, index) => index % 2 === 1);
   const fixedLength = texts.reduce((sum, text) => sum + text.trim().length, 0);

@@ -107,6 +107,8 @@ export interface CommandResult {
   ended?: "refused" | "interrupted" | undefined;
   /** The process's end is not on record, as in the background. `output` is what it had printed so far. */
   unfinished?: true | undefined;
+  /** The agent records a failure just as it does a success, so not even a clean report makes the run a pass. */
+  mayHaveFailed?: true | undefined;
   /** What `output` lacks. `start`: some lines before the closing ones. `end`: the closing lines too. */
   cut?: "start" | "end" | undefined;
 }

@@ -53,6 +53,7 @@ export async function installGlobal(context: Context, { installation, agents }: 
     ...stepsFor(
       setups.map((setup) => (perClone.includes(setup) ? withPerCloneStep(setup) : setup)),
       { commonDir: ".git" },
+      "global",
     ),
     ...(throwaway ? [`${throwaway.text} ${throwaway.fix}`] : []),
     PER_CLONE,

@@ -9,10 +9,11 @@ import { SETUP_ORDER } from "./agent/detect.ts";
 import { agentShimPath, exclusionsEdit, hooksEdit, sharedHooksFile } from "./agent/edits.ts";
 import { type AgentSetup, chooseSetups, installAgentHooks, refuseWayOut, setupsOf, stepsFor } from "./agent/install.ts";
 import { hasInstructions, INSTRUCTIONS_FILE, instructionsEdit } from "./agent/instructions.ts";
+import { plainHooks } from "./agent/plain-hooks.ts";
 import { hasHooks } from "./agent/settings-text.ts";
 import { applyEdit, attempt, type Change, editedFiles, type InstallReport, revertEdit } from "./install/changes.ts";
 import { readBytes } from "./install/files.ts";
-import { SWITCH_OFF } from "./install/scope.ts";
+import { type Scope, SWITCH_OFF } from "./install/scope.ts";
 
 type Worktree = Repository & { root: string };
 
@@ -60,7 +61,7 @@ export async function removeShared(context: Context, repository: Worktree): Prom
     const { agent, hooks, name } = shared;
     const path = join(root, name);
     await attempt(report, () => {
-      if (!hasHooks(textOf(path), hooks.settings, "shared")) return null;
+      if (!holdsHooks(path, shared, "shared")) return null;
       refuseWayOut(root, path);
       if (name === hooks.settings.file) replaced.push(shared);
       return revertEdit(repository, hooksEdit(path, agent, hooks, "shared"));
@@ -79,14 +80,16 @@ export async function removeShared(context: Context, repository: Worktree): Prom
 }
 
 function sharedHooksOf(setups: readonly AgentSetup[]): SharedHooks[] {
-  return setups.flatMap(({ agent, hooks }) => (hooks ? { agent, hooks, name: sharedHooksFile(hooks) } : []));
+  return setups.flatMap(({ agent, hooks }) =>
+    hooks && !hooks.settings.userOnly ? { agent, hooks, name: sharedHooksFile(hooks) } : [],
+  );
 }
 
 /** Where an agent has one file for both, the team's hooks take the place of the clone's. */
 function share(repository: Worktree, { agent, hooks, name }: SharedHooks): Change | null {
   const path = join(repository.root, name);
   refuseWayOut(repository.root, path);
-  if (hasHooks(textOf(path), hooks.settings, "local")) revertEdit(repository, hooksEdit(path, agent, hooks, "local"));
+  if (holdsHooks(path, { agent, hooks }, "local")) revertEdit(repository, hooksEdit(path, agent, hooks, "local"));
   return applyEdit(repository, hooksEdit(path, agent, hooks, "shared"));
 }
 
@@ -122,4 +125,9 @@ async function restoreLocalHooks(
 
 function textOf(path: string): string {
   return readBytes(path)?.toString() ?? "";
+}
+
+function holdsHooks(path: string, { agent, hooks }: Omit<SharedHooks, "name">, scope: Scope): boolean {
+  const text = textOf(path);
+  return plainHooks(agent.name, hooks, scope)?.has(text) ?? hasHooks(text, hooks.settings, scope);
 }

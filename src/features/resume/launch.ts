@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { constants } from "node:os";
 import { parse } from "node:path";
+import { createInterface } from "node:readline";
 import type { Agent } from "../../agents/agent.ts";
 import { AGENTS } from "../../agents/index.ts";
 import type { Context } from "../../base/context.ts";
@@ -46,8 +48,14 @@ export async function findAgent(project: Project, name: string, extra: readonly 
     const file = await saveBrief(project, launch.briefFolder, brief);
     const prompt = launchPrompt(file.path, marker, instruction);
     const [, ...args] = launch.startCommand(prompt, file.path);
-    if (!args.some((arg) => arg.includes(prompt)))
+    if (!args.some((arg) => arg.includes(prompt))) {
       tell(`${launch.label} takes no first prompt unless it may do anything unasked. Paste this into it:\n${prompt}`);
+      // The agent's screen may cover it.
+      if (process.stdin.isTTY) {
+        tell("Copy it, then press Enter.");
+        await nextLine();
+      }
+    }
     const startedAt = performance.now();
     let isStillNeeded = false;
     try {
@@ -90,6 +98,12 @@ async function refuseTrackedConfig({ context, repository }: Project, name: strin
     `launch.${name} is not used inside a bare repository, whose config could have come with a clone.`,
     "Run the command in a worktree.",
   );
+}
+
+async function nextLine(): Promise<void> {
+  const lines = createInterface({ input: process.stdin, terminal: false });
+  await Promise.race([once(lines, "line"), once(lines, "close")]);
+  lines.close();
 }
 
 function runToEnd({ cwd, env }: Context, executable: string, args: string[]): Promise<number> {

@@ -188,6 +188,9 @@ describe.concurrent("resume", () => {
     ["qwen", "qwen", ["-i"]],
     ["pi", "pi", []],
     ["droid", "droid", []],
+    ["kilo", "kilo", ["--prompt"]],
+    ["cline", "cline", ["--auto-approve", "false", "--tui"]],
+    ["continue", "cn", []],
   ])(
     "--in %s starts the agent on a file, with no text of the bundle in its arguments",
     async ([name, program, flags], { sandbox }) => {
@@ -200,6 +203,18 @@ describe.concurrent("resume", () => {
       expect(started().join(" ")).not.toContain("pwned");
       expect(sandbox.folder(".").read("brief.md")).toContain("$(touch pwned)");
       expect(await repo.git("status", "--porcelain")).toBe("");
+    },
+  );
+
+  test.for(["kimi", "crush"])(
+    "--in %s shows the prompt, which it would take only unsupervised",
+    async (name, { sandbox }) => {
+      const repo = await sandbox.repo();
+      const started = installAgent(sandbox, name);
+      const { id } = await repo.json("export", "--no-session", "--objective", "Add codes");
+      const { stderr } = await repo.handoff("resume", "--in", name, "--", "--debug");
+      expect(started()).toEqual(["--debug"]);
+      expect(stderr).toMatch(new RegExp(`Paste this into it:\n.*resume: handoff ${id}`, "s"));
     },
   );
 

@@ -11,6 +11,7 @@ export function whyNotItsOwn(evidence: Evidence): string | undefined {
   const { checks, report, visibility, env } = evidence;
   if (checks.some(({ step }) => ignoresErrors(step, env))) return "its launcher was told to ignore errors";
   if (evidence.succeeded) return undefined;
+  if (evidence.result.mayHaveFailed) return "the agent records no exit codes";
   if (!hasEveryReport(evidence) || !showsEnd(evidence)) {
     if (report.lines.every((line) => line === "")) return `no output, and ${NO_EXIT_CODE}`;
     const isPartial = visibility.endCut || visibility.searches.length > 0;

@@ -31,3 +31,11 @@ export function scopeOf(command: string): string | undefined {
   const found = /\/handoff\/agent"? (?:\S+ \S+ (shared|global|plugin) )?/.exec(command);
   return found ? (found[1] ?? "local") : undefined;
 }
+
+const SECONDS = 30;
+/** The most that Codex allows. */
+const SESSION_END_SECONDS = 3;
+
+export function secondsFor(event: string): number {
+  return /^sessionEnd$/i.test(event) ? SESSION_END_SECONDS : SECONDS;
+}

@@ -11,6 +11,7 @@ import { type Scope, userFolder } from "../install/scope.ts";
 import { scopeOf } from "./command-line.ts";
 import { detectAgents, SETUP_ORDER } from "./detect.ts";
 import { agentShimPath, sharedHooksFile, skillPath } from "./edits.ts";
+import { plainHooks } from "./plain-hooks.ts";
 import { faultIn, missingEvents, narrowEvents, ourPaths, settingsIn } from "./settings-text.ts";
 
 interface Place {
@@ -30,6 +31,7 @@ export async function diagnoseAgentHooks({ context, repository }: Project): Prom
   for (const agent of SETUP_ORDER) {
     const hooks = await agent.hooks?.();
     if (!hooks) continue;
+    const { userOnly } = hooks.settings;
     const top = hooks.settings.inMainWorktree ? mainRoot : root;
     const path = join(top, hooks.settings.file);
     const userPath = agent.userFiles?.(context).hooks;
@@ -39,14 +41,16 @@ export async function diagnoseAgentHooks({ context, repository }: Project): Prom
       ...(userPath ? [{ scope: "global" as const, path: userPath, shim: agentShimPath(userFolder(context)) }] : []),
     ];
     const [local = [], ...others] = await Promise.all(
-      places.map((place) => inspect(context, place, agent, hooks).catch(asFault)),
+      places.map((place) =>
+        userOnly && place.scope !== "global" ? [] : inspect(context, place, agent, hooks).catch(asFault),
+      ),
     );
     const found = [...local, ...others.flat()];
     if (found.length === 0 && !detected.includes(agent)) continue;
     const absent: Observation = {
       state: "note",
-      text: `There are no hooks in ${path}. The plugin's, if you use it, are not checked.`,
-      fix: runInit(agent),
+      text: `There are no hooks in ${userOnly ? userPath : path}. The plugin's, if you use it, are not checked.`,
+      fix: runInit(agent, userOnly ? "global" : "local"),
     };
     const observations = found.length > 0 ? [...found, ...missingSkill(root, agent, local)] : [absent];
     all.push(...observations.map((observation) => ({ ...observation, text: `${agent.label}: ${observation.text}` })));
@@ -63,7 +67,8 @@ async function inspect(
 ): Promise<Observation[]> {
   const [setup, fix] = [hooks.settings, runInit(agent, scope)];
   const text = readBytes(path)?.toString() ?? "";
-  const fault = faultIn(text, setup);
+  const plain = plainHooks(agent.name, hooks, scope);
+  const fault = plain ? plain.faultIn(text) : faultIn(text, setup);
   // Of a file that `init` would not touch, only the agent is the judge.
   if (fault && scope !== "local" && scopeOf(text) !== scope) return [];
   if (fault) return [{ state: "fault", text: `${path} ${fault}.`, fix: `Mend the file. ${fix}` }];
@@ -71,8 +76,8 @@ async function inspect(
     const [, , entry, , handler = 0] = ourPaths(text, setup, event, scope)[0] ?? [];
     return entry === undefined ? [] : { event, entry: Number(entry), handler: Number(handler) };
   });
-  if (positions.length === 0) return [];
-  const lacking = missingEvents(text, agent.name, hooks, scope);
+  if (positions.length === 0 && !plain?.has(text)) return [];
+  const lacking = plain?.missing(text) ?? missingEvents(text, agent.name, hooks, scope);
   const isNew = (event: string): boolean =>
     Boolean(setup.laterEvents?.includes(event)) && !positions.some((found) => found.event === event);
   const missing = lacking.filter((event) => !isNew(event)).join(", ");

@@ -9,6 +9,7 @@ import { type FileEdit, isAsWritten } from "../install/changes.ts";
 import { EXECUTABLE } from "../install/files.ts";
 import { programPath, readTemplate } from "../install/run-script.ts";
 import type { Scope } from "../install/scope.ts";
+import { plainHooks } from "./plain-hooks.ts";
 import { faultIn, settingsIn, withHooks, withoutHooks } from "./settings-text.ts";
 
 const INSTALLED_NOTE = "\n<!-- `git handoff init` updates and removes this file, unless you have edited it. -->\n";
@@ -16,8 +17,9 @@ const EXCLUSIONS = { start: "# git handoff: agents' hooks and skill\n", end: "# 
 
 export function hooksEdit(path: string, agent: Agent, hooks: AgentHooks, scope: Scope): FileEdit {
   const setup = hooks.settings;
+  const plain = plainHooks(agent.name, hooks, scope);
   const checked = (text: string): string => {
-    const fault = faultIn(text, setup);
+    const fault = plain ? plain.faultIn(text) : faultIn(text, setup);
     if (!fault) return text;
     throw new HandoffError("invalid-config", `${path} ${fault}, so it was left as it is.`, {
       hint: "Mend it, then run the command again.",
@@ -26,8 +28,9 @@ export function hooksEdit(path: string, agent: Agent, hooks: AgentHooks, scope: 
   return {
     path,
     what: `${scope === "shared" ? "the team's hooks" : "hooks"} for ${agent.label}`,
-    add: (text) => withHooks(checked(text ?? ""), agent.name, hooks, scope),
+    add: (text) => plain?.add(checked(text ?? "")) ?? withHooks(checked(text ?? ""), agent.name, hooks, scope),
     strip(text) {
+      if (plain) return plain.strip(text);
       const rest = faultIn(text, setup) ? text : withoutHooks(text, setup, scope);
       const isEmpty = Object.keys(settingsIn(rest, setup)).every((key) => key === "version") && !/\/[/*]/.test(rest);
       return rest !== text && isEmpty ? null : rest;

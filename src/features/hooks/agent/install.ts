@@ -9,6 +9,7 @@ import { listWorktrees, type Repository, withoutGitLocation } from "../../../git
 import { askGit } from "../../../git/run.ts";
 import { applyEdit, attempt, editedFiles, type FileEdit, type InstallReport, revertEdit } from "../install/changes.ts";
 import { EXECUTABLE, isLink } from "../install/files.ts";
+import type { Scope } from "../install/scope.ts";
 import { agentsNamed, detectAgents, SETUP_ORDER } from "./detect.ts";
 import { agentShimEdit, agentShimPath, exclusionsEdit, hooksEdit, SKILL, skillEdit, skillPath } from "./edits.ts";
 import { forgetTestCommands } from "./observable.ts";
@@ -82,9 +83,12 @@ export function setupsOf(agents: readonly Agent[]): Promise<AgentSetup[]> {
 }
 
 /** What only the user may do: the tool never trusts a hook or widens a sandbox for them. */
-export function stepsFor(setups: readonly AgentSetup[], { commonDir }: Clone): string[] {
+export function stepsFor(setups: readonly AgentSetup[], { commonDir }: Clone, scope: Scope = "local"): string[] {
   if (setups.length === 0) return ["No agent was found on this machine. Name yours with `git handoff init --agents`."];
   return setups.flatMap(({ agent, hooks }) => {
+    if (hooks?.settings.userOnly && scope !== "global") {
+      return `${agent.label}: it has no hooks for one project, so run \`git handoff init --global --agents ${agent.name}\`.`;
+    }
     const steps = hooks
       ? (hooks.steps?.(commonDir) ?? [])
       : ["it has no command hooks, so run `git handoff export` or `git handoff resume` yourself."];
@@ -96,7 +100,7 @@ function partsOf(repository: Repository, root: string, setups: readonly AgentSet
   const skills = [...new Set(setups.map(({ agent }) => join(root, skillPath(agent.skillsFolder))))];
   return [
     ...setups.flatMap(({ agent, hooks }) =>
-      hooks
+      hooks && !hooks.settings.userOnly
         ? {
             edit: hooksEdit(join(root, hooks.settings.file), agent, hooks, "local"),
             personal: hooks.settings.personal ?? false,

@@ -3,7 +3,7 @@ import { type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser
 import type { AgentHooks, HookSetup } from "../../../agents/agent.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../../base/json.ts";
 import type { Scope } from "../install/scope.ts";
-import { hookCommand, scopeOf } from "./command-line.ts";
+import { hookCommand, scopeOf, secondsFor } from "./command-line.ts";
 import { append, remove, replace } from "./json-edits.ts";
 
 /** Why a settings file must be left alone, to follow its name in a sentence; undefined if it can be edited. */
@@ -119,15 +119,11 @@ function repeatsKey(node: Node | undefined): boolean {
 
 // Codex trusts a hook by the hash of its definition. A change to anything below makes every user review it again.
 
-const SECONDS = 30;
-/** The most that Codex allows. */
-const SESSION_END_SECONDS = 3;
 const FIRST_MATCHER = "Bash";
 
 /** What is listed under an event in the agent's settings. */
 function hookEntry(name: string, hooks: AgentHooks, event: string, scope: Scope): object {
-  const seconds = /^sessionEnd$/i.test(event) ? SESSION_END_SECONDS : SECONDS;
-  const handler = hooks.settings.handler(hookCommand(name, hooks, event, scope), seconds);
+  const handler = hooks.settings.handler(hookCommand(name, hooks, event, scope), secondsFor(event));
   const { grouped, shell } = hooks.settings;
   return {
     ...(shell?.events.includes(event) && { matcher: shell.matcher }),

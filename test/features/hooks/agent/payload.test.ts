@@ -23,6 +23,7 @@ test.for([
   ["copilot/compact", "start session_end compaction return"],
   ["qwen/compact", "start return compaction compacted"],
   ["droid/oneturn", "start turn_end session_end"],
+  ["cline/limit", "turn_end"],
 ])("the real payloads of %s mean: %s", async ([scenario, expected]) => {
   const calls = await callsOf(scenario);
   const meanings = calls.map(meaning).filter((kind) => kind !== "command");

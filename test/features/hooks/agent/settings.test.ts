@@ -15,7 +15,10 @@ const [claude, codex, gemini] = await Promise.all(
 );
 const theirs = { type: "command", command: "notify-send done" };
 
-test.for(AGENTS.filter(({ hooks }) => hooks))("$name gets every event, once", async (agent) => {
+const setups = await Promise.all(AGENTS.map(async (agent) => (await agent.hooks?.())?.settings));
+const withJsonSettings = AGENTS.filter((_, index) => setups[index] && !setups[index].format);
+
+test.for(withJsonSettings)("$name gets every event, once", async (agent) => {
   const hooks = await agent.hooks();
   const text = withHooks("", agent.name, hooks);
   expect(Object.keys(JSON.parse(text)[hooks.settings.key])).toEqual(hooks.settings.events);
