@@ -75,11 +75,6 @@ export async function skippedPaths(repository: Repository): Promise<Set<RawPath>
   return new Set(records.flatMap((record) => (record.startsWith("S ") ? [record.slice(2)] : [])));
 }
 
-/** False where git takes a file's executable bit from the index alone. */
-export async function seesFileModes(repository: Repository): Promise<boolean> {
-  return (await askGit(repository, ["config", "--type=bool", "core.fileMode"])) !== "false";
-}
-
 /** Writes some of a tree's files under another folder, converted as for the worktree. */
 export async function checkOutInto(scratch: Scratch, tree: string, paths: RawPath[], folder: string): Promise<void> {
   const index = withEmptyIndex(scratch);

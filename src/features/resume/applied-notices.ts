@@ -3,10 +3,12 @@ import { uncommittedCount } from "../../core/bundle/handoff.ts";
 import type { Bundle, Changes } from "../../core/bundle/schema.ts";
 import { isAncestor } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
+import { sameVersion } from "../../git/trees.ts";
 import { describeFlattening } from "../../views/left-out.ts";
 import type { HeadMove } from "../../workspace/carry/head-move.ts";
 import { listPaths } from "../../workspace/carry/refusal.ts";
 import type { Restored } from "../../workspace/carry/restore.ts";
+import type { HashedWorktree } from "../../workspace/fingerprint.ts";
 import type { Applied } from "./apply.ts";
 
 export type Arrival = Restored & { move: HeadMove };
@@ -46,6 +48,16 @@ export function describeApplied(
   if (changes?.from)
     lines.push(`The work is as of the earlier handoff ${shortId(changes.from)}; later edits did not travel.`);
   return lines;
+}
+
+/** Why files that have just been restored count as changed. */
+export function describeMisread({ uncommitted }: Arrival, { changes }: HashedWorktree): string[] {
+  const found = new Map(changes.map(({ path, after }) => [path, after]));
+  const misread = uncommitted.filter(({ path, after }) => after && !sameVersion(found.get(path) ?? null, after));
+  if (misread.length === 0) return [];
+  return [
+    `The handoff will count as stale, because git reads these differently here: ${listPaths(misread.map(({ path }) => path))}. Look for a filter, a line-end attribute or an assume-unchanged mark in this clone, or for names that differ only in case.`,
+  ];
 }
 
 /** Whether the sender's unpushed commits are here as commits, and if not, why. */

@@ -26,7 +26,7 @@ import { removeAbandonedStaging } from "../../workspace/carry/place-files.ts";
 import { refusal } from "../../workspace/carry/refusal.ts";
 import { restoreWork } from "../../workspace/carry/restore.ts";
 import { type HashedWorktree, hashWorktree, hashWorktreeIn, requireWorktree } from "../../workspace/fingerprint.ts";
-import { type Arrival, describeApplied, describeCommits } from "./applied-notices.ts";
+import { type Arrival, describeApplied, describeCommits, describeMisread } from "./applied-notices.ts";
 
 interface ApplyOptions {
   /** Go to the handoff's branch first, which takes a clean tree. Otherwise the work lands on the current one. */
@@ -77,7 +77,7 @@ export async function applyWork(
     const index = await stagedTree(scratch);
     const hashed = await hashWorktreeIn(scratch, status);
     const here = { branch: hashed.branch, commit: hashed.head };
-    const staying = { move: { from: here, to: here, tip: here.commit }, changed: [], replaced: [], added: [] };
+    const staying = { move: { from: here, to: here, tip: here.commit }, changed: [], replaced: [], uncommitted: [] };
     if (!(git?.head || carried)) return staying;
     const branch = git && (options.switchBranch || git.branch === here.branch) ? git.branch : null;
     const switching = branch !== null && branch !== here.branch;
@@ -122,7 +122,8 @@ export async function applyWork(
 
   const { move } = arrival;
   const upstreamNotices = await followUpstream(repository, move, remotes);
-  const identical = (await markAdded(repository, arrival.added, bundle)).fingerprint === git?.fingerprint;
+  const hashed = await markAdded(repository, arrival, bundle);
+  const identical = hashed.fingerprint === git?.fingerprint;
   const changed = arrival.changed.length > 0 || movesHead(move);
   const isComplete = identical || carried !== null || (git?.head && uncommittedCount(bundle) === 0);
   const applied = {
@@ -134,7 +135,11 @@ export async function applyWork(
     identical,
   } as const;
   const ofCommits = changes ? await describeCommits(repository, changes, move, Boolean(options.commits)) : [];
-  return { ...applied, notices: [...describeApplied(applied, arrival, bundle), ...ofCommits, ...upstreamNotices] };
+  const misread = identical ? [] : describeMisread(arrival, hashed);
+  return {
+    ...applied,
+    notices: [...describeApplied(applied, arrival, bundle), ...misread, ...ofCommits, ...upstreamNotices],
+  };
 }
 
 /** The work would end up in that command's commit, or be wiped by its `--abort`. */
@@ -165,7 +170,12 @@ function isBundleFile(root: string, path: RawPath, file: string | null | undefin
  * As with `git add -N`, marks the new files that the sender had marked, and those that this clone ignores: they would be
  * missing from `git status`, and from the next commit.
  */
-async function markAdded(repository: Repository, added: RawPath[], { workspace }: Bundle): Promise<HashedWorktree> {
+async function markAdded(
+  repository: Repository,
+  { uncommitted }: Arrival,
+  { workspace }: Bundle,
+): Promise<HashedWorktree> {
+  const added = uncommitted.filter(({ before }) => !before).map(({ path }) => path);
   const hashed = await hashWorktree(repository);
   const visible = new Set(hashed.changes.map(({ path }) => path));
   const tracked = new Set(workspace.git?.dirty.flatMap(({ path, status }) => (status === "added" ? [path] : [])));

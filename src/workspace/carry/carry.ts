@@ -51,15 +51,20 @@ export async function carryChanges(
     const [status, nested] = await Promise.all([readStatus(scratch), dirtyInSubmodules(repository)]);
     const staged = await stagedTree(scratch);
     const hashed = await hashWorktreeIn(scratch, status);
-    const [work, excluded, included] = await Promise.all([
+    const [work, inIndex, excluded, included] = await Promise.all([
       diffTrees(scratch, from, hashed.fingerprint),
+      staged ? diffTrees(scratch, hashed.head ?? emptyTree(scratch), staged) : [],
       changedPathsMatching(scratch, [from, hashed.fingerprint], settings.changes.exclude),
       changedPathsMatching(scratch, [from, hashed.fingerprint], settings.changes.include),
     ]);
     // Where unpushed commits cancel out, an empty patch still tells the receiver which commit to start from.
     if (status.entries.length === 0 && nested.length === 0 && base === git.head) return null;
 
-    const { candidates, unread } = await weighChanges(scratch, work, { uncommitted: hashed.changes, excluded });
+    const indexed = new Map(inIndex.map(({ path, after }) => [path, after]));
+    const uncommitted = new Map(
+      hashed.changes.map(({ path, before }) => [path, (indexed.has(path) ? indexed.get(path) : before)?.id]),
+    );
+    const { candidates, unread } = await weighChanges(scratch, work, { uncommitted, excluded });
     const { patch, leftOut } = await screenWork(scratch, from, candidates, {
       work,
       unread,
@@ -116,7 +121,7 @@ async function treeWith(scratch: Scratch, base: string, candidates: Candidate[])
   await setVersions(
     index,
     // How git converts a file's line ends depends on the version that the index holds when it reads the file.
-    candidates.map(({ path, after, onDisk }) => [path, after && { ...after, id: onDisk?.committedId ?? after.id }]),
+    candidates.map(({ path, after, onDisk }) => [path, after && { ...after, id: onDisk?.indexedId ?? after.id }]),
   );
   const uncommitted = candidates.filter(({ onDisk }) => onDisk).map(({ path }) => path);
   await indexFiles(index, uncommitted, { keepContent: true });
@@ -137,14 +142,17 @@ interface Candidate extends PathChange {
   /** Of the larger side, since a patch may hold either. */
   bytes: number;
   /** Set if the new content is in the worktree only. */
-  onDisk: { committedId: string | undefined } | null;
+  onDisk: { indexedId: string | undefined } | null;
 }
+
+/** The paths that differ from HEAD, each with the blob that the user's index has for it. */
+type Uncommitted = ReadonlyMap<RawPath, string | undefined>;
 
 /** Sorts out what cannot travel whatever it holds, and refuses too much in all, before any content is stored. */
 async function weighChanges(
   scratch: Scratch,
   work: PathChange[],
-  { uncommitted, excluded }: { uncommitted: PathChange[]; excluded: ReadonlySet<RawPath> },
+  { uncommitted, excluded }: { uncommitted: Uncommitted; excluded: ReadonlySet<RawPath> },
 ): Promise<{ candidates: Candidate[]; unread: LeftOut }> {
   const unread: LeftOut = new Map();
   for (const change of work) {
@@ -172,10 +180,9 @@ function tooMuchToCarry(bytes: number, candidates: Candidate[]): HandoffError {
   });
 }
 
-async function withSizes(scratch: Scratch, work: PathChange[], uncommitted: PathChange[]): Promise<Candidate[]> {
-  const dirty = new Map(uncommitted.map((change) => [change.path, change]));
+async function withSizes(scratch: Scratch, work: PathChange[], uncommitted: Uncommitted): Promise<Candidate[]> {
   const located = work.map((change) => {
-    const isDirty = change.after && dirty.has(change.path);
+    const isDirty = change.after && uncommitted.has(change.path);
     const stats = isDirty ? fs.lstatSync(fileAt(scratch.cwd, change.path), { throwIfNoEntry: false }) : undefined;
     return { change, stats };
   });
@@ -185,6 +192,6 @@ async function withSizes(scratch: Scratch, work: PathChange[], uncommitted: Path
   return located.map(({ change, stats }) => ({
     ...change,
     bytes: Math.max(sizeOf(change.before?.id), stats?.size ?? sizeOf(change.after?.id)),
-    onDisk: stats ? { committedId: dirty.get(change.path)?.before?.id } : null,
+    onDisk: stats ? { indexedId: uncommitted.get(change.path) } : null,
   }));
 }

@@ -46,8 +46,8 @@ export interface Restored {
   changed: RawPath[];
   /** Those of them that had local changes, which a handoff holds. */
   replaced: RawPath[];
-  /** All the files that the work adds to the commit that is now checked out. */
-  added: RawPath[];
+  /** All that the work changes in the commit that is now checked out. */
+  uncommitted: PathChange[];
 }
 
 /** Works out the final tree and index and checks every file on the way to them. Only then does anything change. */
@@ -107,14 +107,14 @@ export async function restoreWork(repository: Repository, scratch: Scratch, rest
       undo.push(() => undoHeadMove(repository, move));
     }
     const files = movesHead(move) ? await pendingOf(uncommitted) : pending;
-    const plan = await planIndex(repository, { heldStaged, staged, uncommitted, files, ownStaged });
+    const plan = await planIndex(repository, scratch, { heldStaged, staged, uncommitted, files, ownStaged });
     await restage(plan.entries);
     await placeFiles(scratch, target, [...files, ...plan.unskipped]);
     const changed = [...new Set([...pending, ...plan.entries].map(({ path }) => path))];
     return {
       changed,
       replaced: changed.filter((path) => held.has(path)),
-      added: uncommitted.filter(({ before }) => !before).map(({ path }) => path),
+      uncommitted,
     };
   } catch (error) {
     for (const step of undo.reverse()) await step();
