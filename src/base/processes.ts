@@ -1,4 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { uptime } from "node:os";
+import type { Context } from "./context.ts";
 import { systemCodeOf } from "./errors.ts";
 
 /** Positions in `/proc/<pid>/stat`, counted from the field after the program's name. */
@@ -29,4 +31,42 @@ function statusFields(pid: number): string[] | undefined {
   } catch {
     return undefined;
   }
+}
+
+const TICKS_PER_SECOND = 100;
+/** Allows for a clock that was set, and for the rounding of an age. */
+const CLOCK_SLACK_SECONDS = 60;
+const ASKING_MS = 5000;
+
+/**
+ * Whether the process that wrote its id into `file` still runs. A kill leaves such a file behind, and a process that
+ * is younger than the file has only been given the same id.
+ */
+export async function isWriterAlive(context: Context, pid: unknown, file: string): Promise<boolean> {
+  if (!isProcessAlive(pid)) return false;
+  const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const fileAge = (context.now().getTime() - writtenAt) / 1000;
+  // Where the system does not tell, a process is at least no older than the last boot.
+  return fileAge <= ((await ageInSeconds(context, pid)) ?? uptime()) + CLOCK_SLACK_SECONDS;
+}
+
+async function ageInSeconds({ platform, env }: Context, pid: number): Promise<number | undefined> {
+  if (platform === "linux") return uptime() - Number(processStartTicks(pid) ?? 0) / TICKS_PER_SECOND;
+  const { askProgram } = await import("./programs.ts");
+  const options = { env, timeout: ASKING_MS };
+  if (platform === "win32") {
+    // Get-Process would not tell the start of a service or of another user's process.
+    const started = `(Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CreationDate.ToUniversalTime()`;
+    const script = `[int]([datetime]::UtcNow - ${started}).TotalSeconds`;
+    const { stdout } = await askProgram("powershell.exe", ["-NoProfile", "-Command", script], options);
+    return secondsIn(stdout);
+  }
+  return secondsIn((await askProgram("ps", ["-o", "etime=", "-p", String(pid)], options)).stdout);
+}
+
+/** Reads `[[[DAYS-]HOURS:]MINUTES:]SECONDS`. */
+function secondsIn(text: string): number | undefined {
+  if (!/^\d+(?:[-:]\d+){0,3}$/.test(text.trim())) return undefined;
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = text.split(/[-:]/).map(Number).reverse();
+  return ((days * 24 + hours) * 60 + minutes) * 60 + seconds;
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { asInteger, asObject, asString, type JsonObject, parseJson } from "../../base/json.ts";
-import { isProcessAlive, processStartTicks } from "../../base/processes.ts";
+import { isProcessAlive, isWriterAlive, processStartTicks } from "../../base/processes.ts";
 import type { Session } from "../agent.ts";
 import { tailRecords } from "../kit/json-lines.ts";
 import { createScanner } from "../kit/scan.ts";
@@ -11,23 +11,23 @@ import { configFolder } from "./folders.ts";
 /** The `.key` files in the same folder are secrets, and are never opened. */
 const PROCESS_FILE = /^\d+\.json$/;
 
-export function liveEvidence(context: Context, session: Session): string | undefined {
+export async function liveEvidence(context: Context, session: Session): Promise<string | undefined> {
   const folder = join(configFolder(context), "sessions");
-  const owner = createScanner()
-    .entries(folder, folder, (name) => PROCESS_FILE.test(name))
-    .map(({ path }) => asObject(parseJson(readSideFile(folder, path) ?? "")))
-    .find((entry) => entry.sessionId === session.id && isStillRunning(entry));
-  if (!owner) return undefined;
-  if (isSetToContinue(session.path)) return `process ${owner.pid} is set to continue when its usage limit resets`;
-  return `process ${owner.pid} ${owner.status === "busy" ? "is working on it" : "has it open"}`;
+  for (const { path } of createScanner().entries(folder, folder, (name) => PROCESS_FILE.test(name))) {
+    const owner = asObject(parseJson(readSideFile(folder, path) ?? ""));
+    if (owner.sessionId !== session.id || !(await isStillRunning(context, owner, path))) continue;
+    if (isSetToContinue(session.path)) return `process ${owner.pid} is set to continue when its usage limit resets`;
+    return `process ${owner.pid} ${owner.status === "busy" ? "is working on it" : "has it open"}`;
+  }
+  return undefined;
 }
 
-/** A kill leaves the file behind, and the id may since have gone to another process. */
-function isStillRunning({ pid, procStart }: JsonObject): boolean {
+/** A kill leaves the file behind, and the id may since have gone to another process. Linux can tell exactly. */
+async function isStillRunning(context: Context, { pid, procStart }: JsonObject, file: string): Promise<boolean> {
   if (!isProcessAlive(pid)) return false;
   const recorded = asString(procStart) ?? asInteger(procStart)?.toString();
-  const started = processStartTicks(pid);
-  return started === undefined || recorded === undefined || recorded === started;
+  const started = context.platform === "linux" ? processStartTicks(pid) : undefined;
+  return started && recorded ? recorded === started : isWriterAlive(context, pid, file);
 }
 
 function isSetToContinue(transcript: string): boolean {

@@ -22,7 +22,7 @@ export const reader: Reader = {
     readTranscript(session.path, emit, { onProgress });
   },
   lastStop: async ({ path }) => (await import("./last-stop.ts")).lastStop(path),
-  liveEvidence: async (context, session) => liveEvidence(context, session),
+  liveEvidence,
 };
 
 const EXTENSION = ".jsonl";

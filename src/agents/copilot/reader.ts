@@ -1,18 +1,13 @@
-import { fstatSync, readdirSync, statSync } from "node:fs";
-import { uptime } from "node:os";
+import { fstatSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { asObject, asString, asTime, type JsonObject } from "../../base/json.ts";
-import { isProcessAlive, processStartTicks } from "../../base/processes.ts";
+import { isWriterAlive } from "../../base/processes.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { headRecords, tailRecords } from "../kit/json-lines.ts";
 import { createScanner } from "../kit/scan.ts";
 import { readSideFile, unsupportedFormat, withStoreFile } from "../kit/store-files.ts";
 import { EVENTS_FILE, folderOf, locationOf, read, typedPrompt } from "./parse.ts";
-
-const TICKS_PER_SECOND = 100;
-/** Allows for a clock that was set, and for the rounding of the system's uptime. */
-const CLOCK_SLACK_SECONDS = 60;
 
 export function createReader({ stores }: Agent): Reader {
   return { list: async (context, query) => list(stores(context), query), openFile, read, liveEvidence };
@@ -43,12 +38,7 @@ async function liveEvidence(context: Context, session: Session): Promise<string 
   if (!folder) return undefined;
   for (const name of readdirSync(folder)) {
     const pid = Number(/^inuse\.(\d+)\.lock$/.exec(name)?.[1]);
-    if (!isProcessAlive(pid)) continue;
-    // A process that started after the lock was made has only been given the same id.
-    const processAge = uptime() - Number(processStartTicks(pid) ?? 0) / TICKS_PER_SECOND;
-    const lockedAt = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const lockAge = (context.now().getTime() - lockedAt) / 1000;
-    if (lockAge <= processAge + CLOCK_SLACK_SECONDS) return `process ${pid} holds its lock`;
+    if (await isWriterAlive(context, pid, join(folder, name))) return `process ${pid} holds its lock`;
   }
   return undefined;
 }

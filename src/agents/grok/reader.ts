@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { asArray, asObject, asString, type JsonObject, parseJson } from "../../base/json.ts";
 import { isAbsolutePath } from "../../base/paths.ts";
-import { isProcessAlive } from "../../base/processes.ts";
+import { isWriterAlive } from "../../base/processes.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session } from "../agent.ts";
 import { recordsMarked } from "../kit/json-lines.ts";
@@ -41,10 +41,7 @@ export function createReader({ stores }: Agent): Reader {
       return id ? describe(path, summary, { id, cwd: null }) : undefined;
     },
     read: async (context, session, emit) => read(context, storeHolding(stores(context), session.path), session, emit),
-    liveEvidence: async (context, { id }) =>
-      stores(context)
-        .map((store) => liveEvidence(dirname(store), id))
-        .find(Boolean),
+    liveEvidence: (context, { id }) => liveEvidence(context, stores(context).map(dirname), id),
   };
 }
 
@@ -104,8 +101,12 @@ function subagentsOf(store: string, path: string): (string | undefined)[] {
   );
 }
 
-function liveEvidence(home: string, id: string): string | undefined {
-  const active = asArray(parseJson(readSideFile(home, join(home, "active_sessions.json")) ?? "")).map(asObject);
-  const holder = active.find(({ session_id, pid }) => session_id === id && isProcessAlive(pid));
-  return holder && `process ${holder.pid} has it open`;
+async function liveEvidence(context: Context, homes: readonly string[], id: string): Promise<string | undefined> {
+  for (const home of homes) {
+    const file = join(home, "active_sessions.json");
+    for (const { session_id, pid } of asArray(parseJson(readSideFile(home, file) ?? "")).map(asObject)) {
+      if (session_id === id && (await isWriterAlive(context, pid, file))) return `process ${pid} has it open`;
+    }
+  }
+  return undefined;
 }

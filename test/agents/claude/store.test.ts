@@ -121,6 +121,20 @@ describe("a live writer", () => {
     expect(await evidence(sandbox, { procStart: "1" })).toBeUndefined();
   });
 
+  test("is not a process that is younger than the record, where only ps can tell", async ({ sandbox }) => {
+    const session = { id: SESSION_ID, path: start().plant(sandbox) };
+    sandbox
+      .folder("home")
+      .write(".claude/sessions/1.json", JSON.stringify({ pid: process.pid, sessionId: SESSION_ID }));
+    const secondsLater = (seconds: number) =>
+      reader.liveEvidence(
+        { ...sandbox.context(), platform: "darwin", now: () => new Date(Date.now() + seconds * 1000) },
+        session,
+      );
+    expect(await secondsLater(0)).toBe(`process ${process.pid} has it open`);
+    expect(await secondsLater(process.uptime() + 120)).toBeUndefined();
+  });
+
   test("is said to be set to continue, until that is cancelled", async ({ sandbox }) => {
     const waiting = start().system("informational", { content: "Limit · set to continue automatically at 1pm" });
     expect(await evidence(sandbox, {}, waiting)).toContain("set to continue");
