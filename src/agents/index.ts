@@ -1,7 +1,8 @@
 import type { Context } from "../base/context.ts";
 import { HandoffError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import type { Agent, HookCall, HookDialect, Provider, SessionQuery, SessionScan } from "./agent.ts";
+import { plainPath } from "../base/paths.ts";
+import type { Agent, HookCall, HookDialect, Provider, Session, SessionQuery, SessionScan } from "./agent.ts";
 import { agent as aider } from "./aider/agent.ts";
 import { agent as antigravity } from "./antigravity/agent.ts";
 import { agent as claude } from "./claude/agent.ts";
@@ -85,11 +86,17 @@ export async function scanAgent(
   store: string,
 ): Promise<SessionScan> {
   try {
-    return await (await agent.reader()).list(context, query);
+    const scan = await (await agent.reader()).list(context, query);
+    return { ...scan, sessions: scan.sessions.map(withPlainFolders) };
   } catch (error) {
     const { problemOf } = await import("./kit/scan.ts");
     return { sessions: [], problems: [problemOf(store, error)], truncated: false };
   }
+}
+
+function withPlainFolders(session: Session): Session {
+  const { cwd, lastCwd } = session;
+  return { ...session, cwd: cwd && plainPath(cwd), ...(lastCwd && { lastCwd: plainPath(lastCwd) }) };
 }
 
 /** The digest that readers give to the first `extent` bytes of a file. Throws `unreadable-store`. */

@@ -8,11 +8,15 @@ export function isAbsolutePath(path: string): boolean {
   return path.startsWith("/") || WINDOWS_ROOT.test(path);
 }
 
+/** Without the extended-length prefix `\\?\`, which programs written in Rust leave on a Windows path. */
+export function plainPath(path: string): string {
+  return path.replace(/^\\\\\?\\UNC\\/, "\\\\").replace(/^\\\\\?\\/, "");
+}
+
 /** Forward slashes, a capital drive letter, no extended-length prefix, no `..` and no trailing slash. */
 export function normalizePath(path: string): string {
   const portable = WINDOWS_ROOT.test(path)
-    ? path
-        .replace(/^\\\\\?\\(?:UNC(?=\\))?/, "")
+    ? plainPath(path)
         .replaceAll("\\", "/")
         .replace(/^[a-z]:/, (drive) => drive.toUpperCase())
     : path;

@@ -87,11 +87,14 @@ interface Reach extends Pick<SessionQuery, "newest"> {
 
 async function scanReadable(
   context: Context,
-  { searchRoots }: ReadableFolders,
+  folders: ReadableFolders,
   { newest, isReadable, former }: Reach,
   agentName?: string,
 ): Promise<Scan> {
-  const scan = await scanStores(context, { roots: searchRoots, alsoIn: former?.isCandidate, newest }, agentName);
+  const { searchRoots } = folders;
+  // An agent that was started through a symbolic link may have recorded a path that only the disk can tell is ours.
+  const alsoIn = memoize((cwd: string) => isAuthorized(folders, cwd) || former?.isCandidate(cwd) === true);
+  const scan = await scanStores(context, { roots: searchRoots, alsoIn, newest }, agentName);
   const [own, others] = [scan.sessions.filter(isReadable), scan.sessions.filter((session) => !isReadable(session))];
   const areAll = agentName === undefined && !scan.truncated && newest !== undefined && own.length < newest.count;
   const proven = await former?.prove(others, areAll);

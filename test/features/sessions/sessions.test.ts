@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { agentNamed } from "../../../src/agents/index.ts";
 import { exportHandoff } from "../../../src/features/export/export.ts";
@@ -6,7 +8,7 @@ import { listSessions } from "../../../src/features/sessions/sessions.ts";
 import { readSession } from "../../../src/features/sessions/source.ts";
 import { projectOf } from "../../store/world.ts";
 import { ClaudeSession } from "../../support/claude-session.ts";
-import { test } from "../../support/sandbox.ts";
+import { Folder, test } from "../../support/sandbox.ts";
 import { SCENARIOS } from "../../support/scenarios.ts";
 
 test("the end of a file tells the same stop as the whole session", async ({ sandbox }) => {
@@ -63,4 +65,19 @@ test("in a monorepo, the session of the current folder comes first", async ({ sa
   expect(await orderIn("web")).toBe("in web/ in ./ in api/");
   expect(await orderIn("web/src")).toBe("in web/ in ./ in api/");
   expect(await orderIn("docs")).toBe("in ./ in api/ in web/");
+});
+
+test("a session that was recorded through a symbolic link is found from the real path", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  const through = (name: string, target: Folder) => {
+    fs.symlinkSync(target.dir, join(sandbox.root, name));
+    return new ClaudeSession(new Folder(sandbox, join(sandbox.root, name)));
+  };
+  through("ours", repo).user("Fix the cart").edit("a.js").say("Done.");
+  through("theirs", sandbox.folder("other")).user("Another project").say("Done.");
+
+  const project = await projectOf(repo);
+  expect((await listSessions(project)).sessions).toMatchObject([{ title: "Fix the cart" }]);
+  const { bundle } = (await exportHandoff(project, { dryRun: true })).handoff;
+  expect([bundle.objective.text, bundle.files.map(({ path }) => path)]).toEqual(["Fix the cart", ["a.js"]]);
 });
