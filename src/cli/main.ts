@@ -4,6 +4,8 @@ import { openTerminal, type Terminal } from "../terminal/terminal.ts";
 import { COMMAND_NAMES, loadCatalog, loadCommand } from "./catalog.ts";
 import { parseArguments, refuseCommand } from "./parse.ts";
 
+// A runtime ends when nothing is left to wait for. If that is before the command has ended, it must not look like success.
+process.exitCode = process.argv[2] === "hook" ? EXIT.done : EXIT.failed;
 openTerminal().then(async (terminal) => {
   process.exitCode = await runCommandLine(process.argv.slice(2), terminal);
 });

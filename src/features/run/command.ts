@@ -1,5 +1,6 @@
 import { oneLine, shortId } from "../../base/text.ts";
 import type { Command } from "../../terminal/command.ts";
+import { rewrittenArgumentWarnings } from "./git-bash.ts";
 import { openProjectForRun, runCheck } from "./run.ts";
 
 export const command: Command<object> = {
@@ -15,6 +16,8 @@ export const command: Command<object> = {
   ],
 
   async run(terminal, operands) {
+    // Said first, since `cmd C:/ …` opens a shell that waits.
+    terminal.warn(...rewrittenArgumentWarnings(operands, terminal.context));
     const { status, run, notices } = await runCheck(await openProjectForRun(terminal.context), { command: operands });
     terminal.warn(...notices);
     // Elsewhere the output stays exactly the command's.

@@ -136,7 +136,8 @@ export function keepOutputEnds(): OutputEnds {
  * `> /dev/stderr` or `| tee /dev/stdout` cannot open one.
  */
 function openPipes(count: number, { env, platform }: Context): Pipe[] | null {
-  if (platform === "win32") return null;
+  // Bun's sockets never read from a descriptor that they are given.
+  if (platform === "win32" || process.versions.bun) return null;
   let folder: string | undefined;
   try {
     const parent = fs.mkdtempSync(join(env.TMPDIR || tmpdir(), "git-handoff-"));
