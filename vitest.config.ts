@@ -14,7 +14,7 @@ export const everySuite = {
 };
 
 // These need programs that `npm ci` does not install, or minutes of time. Each has its own script.
-const exclude = ["test/fixtures/**", "test/{services,clients,stress,package}/**"];
+const exclude = ["test/fixtures/**", "test/{services,clients,stress,package,windows,installs}/**"];
 
 const folder = join(import.meta.dirname, "test");
 const mocking = readdirSync(folder, { recursive: true, encoding: "utf8" })

@@ -22,8 +22,8 @@ try {
   });
   const { loadCatalog, manPage, commandReference } = (await import(pathToFileURL(outfile).href)).default;
   const catalog = await loadCatalog();
-  mkdirSync(join(root, "man"), { recursive: true });
-  writeFileSync(join(root, "man/git-handoff.1"), manPage(catalog));
+  mkdirSync(join(root, "man/man1"), { recursive: true });
+  writeFileSync(join(root, "man/man1/git-handoff.1"), manPage(catalog));
   if (process.argv.includes("--docs")) writeFileSync(join(root, "docs/commands.md"), commandReference(catalog));
 } finally {
   rmSync(folder, { recursive: true, force: true });

@@ -99,8 +99,7 @@ test.for([
 });
 
 test("git handoff --help opens the man page, which has no fault", async ({ sandbox }) => {
-  sandbox.folder("man/man1").write("git-handoff.1", fs.readFileSync(join(PROJECT, "man/git-handoff.1")));
-  const env = { MANPATH: join(sandbox.root, "man"), MANOPT: "--warnings", LANG: "C.UTF-8" };
+  const env = { MANPATH: join(PROJECT, "man"), MANOPT: "--warnings", LANG: "C.UTF-8" };
   const { stdout, stderr } = await sandbox.folder(".").run("git", ["handoff", "--help"], { env });
   expect(stderr).toBe("");
   expect(stdout).toMatch(/GIT-HANDOFF\(1\).*git handoff export \[FLAGS\].*--with-changes.*EXIT STATUS/s);

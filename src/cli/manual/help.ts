@@ -63,7 +63,7 @@ export function generalHelp(catalog: Catalog): string {
   return [
     parser.helpInformation(),
     ...examples(PROGRAM.examples),
-    "`git handoff COMMAND -h` explains one command, and `git handoff --help` opens\nthe manual.",
+    "`git handoff help COMMAND` explains one command.",
   ].join("\n");
 }
 

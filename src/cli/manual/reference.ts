@@ -6,7 +6,7 @@ export function commandReference(catalog: Catalog): string {
   const parts = [
     "<!-- Generated from the commands in src/ by `npm run docs`. -->",
     "# Commands",
-    "`git handoff` alone shows this branch's handoff, the recent sessions and the next step. `git handoff --help` opens this page as a man page.",
+    "`git handoff` alone shows this branch's handoff, the recent sessions and the next step. `git handoff help` lists the commands, and `git handoff help COMMAND` explains one. git takes `git handoff --help` as a request for the man page, which npm 12 and Windows do not install.",
     table(
       ["command", "job"],
       [...catalog].map(([name, { summary }]) => [`[\`${name}\`](#${name})`, summary]),
