@@ -16,7 +16,7 @@ const INPUTS = [
   "test/support/modules.ts",
 ];
 /** The first that any build removes, and the last that it writes. */
-const OUTPUTS = ["dist/git-handoff.js", "man/git-handoff.1"];
+const OUTPUTS = ["dist/git-handoff.js", "man/man1/git-handoff.1"];
 
 /** Tests run the built command, so it is built before them, unless the last run's build is still the right one. */
 export default async function setup(project: TestProject) {
