@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { expect, test } from "vitest";
-import which from "which";
 import { sampleOf } from "../support/samples.ts";
+import { onPath } from "../support/tools.ts";
 import { generate, type History, ROUTES } from "./generate.ts";
 import { examine } from "./oracle.ts";
 import { type Played, play } from "./play.ts";
@@ -21,7 +21,7 @@ const { first: FIRST, runs: COUNT } = sampleOf({ short: { first: 11, runs: 20 },
 const FLOOR = 0.95;
 const MOST_EXPLAINED = 40;
 
-const canRun = process.platform !== "win32" && ["make", "bash"].every((name) => which.sync(name, { nothrow: true }));
+const canRun = process.platform !== "win32" && ["make", "bash"].every((name) => onPath(name));
 
 test.skipIf(!canRun)(
   `no false pass and no hidden failure in ${COUNT} histories`,

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import which from "which";
 import { HandoffError } from "../../../../src/base/errors.ts";
 import { installRunScript, runScriptTarget } from "../../../../src/features/hooks/install/run-script.ts";
 import { HOOK_LOG_BYTES, hookLogPath, logHookError, readHookLog } from "../../../../src/features/hooks/log.ts";
 import { COMMAND, test } from "../../../support/sandbox.ts";
+import { onPath } from "../../../support/tools.ts";
 import { handoffsIn, headsIn, hookedRepo, repositoryOf, startSession, writeScript } from "./support.ts";
 
 const SILENT = { status: 0, stdout: "", stderr: "" };
@@ -21,7 +21,7 @@ async function commitWith(repo, env = {}) {
 test("hooks work with no node on PATH, and rest with HANDOFF=0 or when the tool is gone", async ({ sandbox }) => {
   const repo = await hookedRepo(sandbox);
   const { dir: PATH } = sandbox.folder("few-programs");
-  for (const name of ["git", "mkdir", "cat"]) fs.symlinkSync(which.sync(name), join(PATH, name));
+  for (const name of ["git", "mkdir", "cat"]) fs.symlinkSync(onPath(name), join(PATH, name));
   expect(await commitWith(repo, { PATH })).toEqual(SILENT);
   const head = await repo.git("rev-parse", "HEAD");
   expect(await headsIn(repo)).toEqual([head]);
@@ -97,7 +97,7 @@ test.for([
   const repo = await hookedRepo(sandbox);
   const { dir: PATH } = sandbox.folder("few-programs");
   for (const name of ["git", "mkdir", ...(shell === "sh" ? ["setsid"] : [])]) {
-    const program = which.sync(name, { nothrow: true });
+    const program = onPath(name);
     if (program) fs.symlinkSync(program, join(PATH, name));
   }
   repo.write(".git/handoff/run", repo.read(".git/handoff/run").replace("/bin/sh", which.sync(shell)));
