@@ -5,7 +5,7 @@ import { test } from "./agents.ts";
 import { agentIn, canRun } from "./more-agents.ts";
 import { DONE, OBJECTIVE } from "./steps.ts";
 
-const NAMES = ["claude", "codex", "gemini", "copilot", "qwen", "opencode", "pi", "grok"].filter(canRun);
+const NAMES = ["claude", "codex", "gemini", "copilot", "qwen", "opencode", "pi"].filter(canRun);
 const PLACES = { "the root": "shop", "a subfolder": "shop/src", "a worktree": "linked tree" };
 /** Enough to fill a brief. */
 const NOTES = ["--next", "--decision", "--blocker", "--constraint"].flatMap((flag, list) =>

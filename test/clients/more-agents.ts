@@ -83,7 +83,6 @@ const AGENTS = {
     const env = { XAI_API_KEY: KEY, GROK_TELEMETRY_ENABLED: "0", GROK_DISABLE_AUTOUPDATER: "1" };
     return {
       ...client(stage, program, env, ["--trust", "--always-approve", "-p"], "--resume"),
-      read: tool("read_file", "target_file"),
       shell: tool("run_terminal_command", "command", { description: "Run it" }),
     };
   },
