@@ -100,7 +100,7 @@ test.for([
     const program = onPath(name);
     if (program) fs.symlinkSync(program, join(PATH, name));
   }
-  repo.write(".git/handoff/run", repo.read(".git/handoff/run").replace("/bin/sh", which.sync(shell)));
+  repo.write(".git/handoff/run", repo.read(".git/handoff/run").replace("/bin/sh", onPath(shell)));
   startSession(repo).edit("README.md");
   repo.write("README.md", "more\n");
   // As a terminal does when it closes. The shell leads a group of its own, so nothing else is in it.
