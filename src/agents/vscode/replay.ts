@@ -1,5 +1,5 @@
 import { asArray, asInteger, asObject, type JsonObject } from "../../base/json.ts";
-import { MIB, RECORD_BYTES } from "../../base/limits.ts";
+import { MIB } from "../../base/limits.ts";
 import { openingText, readJsonDocument, sessionTooLarge } from "../kit/json-document.ts";
 import { parseLine } from "../kit/json-lines.ts";
 import { type ChunkOptions, readLines } from "../kit/lines.ts";
@@ -7,9 +7,9 @@ import { unsupportedFormat } from "../kit/store-files.ts";
 import { CHAT, keep, type Shape, shapeAt } from "./fields.ts";
 
 const CHANGE = { initial: 0, set: 1, push: 2, delete: 3 } as const;
-// These two limits keep the process below 400 MB. A line takes many times its size while it is parsed.
+// These limits bound the memory. A line takes many times its size while it is parsed.
 const KEPT_BYTES = 64 * MIB;
-const LONG_LINE = 4 * MIB;
+const LONG_LINES = { each: 4 * MIB, together: 16 * MIB } as const;
 const WEIGH_EVERY = 8 * MIB;
 const VALUE_BYTES = 16;
 
@@ -47,8 +47,9 @@ function replayLog(path: string, options: ReplayOptions): Replayed {
   let [lost, unweighed, inLongLines] = [0, 0, 0];
   for (const { bytes } of readLines(path, options)) {
     const length = bytes?.length ?? Number.POSITIVE_INFINITY;
-    if (length > LONG_LINE) inLongLines += length;
-    if (inLongLines > RECORD_BYTES) throw sessionTooLarge(path, "the sum of its lines of over 4 MiB", RECORD_BYTES);
+    if (length > LONG_LINES.each) inLongLines += length;
+    if (inLongLines > LONG_LINES.together)
+      throw sessionTooLarge(path, "the sum of its lines of over 4 MiB", LONG_LINES.together);
     for (const change of parseLine(bytes)) {
       if (change?.kind === CHANGE.initial) chat = asObject(keep(CHAT, change.v));
       else if (!change || !chat || !apply(chat, change)) lost += 1;

@@ -148,14 +148,14 @@ test("tools are told from what the user was shown", async ({ sandbox }) => {
 });
 
 test.for([
-  ["c1.jsonl", '{"kind":0,"v":{"version":3,"requests":["'],
-  ["c1.json", '{"version":3,"initialLocation":"panel","requests":["'],
-])("%s past the limit is refused with it", async ([file, opening], { sandbox }) => {
+  ["c1.jsonl", '{"kind":0,"v":{"version":3,"requests":["', "16 MiB"],
+  ["c1.json", '{"version":3,"initialLocation":"panel","requests":["', "32 MiB"],
+])("%s past the limit is refused with it", async ([file, opening, limit], { sandbox }) => {
   const path = plant(sandbox, opening, { file });
   fs.truncateSync(path, RECORD_BYTES + 1);
   await expect((await agent.reader()).openFile(sandbox.context(), path)).rejects.toMatchObject({
     code: "too-large",
-    message: expect.stringContaining("32 MiB"),
+    message: expect.stringContaining(limit),
   });
   expect((await listed(sandbox, agent)).problems).toMatchObject([{ path, code: "too-large" }]);
 });
