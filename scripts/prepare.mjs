@@ -9,7 +9,7 @@ try {
     [
       "git-handoff cannot be built, because its build tools are not installed.",
       "In a checkout, run `npm ci`. For a global install from a git URL, pack it first:",
-      `  npm pack --allow-git=root git+URL && npm install --global ./git-handoff-${process.env.npm_package_version}.tgz`,
+      `  npm pack --allow-git=all git+URL && npm install --global ./git-handoff-${process.env.npm_package_version}.tgz`,
     ].join("\n"),
   );
   process.exit(1);

@@ -15,13 +15,13 @@ const route = test.extend({
 
 route.concurrent("as a dependency", async ({ world: { url, folder } }) => {
   folder.write("package.json", "{}");
-  await succeed(folder, `npm install --allow-git=root "${url}"`);
+  await succeed(folder, `npm install --allow-git=all "${url}"`);
   await expectDemo(folder, "npx --no git-handoff");
 });
 
 route.concurrent("through npx, on Node 24", async ({ world: { machine, url, folder } }) => {
   await useNode24(machine);
-  await expectDemo(folder, `npx --yes --allow-git=root "${url}"`);
+  await expectDemo(folder, `npx --yes --allow-git=all "${url}"`);
 });
 
 route.concurrent("globally, by the command that a direct attempt names", async ({ world: { url, folder } }) => {
