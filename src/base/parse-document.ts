@@ -9,7 +9,7 @@ export function parseDocument(text: string, source: DocumentSource): unknown {
   const lines = new LineCounter();
   const refuse: Refuse = (offset, cause) => {
     throw new HandoffError(source.code, `${source.name}, line ${lines.linePos(offset).line}: ${cause}.`, {
-      hint: "Mend that line, then run the command again.",
+      hint: "Fix that line, then run the command again.",
     });
   };
   const document = compose(text, lines, refuse);

@@ -46,6 +46,7 @@ export function byteLength(text: string): number {
   return Buffer.byteLength(text);
 }
 
+/** For the id of a handoff, a task or a session. An id of git's takes `shortHash`. */
 export function shortId(id: string): string {
   return id.slice(0, 8);
 }

@@ -28,8 +28,8 @@ const Address = Glob.check(
     /^(?:[A-Za-z]:[\\/].*|\/.*|(?:\[[^\]]+\]|[^\s/:@,~.][^\s/:@,]*)(?::\d+)?(?:\/[^\s,]*)?)$/,
     "must hold a host/path such as github.com/acme/*, with no scheme or user, or the absolute path of a folder",
   ),
-  // A remote's name, or a host alone, would match nothing.
-  z.regex(/[\\/]|\*\*/, "must hold a host/path such as github.com/acme/*, not a remote's name or a host alone"),
+  // A remote's name, or a server alone, would match nothing.
+  z.regex(/[\\/]|\*\*/, "must hold a host/path such as github.com/acme/*, not a remote's name or a server alone"),
 );
 const Recipient = Text.check(
   z.refine(
@@ -112,7 +112,7 @@ export const Config = z.strictObject({
     z.strictObject({
       kind: setting(
         z.enum(["github", "gitlab", "gitea", "forgejo"], "must name a forge"),
-        "The forge behind a host whose name does not give it away. User only.",
+        "The kind of forge, for a server whose name does not show it. User only.",
       ),
       url: setting(
         Text.check(z.regex(/^https?:\/\/[^\s/@]+(?:\/\S*)?$/, "must be an http(s) URL without credentials")),

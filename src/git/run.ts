@@ -94,7 +94,7 @@ export async function askGit(
 export function gitFailure(args: readonly string[], { stderr }: GitResult): HandoffError {
   const command = args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c");
   return new HandoffError("git-failed", `git ${command} failed: ${stderr.trim() || "it gave no reason"}`, {
-    hint: "Mend what git reports, then run the command again.",
+    hint: "Fix what git reports, then run the command again.",
   });
 }
 

@@ -45,7 +45,7 @@ export function serveRepository(context: Context, options: FetchOptions): Served
   };
 }
 
-/** Outside a repository every session below the folder could be read, and hosts often start in the home folder. */
+/** Outside a repository every session below the folder could be read, and MCP clients often start in the home folder. */
 export async function openRepositoryProject(context: Context): Promise<Project> {
   const project = await openProject(context, { waitForHooks: true });
   if (project.repository) return project;

@@ -38,7 +38,7 @@ export function defineTool<Input extends z.ZodRawShape, Output extends z.ZodRawS
   definition: Definition<Input, Output>,
 ): Tool {
   const { name, title, description, annotations, run } = definition;
-  // Strict, so that a host which passes `file` or `push` learns that it had no effect.
+  // Strict, so that a client which passes `file` or `push` learns that it had no effect.
   const input = z.strictObject(definition.input);
   const output = z.object({ ...definition.output, ...IN_EVERY_ANSWER });
   return {
@@ -61,7 +61,7 @@ export function defineTool<Input extends z.ZodRawShape, Output extends z.ZodRawS
   };
 }
 
-/** For a host that ignores structured content. A view stays Markdown, which a model reads better than a JSON string. */
+/** For a client that ignores structured content. A view stays Markdown, which a model reads better than a JSON string. */
 function contentOf({ text, ...facts }: Record<string, unknown>): CallToolResult["content"] {
   const parts = typeof text === "string" ? [text, inertJson(facts)] : [inertJson(facts)];
   return parts.map((part) => ({ type: "text", text: part }));

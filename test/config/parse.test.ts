@@ -23,10 +23,10 @@ test.for([
   ["ref: refs/a/b..c", "line 1: ref is not a ref name that git accepts.", "Correct"],
   ["allowedRoots: [work]", "line 1: allowedRoots must be an absolute path", "Correct"],
   ["forge: {url: 'https://forge.invalid'}", "line 1: forge.url needs forge.kind", "github"],
-  ["# sizes\nmaxBytes:\u00a05000\n\n# sections\nomit: []", "line 2: a no-break space", "Mend"],
+  ["# sizes\nmaxBytes:\u00a05000\n\n# sections\nomit: []", "line 2: a no-break space", "Fix that line"],
   ['changes:\n  exclude: ["a\\0"]', "line 2: changes.exclude must not hold a NUL", "Correct"],
   ["maxBytes = 5000", "line 1: this is not a set of settings.", "name: value"],
-  ["omit: []\n\tref: x", "line 2: ", "Mend"],
+  ["omit: []\n\tref: x", "line 2: ", "Fix that line"],
 ])("%j is refused with its line and cause", async ([text, message, hint]) => {
   await expect(parseUserConfig(text, "config.yaml")).rejects.toMatchObject({
     code: "invalid-config",

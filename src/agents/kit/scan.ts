@@ -74,7 +74,8 @@ export function problemOf(path: string, error: unknown): ScanProblem {
 function isFolderIn(store: string, path: string, entry: Dirent): boolean {
   if (!entry.isSymbolicLink()) return entry.isDirectory();
   const target = statSync(path);
-  if (!staysInStore(store, path)) throw new Error("It is a link that leads out of the store, so it was not read.");
+  if (!staysInStore(store, path))
+    throw new Error("It is a link that leads out of the agent's folder, so it was not read.");
   return target.isDirectory();
 }
 

@@ -5,12 +5,12 @@ import { parserOf } from "../parse.ts";
 export const PROGRAM = {
   summary: "hand a coding agent's work to another agent, machine or reviewer",
   description:
-    "Reads a coding agent's local history without changing it or calling a model, joins it with what git observed, and stores a small, redacted bundle on a ref of its own. Anyone who fetches the repository can carry on. With no command, it shows this branch's handoff, the recent sessions and the next step.",
+    "Saves what you asked a coding agent, what it did and what was tested as a small, redacted handoff in git, so that another agent, machine or person can carry on. It calls no model, and only reads the agent's history. With no command, it shows this branch's handoff, the recent sessions and the next step.",
   examples: [
     { command: "git handoff export --push", purpose: "Where the agent stopped: hand its session over" },
     { command: "git handoff resume --in claude", purpose: "In any clone: check the handoff and start an agent on it" },
     { command: "git handoff pr", purpose: "Show a reviewer what was asked and what was checked" },
-    { command: "git handoff init", purpose: "From now on, do the handing over by itself" },
+    { command: "git handoff init", purpose: "Save handoffs automatically from now on" },
   ],
   exitStatuses: [
     ["0", "done"],
@@ -20,7 +20,7 @@ export const PROGRAM = {
   ],
   variables: [
     ["HANDOFF=0", "turns every hook off"],
-    ["GIT_HANDOFF_TOKEN", "is sent to the host that --from names, if it asks for one"],
+    ["GIT_HANDOFF_TOKEN", "is sent to the server that --from names, if it asks for one"],
     ["NO_COLOR", "turns colour off, as git's color.ui does"],
     ["GIT_PAGER, PAGER", "choose the pager, as they do for git"],
   ],
@@ -49,7 +49,11 @@ function usageOf({ operands = [], options, forwards }: Command): string {
 }
 
 /** Operands and flags, each with its meaning. */
-export function argumentsOf({ operands = [], options, forwards }: Command): [syntax: string, meaning: string][] {
+export function argumentsOf({
+  operands = [],
+  options,
+  forwards,
+}: Pick<Command, "operands" | "options" | "forwards">): [syntax: string, meaning: string][] {
   const forwarded = forwards ? [{ syntax: FORWARDED, description: forwards }] : [];
   return [...operands, ...options, ...forwarded].map(({ syntax, description, choices }: Option) => [
     syntax,

@@ -4,9 +4,9 @@ import { type Command, EXIT, JSON_OPTION, REMOTE_OPTION } from "../../terminal/c
 import { thisInstallation } from "../hooks/install/run-script.ts";
 
 export const command: Command<{ remote?: string; fetch?: boolean; json?: boolean }> = {
-  summary: "Check the setup, and say how to mend it",
+  summary: "Check the setup, and say how to fix it",
   description:
-    "Checks git, the settings, each agent's store, the hooks and their log, the handoff store, its notes and the remote. It reports what it saw, gives the fix for each fault, and changes nothing. It exits with 1 if there is a fault.",
+    "Checks git, the settings, each agent's history, the hooks, the store and the remote. It changes nothing, gives the fix for each fault, and exits with 1 if there is one.",
   options: [REMOTE_OPTION, { syntax: "--no-fetch", description: "do not contact the remote" }, JSON_OPTION],
   examples: [{ command: "git handoff doctor", purpose: "Find out why a session or a handoff is missing" }],
 

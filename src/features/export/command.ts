@@ -56,7 +56,7 @@ const STANDARD_OUTPUT = "-";
 export const command: Command<Flags> = {
   summary: "Turn an agent's session into a handoff, and store it",
   description:
-    "Reads a session without changing it, joins it with the state of git, redacts it and stores it in this clone. With no flags it takes the session that runs the command, else this worktree's newest. Nothing leaves the machine without --push. The statement flags can be repeated, and what they add is labelled `by: host`.",
+    "Makes a redacted handoff from a session and the state of git, and stores it in this clone. By default it takes the session that runs the command, or else this worktree's newest. Nothing leaves the machine without --push. Flags that add a statement, such as --next, can be repeated.",
   operands: [{ syntax: "[AGENT_ID]", description: "a DevSpace agent id, such as agt_1a2b3c4d" }],
   options: [
     PROVIDER_OPTION,

@@ -23,7 +23,8 @@ export function describeExport(bundle: Bundle, outcome: keyof typeof LEADS): str
   );
   const lines = [
     `${describeStop(bundle)} ${counts.join(", ")}.`,
-    ...bundle.warnings.map(({ text }) => text),
+    // The stored wording cannot change, because the views of earlier releases match it.
+    ...bundle.warnings.map(({ text }) => text.replace(/^The host's summary/, "The supplied summary")),
     ...(dropped.length > 0 ? [`Some ${dropped.join(", ")} did not fit; a larger --max-bytes keeps them.`] : []),
     ...(workspace.changes ? describeCarried(workspace.changes) : []),
     ...(bundle.task.state === "done" ? ["The task is marked done."] : []),

@@ -9,7 +9,7 @@ type Flags = Omit<ForgetOptions, "ids" | "confirm" | "notify"> & { yes?: boolean
 export const command: Command<Flags> = {
   summary: "Remove handoffs, history included",
   description:
-    "Removes handoffs with their patches and notes from this clone's store and its history, and with --push from the remote's. A tombstone keeps other clones from publishing them again, and hooks stop exporting their sessions. It asks in a terminal; elsewhere, --grep and --older-than need --yes. If a secret leaked, rotate it: copies may remain.",
+    "Removes handoffs from this clone's store and its history, and with --push from the remote's. Other clones will not publish them again. It asks in a terminal; elsewhere, --grep and --older-than need --yes. If a secret leaked, rotate it: copies may remain.",
   operands: [{ syntax: "[ID...]", description: "the handoffs to remove, by 4 or more digits of their ids" }],
   options: [
     { syntax: "--task <ID>", description: "every handoff of this task" },

@@ -39,7 +39,7 @@ export function describeForget({ forgotten, remote, still_on, same_text }: Forge
     "",
     "This cannot erase:",
     "- the unreachable objects in this clone, until `git gc --prune=now`",
-    ...(remote ? [`- those on ${remote}, which can be fetched by id until its host prunes them`] : []),
+    ...(remote ? [`- those on ${remote}, which can be fetched by id until its server prunes them`] : []),
     "- what other clones made or fetched, exported files and pull request comments",
     "- the agent's own session history",
     "If a secret leaked, rotate it.",

@@ -19,9 +19,9 @@ interface Flags {
 const PAST_SESSIONS = "Agents delete old sessions. `git handoff export --all` keeps the past ones, in this clone only.";
 
 export const command: Command<Flags> = {
-  summary: "Install the hooks that make handoffs unasked",
+  summary: "Install the hooks that save handoffs automatically",
   description:
-    "Sets up this clone: commits get handoffs, which follow them through amend and rebase; a plain `git fetch` brings the remote's; and the agents on this machine save one at a limit and offer it to the next session. It joins the hooks that are there, also those of husky and lefthook, lists what it changed, and may be run again at any time. Nothing is published without --publish. --global and --shared may be used beside it: each event is still handled once. `git config hook.handoff.enabled false` switches all of them off in one repository.",
+    "Installs hooks in this clone. Commits then get handoffs, and agents save one at a limit and offer it to the next session. It keeps your own hooks, lists what it changed, and is safe to run again. Nothing is published without --publish.",
   options: [
     {
       syntax: "--agents <A,...>",

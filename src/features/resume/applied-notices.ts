@@ -1,4 +1,4 @@
-import { oneLine, plural, shortId } from "../../base/text.ts";
+import { oneLine, plural, shortHash, shortId } from "../../base/text.ts";
 import { uncommittedCount } from "../../core/bundle/handoff.ts";
 import type { Bundle, Changes } from "../../core/bundle/schema.ts";
 import { isAncestor } from "../../git/history.ts";
@@ -23,7 +23,7 @@ export function describeApplied(
   const lines: string[] = [];
   if (applied.switched) lines.push(`Switched to ${to.branch ? `branch ${to.branch}` : "a detached HEAD"}.`);
   else if (to.commit && to.commit !== from.commit) {
-    lines.push(`${keptAs ? "Moved" : "Fast-forwarded"} ${to.branch ?? "HEAD"} to ${shortId(to.commit)}.`);
+    lines.push(`${keptAs ? "Moved" : "Fast-forwarded"} ${to.branch ?? "HEAD"} to ${shortHash(to.commit)}.`);
   }
   if (keptAs)
     lines.push(`The commits that were handed over from here have been rewritten. The old ones are kept as ${keptAs}.`);

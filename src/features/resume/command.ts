@@ -17,7 +17,7 @@ import { type ResumeOptions, resumeHandoff } from "./resume.ts";
 export const command: Command<ResumeOptions & { then?: string; in?: string; json?: boolean; forwarded?: string[] }> = {
   summary: "Take over: check, restore the work, and give the brief to an agent",
   description:
-    "Fetches, compares the handoff with this workspace, and prints the brief with the findings on top. When another agent's session in this worktree is newer than the stored handoff, or a session is named, the brief is built straight from that session and nothing is written. A session that has read this brief continues the task. It exits with 3, and changes nothing, when another agent is still working here or the work does not apply. With --in, the arguments after -- go to the agent.",
+    "Fetches, compares the handoff with your files, and prints the brief for the next agent. If a session in this worktree is newer than the handoff, the brief is made from that session. It changes nothing and exits with 3 if another agent is still working here, or the work does not apply.",
   operands: [HANDOFF_OPERAND],
   forwards: "with --in: further arguments for the agent, which go last on its command line",
   options: [

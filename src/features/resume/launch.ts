@@ -49,7 +49,9 @@ export async function findAgent(project: Project, name: string, extra: readonly 
     const prompt = launchPrompt(file.path, marker, instruction);
     const [, ...args] = launch.startCommand(prompt, file.path);
     if (!args.some((arg) => arg.includes(prompt))) {
-      tell(`${launch.label} takes no first prompt unless it may do anything unasked. Paste this into it:\n${prompt}`);
+      tell(
+        `${launch.label} takes a first prompt only in a mode that approves every tool. Paste this into it:\n${prompt}`,
+      );
       // The agent's screen may cover it.
       if (process.stdin.isTTY) {
         tell("Copy it, then press Enter.");

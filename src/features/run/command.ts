@@ -1,4 +1,4 @@
-import { oneLine, shortId } from "../../base/text.ts";
+import { oneLine, shortHash } from "../../base/text.ts";
 import type { Command } from "../../terminal/command.ts";
 import { rewrittenArgumentWarnings } from "./git-bash.ts";
 import { openProjectForRun, runCheck } from "./run.ts";
@@ -6,7 +6,7 @@ import { openProjectForRun, runCheck } from "./run.ts";
 export const command: Command<object> = {
   summary: "Run a check and record its result against the working tree",
   description:
-    "Runs the command with its input, output, signals and exit status passed through, and records the outcome, a redacted summary and the fingerprint of the working tree. Exports include the run as observed, and `status` tells later, on any machine, whether it still holds. If files change while it runs, the result validates no tree.",
+    "Runs the command as usual, and records its result with the fingerprint of your files. The next handoff includes that result, and `status` can tell on any machine whether it still holds.",
   operands: [{ syntax: "<COMMAND...>", description: "the program and its arguments; no shell is involved" }],
   options: [],
   passThrough: true,
@@ -22,7 +22,7 @@ export const command: Command<object> = {
     terminal.warn(...notices);
     // Elsewhere the output stays exactly the command's.
     if (terminal.interactive && run?.fingerprint) {
-      terminal.note(`Recorded for tree ${shortId(run.fingerprint)}: ${run.outcome} (${oneLine(run.summary, 60)})`);
+      terminal.note(`Recorded for tree ${shortHash(run.fingerprint)}: ${run.outcome} (${oneLine(run.summary, 60)})`);
     }
     return status;
   },

@@ -9,7 +9,7 @@ import { type ListSessionsOptions, listSessions } from "./sessions.ts";
 export const command: Command<ListSessionsOptions & { json?: boolean }> = {
   summary: "List this repository's agent sessions",
   description:
-    "Lists the sessions that ran in any worktree of this repository, newest first, and in a subfolder that folder's first. Each has its state (running, finished, stopped, or at a limit and until when) and the command that reopens it in its own agent. Files that two live sessions have both changed are noted. A store that cannot be read is reported, and hides no other.",
+    "Lists the sessions that ran in any worktree of this repository, newest first. Each has its state and the command that reopens it in its own agent. If one agent's history cannot be read, the others are still listed.",
   options: [
     PROVIDER_OPTION,
     { syntax: "--limit <N>", description: "list at most N (default: 20)", value: "count" },

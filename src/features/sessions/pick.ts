@@ -196,7 +196,7 @@ const HINTS = {
   "unsupported-format":
     "If a newer client wrote it, update git-handoff. `git handoff sessions` lists the sessions that can be read.",
   "unreadable-store":
-    "Mend or make readable what is named here. `git handoff sessions` lists everything that could not be read.",
+    "Fix or make readable what is named here. `git handoff sessions` lists everything that could not be read.",
 };
 
 /** For a scan that did not find what was wanted. Its code says so even where `cause` says that it could not look. */

@@ -17,7 +17,7 @@ type Flags = ShowOptions & { expand?: string; from?: string; json?: boolean };
 export const command: Command<Flags> = {
   summary: "Read a handoff",
   description:
-    "Renders a handoff. With none named, that is the newest of the current branch, else that of the only open task. It fetches first when nothing matches, or when its knowledge is over five minutes old.",
+    "Prints a handoff, by default the newest of the current branch. It fetches first if nothing matches, or if the last fetch is over five minutes old.",
   operands: [HANDOFF_OPERAND],
   options: [
     {

@@ -25,7 +25,7 @@ const NO_REPOSITORY = {
 export const command: Command<ChooseOptions & { json?: boolean }> = {
   summary: "Compare a handoff with the workspace as it is now",
   description:
-    "Says whether the working tree is the one that was handed off, how HEAD stands to the handoff's, which paths differ, whether each test result still holds, whether an agent is still working here, whether the task has a newer handoff, and who signed it. It exits with 3 if the handoff is stale, its signature is bad, or an agent is at work.",
+    "Says which files differ from the handoff's, whether each test result still holds, and who signed it. It exits with 3 if the handoff is stale, its signature is bad, or an agent is still working here.",
   operands: [HANDOFF_OPERAND],
   options: [REMOTE_OPTION, NO_FETCH_OPTION, JSON_OPTION],
   examples: [

@@ -1,5 +1,5 @@
 import { agentLabel } from "../../agents/index.ts";
-import { oneLine, plural, shortId } from "../../base/text.ts";
+import { oneLine, plural, shortHash, shortId } from "../../base/text.ts";
 import { titleOf } from "../../core/bundle/handoff.ts";
 import type { Bundle, TestRun } from "../../core/bundle/schema.ts";
 import type { HeadComparison, Status } from "../../core/bundle/status.ts";
@@ -45,7 +45,7 @@ function describeState({ state, reason, only_untracked }: Status): string {
 function describeHead(head: HeadComparison | null, { trigger }: Bundle): string[] {
   if (!head) return [];
   const { relation, ahead, behind, here, handoff } = head;
-  const theirs = `the handoff's ${handoff.commit ? `commit ${shortId(handoff.commit)}` : "empty history"}`;
+  const theirs = `the handoff's ${handoff.commit ? `commit ${shortHash(handoff.commit)}` : "empty history"}`;
   const sentence = {
     same: null,
     ahead: `HEAD is ${plural(ahead, "commit")} ahead of ${theirs}.`,

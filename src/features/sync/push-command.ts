@@ -5,7 +5,7 @@ import { describePush } from "./report.ts";
 export const command: Command<{ remote?: string; dryRun?: boolean; yes?: boolean; json?: boolean }> = {
   summary: "Publish handoffs to a remote",
   description:
-    "Publishes the named handoffs or, for each task on this branch, the newest one made in this clone, and the closing of any published task. Earlier versions and all other handoffs stay here. Before the first push to a remote it says that your prompts become readable there, and in a terminal it asks. The settings of today apply: a handoff that holds what they leave out or mask is sealed again without it. With publish.mode: encrypted, only the keys in publish.recipients and your own can read it; you confirm that list at first and whenever it gains a key. A published handoff that you name is then encrypted again for the keys that it lacks. With the setting sign, what this clone made is signed with git's user.signingKey, also if it was published before.",
+    "Publishes the newest handoff that this clone made for each task on this branch, or the handoffs that you name. It also tells the remote which published tasks you have closed. Your current settings for redaction, encryption and signing apply. In a terminal, it asks before the first push to a remote, because your prompts become readable there.",
   operands: [{ syntax: "[ID...]", description: "the handoffs to publish, by 4 or more digits of their ids" }],
   options: [
     { syntax: "--dry-run", description: "show every file that would become readable, and send nothing" },

@@ -7,7 +7,7 @@ import { explainLines } from "./why.ts";
 export const command: Command<FetchOptions & { json?: boolean }> = {
   summary: "Find the request behind lines of a file",
   description:
-    "Goes from `git blame` to the handoffs of those commits, through amend, rebase, squash and rename, and then to the request during which the file was edited. It shows the user's words, the agent's closing message, whether a check held on the commit, and how the link is known. Uncommitted lines lead to this machine's sessions. Where nothing is recorded, it says so.",
+    "Follows `git blame` to the handoffs of those commits, and shows the request during which the file was edited, the agent's answer and the test result. Uncommitted lines lead to this machine's sessions.",
   operands: [{ syntax: "<FILE>", description: "a file, or some of its lines as FILE:LINE or FILE:LINE-LINE" }],
   options: [REMOTE_OPTION, NO_FETCH_OPTION, JSON_OPTION],
   examples: [

@@ -44,7 +44,7 @@ export function accessDenied({ url, web }: Location, hadLogin: boolean): Handoff
     });
   }
   const secure = web?.protocol === "http:" ? " Over http://, a token is sent only to this machine." : "";
-  return new HandoffError("no-token", `${url} asks for a token, and there is none for its host.`, {
+  return new HandoffError("no-token", `${url} asks for a token, and there is none for its server.`, {
     hint: `Set GIT_HANDOFF_TOKEN to one that may read the repository.${secure}`,
   });
 }

@@ -19,7 +19,7 @@ export const exportHandoffTool = defineTool({
   name: "export_handoff",
   title: "Export a handoff",
   description:
-    "Makes a redacted handoff from an agent's session and the state of git, and stores it in this clone. Nothing is published and no file of the project changes. With dry_run it only returns the brief. Add your decisions and next actions: they are labelled as the host's claims.",
+    "Makes a redacted handoff from an agent's session and the state of git, and stores it in this clone. Nothing is published and no file of the project changes. With dry_run it only returns the brief. Add your decisions and next actions: they are labelled as your claims.",
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: false },
   input: {
     dry_run: z.boolean().default(false).describe("Preview the brief, and store nothing"),

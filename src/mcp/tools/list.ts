@@ -72,7 +72,7 @@ export const listSessionsTool = defineTool({
       .describe("Files that two live sessions have both changed"),
     problems: z
       .array(z.object({ provider: z.string(), path: z.string(), message: z.string() }))
-      .describe("Stores that could not be read"),
+      .describe("Agents' histories that could not be read"),
   },
   run: async (project, input) => ({ ...(await listSessions(project, input)), notices: [] }),
 });

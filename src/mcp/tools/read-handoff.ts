@@ -21,7 +21,7 @@ export async function renderForHost(
   view: HostView,
   maxBytes?: number,
 ): Promise<string> {
-  // For a host, the brief is how a task is resumed.
+  // For an MCP client, the brief is how a task is resumed.
   if (view === "continue") refuseBadSignature(choice.handoff.bundle.id, choice.signature);
   if (view !== "bundle") return renderChoice(project, choice, { view, maxBytes });
   const yaml = await renderChoice(project, choice, { format: "yaml" });

@@ -1,7 +1,7 @@
 import { parseCommit, type RawCommit } from "../../git/commit-objects.ts";
 import type { Repository } from "../../git/repository.ts";
 
-// Text and not a git bundle, so that what leaves can be screened, shown and searched. docs/store.md has the format.
+// Text and not a git bundle, so that what leaves can be screened, shown and searched. docs/format.md has the format.
 
 export interface CommitsFile {
   /** Parents first. Each patch makes its commit's tree of the tree of `from`: a parent, or null for the empty tree. */

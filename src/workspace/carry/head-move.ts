@@ -1,5 +1,5 @@
 import { HandoffError } from "../../base/errors.ts";
-import { oneLine, plural, shortId } from "../../base/text.ts";
+import { oneLine, plural, shortHash } from "../../base/text.ts";
 import type { Bundle, Changes } from "../../core/bundle/schema.ts";
 import {
   fetchProject,
@@ -60,7 +60,7 @@ export async function refuseToOrphan(repository: Repository, { from, to, keptAs 
   if (from.branch !== null || from.commit === null || (keptAs && to.branch === null)) return;
   if (to.commit && (await isAncestor(repository, from.commit, to.commit))) return;
   if (await isOnAnyRef(repository, from.commit)) return;
-  const commit = shortId(from.commit);
+  const commit = shortHash(from.commit);
   throw refusal(
     `Commit ${commit} is on no branch, and switching to ${to.branch} would leave it behind.`,
     `Keep it with \`git branch NAME ${commit}\`, then run the command again.`,
@@ -80,7 +80,7 @@ export async function moveHead(repository: Repository, move: HeadMove): Promise<
     writeFailure(repository, complaint) ??
     refusal(
       `git cannot check out branch ${move.to.branch}: ${oneLine(complaint, 1000)}`,
-      "Mend what git reports, then run the command again.",
+      "Fix what git reports, then run the command again.",
     )
   );
 }
@@ -165,13 +165,13 @@ async function obtain(repository: Repository, commit: string, remotes: string[],
     if (unwritable) throw unwritable;
     if (complaint === null || remote !== remotes.at(-1)) continue;
     const reason = oneLine(withoutCredentials(complaint), 300);
-    throw new HandoffError("remote-unreachable", `Cannot fetch commit ${shortId(commit)} from ${remote}: ${reason}`, {
+    throw new HandoffError("remote-unreachable", `Cannot fetch commit ${shortHash(commit)} from ${remote}: ${reason}`, {
       hint: `Nothing was changed. Run \`git fetch ${remote}\` when you can reach it, then try again.`,
     });
   }
   const places = ["this clone", ...remotes].join(" or on ");
   const role = changes ? "The carried work builds on" : "The handoff carries no patch, and its work is in";
-  throw new HandoffError("not-published", `${role} commit ${shortId(commit)}, which is not in ${places}.`, {
+  throw new HandoffError("not-published", `${role} commit ${shortHash(commit)}, which is not in ${places}.`, {
     hint: "Fetch that commit, or ask the sender to push the branch, or to run `git fetch --prune` and `git handoff export --with-changes --push`.",
   });
 }

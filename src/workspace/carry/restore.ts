@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { HandoffError } from "../../base/errors.ts";
 import { KIB, MIB } from "../../base/limits.ts";
-import { oneLine, shortId } from "../../base/text.ts";
+import { oneLine, shortHash } from "../../base/text.ts";
 import { stage } from "../../git/checkout.ts";
 import { keepObjects } from "../../git/commit-objects.ts";
 import { objectSizes } from "../../git/objects.ts";
@@ -174,7 +174,7 @@ function overwrites(paths: RawPath[]): HandoffError {
 
 /** Commits are better merged than copied in as uncommitted changes. */
 function needsMerge({ anchor }: Work) {
-  const commit = shortId(anchor ?? "");
+  const commit = shortHash(anchor ?? "");
   return refusal(
     `The work is in commit ${commit}, which HEAD does not contain and cannot be fast-forwarded to.`,
     `Run \`git merge ${commit}\`, or \`git switch --detach ${commit}\`.`,

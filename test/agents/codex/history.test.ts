@@ -61,9 +61,9 @@ describe("forks and reverts", () => {
   });
 
   test.for([
-    ["a missing base", idOf(9), /not in Codex's store/],
-    ["a path as base", "../../../../../outside", /not in Codex's store/],
-    ["a link out of the store", idOf(5), /not in Codex's store/],
+    ["a missing base", idOf(9), /not in Codex's history/],
+    ["a path as base", "../../../../../outside", /not in Codex's history/],
+    ["a link out of the store", idOf(5), /not in Codex's history/],
     ["itself as base", idOf(2), /back to itself/],
     ["another project's session", idOf(1), /another project/],
   ])("%s becomes a note", async ([, base, note], { sandbox }) => {

@@ -143,7 +143,7 @@ test("a handoff without a patch gives its pushed commits, and says what it lacks
   await sender.git("switch", "-qc", "topic");
   const head = await sender.commit("Work", { work: "1\n" });
   const clean = await handOff(sender, { withChanges: false });
-  await expectRefusal(receiver, clean, "not-published", head.slice(0, 8));
+  await expectRefusal(receiver, clean, "not-published", `commit ${head.slice(0, 7)},`);
 
   await sender.git("push", "-q", "origin", "topic");
   expect(await apply(receiver, clean)).toMatchObject({ state: "applied", branch: "topic", identical: true });

@@ -195,7 +195,7 @@ test("a detached commit is not left behind, and a sparse clone keeps a deletion,
   const lone = await desktop.commit("Detached");
   await expect(apply(desktop, sent)).rejects.toMatchObject({
     code: "conflict",
-    message: expect.stringContaining(lone.slice(0, 8)),
+    message: expect.stringContaining(`Commit ${lone.slice(0, 7)} is`),
   });
 
   await desktop.git("branch", "kept");

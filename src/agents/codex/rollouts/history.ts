@@ -88,7 +88,7 @@ export async function historyOf(last: Segment, storeFiles: () => readonly Rollou
   for (let segment = last; segment.header.base; ) {
     const { rolloutId, endOrdinal, endByte } = segment.header.base;
     const base = await openSegment(storeFiles().filter((file) => (file.revertId ?? file.threadId) === rolloutId));
-    if (!base || endOrdinal === undefined) return withGap("is not in Codex's store or cannot be read");
+    if (!base || endOrdinal === undefined) return withGap("is not in Codex's history or cannot be read");
     if (segments.some(({ rollout }) => rollout.path === base.rollout.path)) return withGap("leads back to itself");
     if (!isSameProject(base.header, last.header)) return withGap("belongs to another project");
     segment = { ...base, endOrdinal: Math.min(endOrdinal, segment.endOrdinal ?? endOrdinal), endByte };

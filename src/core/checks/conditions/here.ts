@@ -56,7 +56,7 @@ export function locationOf(checks: readonly TestStep[]): RunLocation {
   const all = [...new Set([...folders, ...named, ...start])];
   const paths = all.filter((path) => path !== null).slice(1);
   const doubt = checks.some(({ step }) => step.remote)
-    ? "it ran in a container or on a host that may hold other files"
+    ? "it ran in a container or on a machine that may hold other files"
     : folders.includes(null)
       ? UNKNOWN_FOLDER
       : all.includes(null) || paths.length > MOST_PATHS

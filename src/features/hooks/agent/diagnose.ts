@@ -71,7 +71,7 @@ async function inspect(
   const fault = plain ? plain.faultIn(text) : faultIn(text, setup);
   // Of a file that `init` would not touch, only the agent is the judge.
   if (fault && scope !== "local" && scopeOf(text) !== scope) return [];
-  if (fault) return [{ state: "fault", text: `${path} ${fault}.`, fix: `Mend the file. ${fix}` }];
+  if (fault) return [{ state: "fault", text: `${path} ${fault}.`, fix: `Fix the file. ${fix}` }];
   const positions = setup.events.flatMap((event) => {
     const [, , entry, , handler = 0] = ourPaths(text, setup, event, scope)[0] ?? [];
     return entry === undefined ? [] : { event, entry: Number(entry), handler: Number(handler) };

@@ -22,7 +22,7 @@ export function hooksEdit(path: string, agent: Agent, hooks: AgentHooks, scope: 
     const fault = plain ? plain.faultIn(text) : faultIn(text, setup);
     if (!fault) return text;
     throw new HandoffError("invalid-config", `${path} ${fault}, so it was left as it is.`, {
-      hint: "Mend it, then run the command again.",
+      hint: "Fix it, then run the command again.",
     });
   };
   return {
