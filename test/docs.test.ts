@@ -2,9 +2,11 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
+import { AGENTS } from "../src/agents/index.ts";
 import { loadCatalog } from "../src/cli/catalog.ts";
 import { commandReference } from "../src/cli/manual/reference.ts";
 import { readHandoffText } from "../src/core/bundle/read-handoff.ts";
+import { startForge, TOKENS } from "./support/forge-server.ts";
 import { PROJECT, test } from "./support/sandbox.ts";
 
 const read = (path: string) => fs.readFileSync(join(PROJECT, path), "utf8");
@@ -12,6 +14,7 @@ const blocks = (page: string, language: string) =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)\\n\`\`\`$`, "gms"))].map(([, text]) => text);
 const pages = [
   "README.md",
+  "CONTRIBUTING.md",
   ...fs
     .readdirSync(join(PROJECT, "docs"))
     .filter((name) => name.endsWith(".md"))
@@ -51,6 +54,53 @@ test("the README's brief is what the demo prints", async ({ sandbox }) => {
       .split("\n");
   const printed = steady((await sandbox.folder(".").handoff("demo")).stdout);
   expect(printed).toEqual(expect.arrayContaining(steady(blocks("README.md", "text")[0])));
+});
+
+test("the tutorial's commands work in their order, and print what it shows", async ({ sandbox }) => {
+  // Where `npm install --global` would have put the package.
+  sandbox.folder("prefix/lib/node_modules");
+  fs.symlinkSync(PROJECT, join(sandbox.root, "prefix/lib/node_modules/git-handoff"));
+  const root = sandbox.folder("forge");
+  const forge = await startForge("github", root.dir);
+  await root.git("config", "--global", `url.file://${root.dir}/.insteadOf`, `${forge.origin}/`);
+  await root.git("init", "-q", "--bare", "acme/shop.git");
+  forge.pulls.push({ number: 1, head: "acme/shop", branch: "discounts" });
+  const env = {
+    npm_config_prefix: join(sandbox.root, "prefix"),
+    url: `${forge.origin}/acme/shop.git`,
+    GH_ENTERPRISE_TOKEN: TOKENS.dev,
+  };
+
+  const steps = [...read("docs/tutorial.md").matchAll(/^```sh\n(.*?)\n```\n(?:\n```text\n(.*?)\n```$)?/gms)];
+  // One shell, as the reader has. The trap reports each command that fails.
+  const script = [
+    "exec 2>&1",
+    "trap 'echo \"FAILED $?: $BASH_COMMAND\"' ERR",
+    steps.map(([, sh]) => sh).join("\necho NEXT-STEP\n"),
+  ];
+  const { stdout } = await sandbox.folder("reader").run("bash", ["-c", script.join("\n")], { env });
+
+  expect(stdout.match(/^FAILED .*/gm), stdout).toEqual([
+    "FAILED 1: git handoff run -- node --test",
+    "FAILED 3: git handoff status",
+  ]);
+  const lines = (text: string) =>
+    text
+      .replace(/handoff \w{8}:/g, "handoff ID:")
+      .split("\n")
+      .filter(Boolean);
+  const outputs = stdout.split("NEXT-STEP\n");
+  const shown = [...steps.entries()].filter(([, [, , text]]) => text);
+  expect(shown).toHaveLength(blocks("docs/tutorial.md", "text").length);
+  for (const [index, [, , text]] of shown) expect(lines(outputs[index])).toEqual(expect.arrayContaining(lines(text)));
+  expect(forge.comments).toMatchObject([{ body: expect.stringContaining("1 check passed on the head under review") }]);
+});
+
+test("the page of agents links to each one's README, under its name for --provider", () => {
+  const rows = [...read("docs/agents.md").matchAll(/^\| \[(.+)\]\(\.\.\/src\/agents\/(\w+)\/README\.md\) +\| `\2`/gm)];
+  expect(rows.map(([, label, name]) => `${name} ${label}`).sort()).toEqual(
+    AGENTS.map(({ name, label }) => `${name} ${label}`).sort(),
+  );
 });
 
 test("the command reference is up to date; `npm run docs` writes it", async () => {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-// Where everything is in a store. This is frozen: docs/store.md describes it for other readers.
+// Where everything is in a store. This is frozen: docs/format.md describes it for other readers.
 
 export const LAYOUT_VERSION = 1;
 export const LAYOUT_FILE = "LAYOUT";

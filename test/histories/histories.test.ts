@@ -11,7 +11,7 @@ import { World } from "./world.ts";
 /*
  * Generated histories are really run, and what a handoff then says is held against what the checks logged.
  * HANDOFF_TEST_RUNS sets their number and HANDOFF_TEST_SEED the first seed.
- * docs/test-results.md lists what is not generated, and which failures need not be shown.
+ * CONTRIBUTING.md lists what is not generated, and which failures need not be shown.
  */
 
 /** Each starts some 45 processes, most of them git. */

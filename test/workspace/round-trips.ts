@@ -70,7 +70,7 @@ function perform(folder: Folder, [name, text, kind]: [string, string, string]) {
   fs.symlinkSync("elsewhere", file);
 }
 
-/** The mark of `git add -N` travels only on a new file that exists, as docs/takeover.md says. */
+/** The mark of `git add -N` travels only on a new file that exists, as docs/handoffs.md says. */
 const DROP_STRAY_MARKS = `tree=$(git write-tree); git -c core.quotePath=false ls-files | while read -r path; do
   [ -z "$(git ls-tree $tree -- "$path" | grep ' blob ')" ] || continue
   [ -f "$path" -o -L "$path" ] && [ -z "$(git ls-tree HEAD -- "$path" | grep ' blob ')" ] || git update-index --force-remove "$path"

@@ -5,7 +5,7 @@ import { CARRIED_KINDS, type CarriedFiles } from "../handoff-files.ts";
 import { idOfName } from "../layout.ts";
 import type { Archive } from "./age.ts";
 
-// What is inside an encrypted handoff. docs/store.md describes it for other readers: add to it, and change nothing.
+// What is inside an encrypted handoff. docs/format.md describes it for other readers: add to it, and change nothing.
 
 const BUNDLE = "handoff.yaml";
 const SIGNATURE = `${BUNDLE}.sig`;
