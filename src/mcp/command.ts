@@ -11,7 +11,7 @@ const HIGHEST_PORT = 65_535;
 
 export const command: Command<FetchOptions & { http?: string }> = {
   summary: "Serve this repository's handoffs to an MCP client",
-  description: `Speaks the Model Context Protocol on standard input and output, or with --http at http://127.0.0.1:PORT/mcp, where each request needs the bearer token in ${TOKEN_VARIABLE}. A client can list sessions, export one, and list, read, expand and check handoffs. No tool gives a file's content, asks a URL that it is given, publishes, applies work, runs a command or starts an agent. The server fetches handoffs once as it starts; after that it uses the network only to read a pull request.`,
+  description: `Speaks the Model Context Protocol on standard input and output, or with --http at http://127.0.0.1:PORT/mcp, where each request needs the bearer token in ${TOKEN_VARIABLE}. A client can list sessions, export one, and list, read, expand and check handoffs. No tool gives a file's content, asks a URL that it is given, publishes, applies work, runs a command or starts an agent. The server fetches handoffs once as it starts; after that it uses the network only to read a pull request, or missing parts of a large store.`,
   options: [
     { syntax: "--http <PORT>", description: "serve on this port of 127.0.0.1; 0 takes any free one" },
     REMOTE_OPTION,

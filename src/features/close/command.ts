@@ -6,7 +6,7 @@ import { closeTask } from "./close.ts";
 export const command: Command<FetchOptions & { json?: boolean }> = {
   summary: "Mark a task as done",
   description:
-    "Marks the task of a handoff as done, from any branch, be it yours or fetched. It is then no longer offered to new sessions or counted as open. Its branch and commits still find it. A task whose branch was merged ends by itself. `git handoff push` tells the others.",
+    "Marks the task of a handoff as done, from any branch. The task may be yours or a teammate's. It is then no longer offered to new sessions or counted as open. Its branch and commits still find it. A task whose branch was merged ends by itself. `git handoff push` tells the others.",
   operands: [{ syntax: "[HANDOFF]", description: "a branch, an id or a revision (default: this branch's newest)" }],
   options: [REMOTE_OPTION, NO_FETCH_OPTION, JSON_OPTION],
   examples: [

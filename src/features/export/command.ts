@@ -98,7 +98,7 @@ export const command: Command<Flags> = {
     ),
     {
       syntax: "--resolve <TEXT>",
-      description: "retire the inherited next action, blocker, question or constraint that holds this text",
+      description: "remove the inherited next action, blocker, question or constraint that holds this text",
       value: "repeated",
     },
     { syntax: "--summary <FILE>", description: "take statements from YAML, JSON or Markdown; - is standard input" },

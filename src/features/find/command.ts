@@ -10,7 +10,7 @@ import { TASK_STATES } from "./task-state.ts";
 export const command: Command<ListOptions & { from?: string; json?: boolean }> = {
   summary: "List each task's newest handoff",
   description:
-    "Lists the newest handoff of each task, on any branch, be it made here or fetched. With conditions, it lists each task's newest handoff that meets them all.",
+    "Lists the newest handoff of each task, on any branch, whether it was made here or fetched. With conditions, it lists each task's newest handoff that meets them all.",
   operands: [{ syntax: "[RANGE]", description: "only handoffs of these commits, such as main..HEAD" }],
   options: [
     { syntax: "--all", description: "list each task's earlier handoffs too" },

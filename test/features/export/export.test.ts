@@ -206,6 +206,8 @@ describe.concurrent("what is stored", () => {
       ],
       warnings: [{ code: "unsupported-claim" }],
     });
+    const { stdout } = await repo.handoff("export", "--no-session", "--summary", "../summary.md");
+    expect(stdout).toContain("The supplied summary says that tests pass");
   });
 
   test("a run that the session shows and `run` observed is there once", async ({ sandbox }) => {

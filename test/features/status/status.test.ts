@@ -187,3 +187,12 @@ test("outside a repository and without git, it is unavailable and no result is c
   });
   expect([status, stdout.match(/^(?:fresh|unavailable):/gm)]).toEqual([0, ["unavailable:"]]);
 });
+
+test("it gives a commit's id in the same length as the brief", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  const commit = (await repo.git("rev-parse", "HEAD")).slice(0, 7);
+  await repo.json("export", "--no-session", "--objective", "Ship it");
+  await repo.commit("Second");
+  expect((await repo.handoff("status")).stdout).toContain(`the handoff's commit ${commit}.`);
+  expect((await repo.handoff("show")).stdout).toMatch(new RegExp(`at ${commit}\\b`));
+});
