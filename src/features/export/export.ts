@@ -41,6 +41,8 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
     ? null
     : await readSource(project, folders, options, options.maxBytes ?? settings.maxBytes);
   const output = options.output === undefined ? undefined : resolve(context.cwd, options.output);
+  if (output !== undefined && !options.dryRun)
+    await (await import("./committable.ts")).refuseCommittable(project, output);
   const built = await buildHandoff({ project: withoutCarrying(project, output), folders, store }, read, options);
 
   const notices = withNotFetched(read?.notices ?? [], store);

@@ -1,0 +1,48 @@
+import { realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { HandoffError } from "../../base/errors.ts";
+import { unlessGone } from "../../base/files.ts";
+import { isWithin, relativeTo } from "../../base/paths.ts";
+import type { Settings } from "../../config/settings.ts";
+import { readRemotes } from "../../git/remotes.ts";
+import type { Repository } from "../../git/repository.ts";
+import { askGit } from "../../git/run.ts";
+import type { Project } from "../../project/project.ts";
+import { destinationOf, requireAllowed } from "../sync/gate/destination.ts";
+import { hasMode } from "../sync/gate/encryption.ts";
+
+/** A file that git would commit leaves with the branch, in plain text and past the publish gate. */
+export async function refuseCommittable({ repository, settings }: Project, output: string): Promise<void> {
+  if (!repository?.root) return;
+  const path = join(unlessGone(() => realpathSync.native(dirname(output))) ?? dirname(output), basename(output));
+  const name = relativeTo(repository.root, path);
+  if (!name || isWithin(repository.commonDir, path)) return;
+  const cause = await restrictionOf(repository, settings);
+  if (!cause || (await askGit({ ...repository, cwd: repository.root }, ["check-ignore", "--", `./${name}`]))) return;
+  throw new HandoffError(
+    "policy-refused",
+    `${name} could be committed and pushed in plain text, but ${cause}. Nothing was written.`,
+    { hint: "Do not commit this handoff. For your own use, give --output a file outside the worktree." },
+  );
+}
+
+/** What keeps a handoff from going to every remote of this clone in plain text; null if nothing does. */
+async function restrictionOf(repository: Repository, settings: Settings): Promise<string | null> {
+  const isOpen = hasMode(settings, "open");
+  for (const { file, config } of settings.policies) {
+    const { mode = "open", recipients = [] } = config.publish ?? {};
+    if (mode !== "open") return `publish.mode is ${mode} in ${file}`;
+    if (recipients.length > 0 && !isOpen) return `${file} has publish.recipients`;
+  }
+  for (const remote of (await readRemotes(repository)).all) {
+    const destination = await destinationOf(repository, remote);
+    if (destination.wasEncrypted && !isOpen) return `you publish encrypted to ${remote.name}`;
+    try {
+      await requireAllowed(settings.policies, destination);
+    } catch (error) {
+      if (!(error instanceof HandoffError)) throw error;
+      return `publish.remotes does not allow ${remote.name}`;
+    }
+  }
+  return null;
+}
