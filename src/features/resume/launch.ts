@@ -84,11 +84,13 @@ async function launchOf(project: Project, name: string): Promise<Launch> {
     );
   }
   await refuseTrackedConfig(project, name);
+  // No shell runs it, and settings are copied between machines.
+  const words = command.map((word) => word.replace(/^~(?=[\\/])/, () => project.context.home));
   const program = parse(command[0] ?? "").name;
   const { briefFolder } = AGENTS.find((agent) => agent.startCommand("", "")[0] === program) ?? named ?? {};
   return {
     label: named?.label ?? name,
-    startCommand: (prompt) => command.map((word) => word.replaceAll(PROMPT, () => prompt)),
+    startCommand: (prompt) => words.map((word) => word.replaceAll(PROMPT, () => prompt)),
     ...(briefFolder && { briefFolder }),
   };
 }

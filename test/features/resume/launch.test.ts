@@ -188,6 +188,14 @@ describe.concurrent("launch.NAME", () => {
     expect(started().path).toContain(join(sandbox.home, ".gemini/tmp/repo"));
   });
 
+  test("may name files in the home folder with ~/", async ({ sandbox }) => {
+    const started = installAgent(sandbox, "newcomer");
+    fs.symlinkSync(join(sandbox.bin, "newcomer"), join(sandbox.home, "agent"));
+    sandbox.configure({ launch: { mine: ["~/agent", "{prompt}", "~/rules.md", "~x"] } });
+    await launch(await sandbox.repo(), "mine");
+    expect(started().args.slice(1)).toEqual([join(sandbox.home, "rules.md"), "~x"]);
+  });
+
   test("is named when it is missing, or its program is", async ({ sandbox }) => {
     sandbox.configure({ launch: { mine: ["absent", "{prompt}"] } });
     const here = sandbox.folder(".");
