@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser/lib/esm/main.js";
+import { type JSONPath, type Node, type ParseError, parseTree, stripComments } from "jsonc-parser/lib/esm/main.js";
 import type { AgentHooks, HookSetup } from "../../../agents/agent.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../../base/json.ts";
 import type { Scope } from "../install/scope.ts";
@@ -10,7 +10,7 @@ import { append, remove, replace } from "./json-edits.ts";
 export function faultIn(text: string, setup: HookSetup): string | undefined {
   if (text.trim() === "") return undefined;
   const settings = parse(text, setup);
-  if (settings === undefined) return "is not valid JSON";
+  if (settings === undefined) return `is not valid JSON${placeOfError(text, setup)}`;
   if (!isObject(settings)) return "does not hold a JSON object";
   const root = parseTree(text);
   const events = root?.children?.find((property) => property.children?.[0]?.value === setup.key)?.children?.[1];
@@ -97,6 +97,17 @@ export function settingsIn(text: string, setup: HookSetup): JsonObject {
 function parse(text: string, { allowsComments }: HookSetup): unknown {
   const json = text.replace(/^\ufeff/, "");
   return parseJson(allowsComments ? stripComments(json) : json);
+}
+
+/** Such as " (a comment in line 3)". */
+function placeOfError(text: string, { allowsComments }: HookSetup): string {
+  const errors: ParseError[] = [];
+  parseTree(text.replace(/^\ufeff/, " "), errors, { disallowComments: !allowsComments });
+  if (!errors[0]) return "";
+  const [before, rest] = [text.slice(0, errors[0].offset), text.slice(errors[0].offset)];
+  const isAfterComma = /^[\]}]/.test(rest) && stripComments(before).trimEnd().endsWith(",");
+  const cause = /^\/[/*]/.test(rest) ? "a comment" : isAfterComma ? `a comma before the ${rest[0]}` : "a mistake";
+  return ` (${cause} in line ${before.split(/\r\n?|\n/).length})`;
 }
 
 function eventsIn(text: string, setup: HookSetup): JsonObject {

@@ -59,7 +59,7 @@ test.for([
   "{ // nothing yet\n}",
   '{ /* a, b */ "a": 1 }',
 ])("comments stay where the agent allows them: %j", (original) => {
-  expect(faultIn(original, claude.settings)).toBe("is not valid JSON");
+  expect(faultIn(original, claude.settings)).toMatch(/^is not valid JSON \(a comment in line [12]\)$/);
   const text = withHooks(original, "gemini", gemini);
   expect(missingEvents(text, "gemini", gemini)).toEqual([]);
   const stripped = withoutHooks(text, gemini.settings);
@@ -78,7 +78,9 @@ test("an altered hook is mended in its place, and a handler that the user put be
 });
 
 test.for([
-  ['{"a": 1,}', "is not valid JSON"],
+  ['{"a": 1,}', "is not valid JSON (a comma before the } in line 1)"],
+  ['\ufeff{\r\n"a": [1,\r\n]}', "is not valid JSON (a comma before the ] in line 3)"],
+  ['{\n"a": 1\n"b": 2}', "is not valid JSON (a mistake in line 3)"],
   ["[]", "does not hold a JSON object"],
   ['{"hooks": []}', 'has a "hooks" that is not an object'],
   ['{"hooks": {"SessionEnd": {}}}', 'has a "SessionEnd" that is not a list'],
