@@ -28,6 +28,7 @@ const WORKER_START_MS = 10_000;
 /** Handles every queued event, unless another worker is at it. `handle` must not throw. */
 export async function drainQueue(worktree: Worktree, handle: (event: QueuedEvent) => Promise<void>): Promise<void> {
   const lock = queueLock(worktree);
+  let previous = "";
   // The worker of an event that arrived just before the lock was released has left it to this one.
   while (readQueue(worktree).length > 0 && tryLock(lock)) {
     const heartbeat = setInterval(() => fs.utimes(lock.path, new Date(), new Date(), () => {}), HEARTBEAT_MS);
@@ -35,7 +36,10 @@ export async function drainQueue(worktree: Worktree, handle: (event: QueuedEvent
       for (const { path, event } of readQueue(worktree)) {
         // Removed first: an event that brings a worker down must not do so to every later one.
         removeFile(path);
-        await handle(event);
+        // git calls us twice where a teammate has committed a hook file, and this clone has a config hook.
+        const content = JSON.stringify([event.name, event.rows]);
+        if (content !== previous) await handle(event);
+        previous = content;
       }
     } finally {
       clearInterval(heartbeat);

@@ -59,6 +59,23 @@ test("a new git gets config hooks, which need no hook file and work in a new wor
   expect(filesUnder(repo.dir)).toEqual(before);
 });
 
+test("a push that both a config hook and a teammate's hook file announce is answered once", async ({ sandbox }) => {
+  useNewGit(sandbox);
+  const repo = await sandbox.repo();
+  await sandbox.remote(repo);
+  await init(repo, "--publish");
+  const block = fs.readFileSync(join(PROJECT, "hooks/block-with-input"), "utf8").replaceAll("@EVENT@", "pre-push");
+  writeScript(repo, ".githooks/pre-push", `#!/bin/sh\n${block}`);
+  await repo.git("config", "core.hooksPath", ".githooks");
+  await commitEdit(repo, startSession(repo), "a.js");
+  await headsIn(repo);
+  await repo.git("config", "handoff.publish.mode", "never");
+  for (const flags of [["--dry-run"], []]) {
+    const { stderr } = await repo.run("git", ["push", "-q", ...flags]);
+    expect(stderr.match(/no handoff is published/g)).toHaveLength(1);
+  }
+});
+
 test("with two gits on one clone, doctor tells the older one what it lacks, and a commit gets one handoff", async ({
   sandbox,
 }) => {

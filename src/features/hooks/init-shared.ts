@@ -26,6 +26,9 @@ interface SharedHooks {
 
 const IN_EACH_CLONE = `The agents' hooks then work in every clone where the tool is installed, and publish nothing. \`${SWITCH_OFF}\` switches them off in one. git's own hooks cannot be committed: those need \`git handoff init\`, or \`init --global\`.`;
 
+const BEFORE_PULLING =
+  "A teammate who has just edited such a file of their own should run `git handoff init` before pulling: git overwrites files that it ignores.";
+
 /** Writes the files with which a fresh clone needs no `init`. Committing them is left to the user. */
 export async function installShared(
   context: Context,
@@ -47,7 +50,7 @@ export async function installShared(
     const isIgnored = (await askGit(repository, ["check-ignore", "--", ...names])) !== null;
     const paths = names.map((name) => relative(context.cwd, join(root, name)));
     const add = quoteWords(["git", "add", ...(isIgnored ? ["--force"] : []), ...paths]);
-    report.steps.push(`Run \`${add}\`, and commit. ${IN_EACH_CLONE}`);
+    report.steps.push(`Run \`${add}\`, and commit. ${IN_EACH_CLONE}`, BEFORE_PULLING);
   }
   return { ...report, steps: [...report.steps, ...stepsFor(setups, repository)] };
 }
@@ -77,6 +80,11 @@ export async function removeShared(context: Context, repository: Worktree): Prom
   });
   if (existsSync(agentShimPath(repository))) await restoreLocalHooks(context, repository, replaced, report);
   return report;
+}
+
+export async function hasSharedHooks(root: string): Promise<boolean> {
+  const all = sharedHooksOf(await setupsOf(SETUP_ORDER));
+  return all.some((shared) => holdsHooks(join(root, shared.name), shared, "shared"));
 }
 
 function sharedHooksOf(setups: readonly AgentSetup[]): SharedHooks[] {

@@ -13,6 +13,7 @@ import { openStore } from "../../store/store.ts";
 import { destinationOf, requireAllowed } from "../sync/gate/destination.ts";
 import { hasMode } from "../sync/gate/encryption.ts";
 import { installAgentHooks, removeAgentHooks } from "./agent/install.ts";
+import { hasSharedHooks } from "./init-shared.ts";
 import { forgetVanishedFiles, type InstallReport } from "./install/changes.ts";
 import { joinHooks, leaveHooks } from "./install/git-hooks.ts";
 import { addSettings, type GitSetting, refspecsOf, revertSettings } from "./install/git-settings.ts";
@@ -36,8 +37,6 @@ interface InitOptions {
   /** Put git's hooks into files, which an older git runs too. */
   hookFiles?: boolean | undefined;
 }
-
-const STILL_GLOBAL = `The hooks of \`git handoff init --global\` go on working here. \`${SWITCH_OFF}\` stops them.`;
 
 interface InitResult extends InstallReport {
   /** The top of the worktree. */
@@ -77,7 +76,13 @@ export async function removeHooks(context: Context): Promise<InitResult> {
   const settings = await revertSettings(repository);
   const script = removeRunScript(repository);
   forgetVanishedFiles(repository);
-  const steps = existsSync(runScriptPath(userFolder(context))) ? [STILL_GLOBAL] : [];
+  const remaining = [
+    ...(existsSync(runScriptPath(userFolder(context))) ? ["--global"] : []),
+    ...(repository.root && (await hasSharedHooks(repository.root)) ? ["--shared"] : []),
+  ];
+  const steps = remaining.map(
+    (flag) => `The hooks of \`git handoff init ${flag}\` go on working here. \`${SWITCH_OFF}\` stops them.`,
+  );
   const outcome = joined([agents, hooks, { changes: [...settings, ...(script ? [script] : [])], steps }]);
   return { ...outcome, root: repository.cwd };
 }

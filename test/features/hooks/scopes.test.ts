@@ -9,9 +9,10 @@ import { instructionsEdit } from "../../../src/features/hooks/agent/instructions
 import { hasHooks, withHooks, withoutHooks } from "../../../src/features/hooks/agent/settings-text.ts";
 import { checkGitHooks } from "../../../src/features/hooks/git/diagnose.ts";
 import { installRunScript } from "../../../src/features/hooks/install/run-script.ts";
+import { drainQueue } from "../../../src/project/hook-queue.ts";
 import { openProject } from "../../../src/project/project.ts";
 import { COMMAND, PROJECT, test } from "../../support/sandbox.ts";
-import { runInstalledHook } from "./agent/support.ts";
+import { callHook, runInstalledHook } from "./agent/support.ts";
 import { filesUnder, handoffsIn, init, startSession, writeScript } from "./git/support.ts";
 
 const SCOPES = ["local", "shared", "global", "plugin"];
@@ -45,6 +46,55 @@ test("a call is dropped only if another scope has that very event, or the hooks 
   expect(await call(["plugin"], "s3", sandbox.folder("home"))).toBe(false);
   await repo.git("config", "hook.handoff.enabled", "no");
   expect(await call([], "s4")).toBe(false);
+});
+
+test("a command that runs no test leaves no mark, with the plugin alone too", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await callHook(repo, ["codex", "SessionStart", "plugin"]);
+  const call = (command) =>
+    isFirstCall(
+      sandbox.context(repo.dir),
+      ["codex", "PreToolUse", "plugin"],
+      JSON.stringify({ session_id: "s1", tool_name: "Bash", tool_use_id: "t1", tool_input: { command } }),
+    );
+  expect([await call("ls"), fs.existsSync(join(repo.dir, ".git/handoff/calls"))]).toEqual([false, false]);
+  expect(await call("npm test")).toBe(true);
+});
+
+test("a file of init's that the user has edited is no longer ignored, so a pull keeps it", async ({ sandbox }) => {
+  const team = await sandbox.repo();
+  const mate = await sandbox.clone(team, "mate");
+  await init(mate, "--agents", "claude,codex,gemini,qwen");
+  const edit = (path) => mate.write(path, JSON.stringify({ ...JSON.parse(mate.read(path)), mine: true }));
+  const shown = () => mate.git("ls-files", "--others", "--exclude-standard");
+
+  for (const path of [CODEX, ".claude/settings.local.json"]) edit(path);
+  mate.write(".qwen/settings.json", JSON.stringify(JSON.parse(mate.read(".qwen/settings.json"))));
+  await callHook(mate, ["codex", "SessionStart"]);
+  expect(await shown()).toBe(CODEX);
+
+  const skill = ".claude/skills/git-handoff/SKILL.md";
+  mate.write(skill, `${mate.read(skill)}My note.\n`);
+  await mate.git("commit", "-q", "--allow-empty", "-m", "Mine");
+  await handoffsIn(mate);
+  expect(await shown()).toBe(`${skill}\n${CODEX}`);
+
+  edit(".gemini/settings.json");
+  const { steps } = await init(mate, "--agents", "codex,gemini");
+  expect(steps.filter((step) => step.includes("no longer ignores"))).toEqual([expect.stringContaining(".gemini/")]);
+
+  await team.commit("Share", { [CODEX]: "{}\n" });
+  const pull = await mate.run("git", ["pull", "-q", "--no-rebase", "--no-edit"]);
+  expect([pull.stderr, JSON.parse(mate.read(CODEX)).mine]).toEqual([expect.stringContaining(CODEX), true]);
+});
+
+test("an event of git that two hooks have queued is handled once", async ({ sandbox }) => {
+  const gitDir = sandbox.folder("git");
+  const commits = ["a", "a", "b", "a"];
+  for (const [index, id] of commits.entries()) gitDir.write(`handoff/queue/${index}`, `post-commit\n${id} HEAD\nend\n`);
+  const handled = [];
+  await drainQueue({ gitDir: gitDir.dir }, async ({ rows }) => void handled.push(rows[0][0]));
+  expect(handled).toEqual(["a", "b", "a"]);
 });
 
 test("each scope adds and removes only its own hooks in a file, and the team's serve the clone too", async () => {
@@ -102,7 +152,7 @@ test("init --shared serves a fresh clone, whose handoff leaves on the only branc
   await init(repo, "--shared", "--agents", "claude,codex");
   await repo.commit("Share");
   expect(await repo.git("ls-files")).toBe(`.claude/settings.json\n${CODEX}\nAGENTS.md\nREADME.md`);
-  await init(repo, "--remove");
+  expect((await init(repo, "--remove")).steps).toEqual([expect.stringContaining("--shared` go on working")]);
   expect(await repo.git("status", "--porcelain")).toBe("");
   const origin = await sandbox.remote(repo);
   writeScript(origin, "hooks/update", '#!/bin/sh\ntest "$1" = refs/heads/claude/work\n');

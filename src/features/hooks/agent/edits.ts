@@ -6,7 +6,7 @@ import { quoteWords } from "../../../base/text.ts";
 import { type Clone, ownPath } from "../../../git/own-files.ts";
 import type { Repository } from "../../../git/repository.ts";
 import { type FileEdit, isAsWritten } from "../install/changes.ts";
-import { EXECUTABLE } from "../install/files.ts";
+import { EXECUTABLE, readBytes } from "../install/files.ts";
 import { programPath, readTemplate } from "../install/run-script.ts";
 import type { Scope } from "../install/scope.ts";
 import { plainHooks } from "./plain-hooks.ts";
@@ -81,6 +81,12 @@ export function exclusionsEdit(
       return before + after === text ? text : before + after || null;
     },
   };
+}
+
+/** The files that `exclusionsEdit` has hidden. */
+export function excludedFiles(repository: Repository): string[] {
+  const { inside } = splitAtExclusions(readBytes(exclusionsEdit(repository, []).path)?.toString() ?? "");
+  return inside.split("\n").flatMap((line) => line.slice(1) || []);
 }
 
 function splitAtExclusions(text: string): { before: string; inside: string; after: string } {

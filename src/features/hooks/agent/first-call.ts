@@ -5,23 +5,23 @@ import type { Context } from "../../../base/context.ts";
 import { asObject, parseJson } from "../../../base/json.ts";
 import { openRepository } from "../../../git/repository.ts";
 import { isSwitchedOff } from "../install/scope.ts";
-import { leaveMark, markName, marksIn, readMark } from "./marks.ts";
+import { callsIn, leaveMark, markName, readMark } from "./marks.ts";
+import { concernsUs } from "./observable.ts";
 
 // An agent calls the hooks of every scope, and some call another agent's too. Which of them it trusts or has loaded
 // cannot be seen from here, so none gives way to another beforehand: the first call that arrives handles the event.
 
-/** Some agents run an event's hooks one after the other, and each may take half a minute. */
-const CALLS_LIFETIME_MS = 60_000;
-
-/** False outside a repository, where the hooks are switched off, and if another hook has this event. */
+/** False outside a repository, where the hooks are switched off, for a command that runs no test, and if another hook has this event. */
 export async function isFirstCall(context: Context, args: readonly string[], stdin: string): Promise<boolean> {
   const [agent = "", event = "", scope = "local"] = args;
   const call = await readHookCall(agent, event, asObject(parseJson(stdin)));
   if (!call || context.env.HANDOFF === "0") return true;
+  // Most shell commands end here, before any git is started.
+  if (!concernsUs(call, context.cwd)) return false;
   const [repository, isOff] = await Promise.all([openRepository(context), isSwitchedOff(context)]);
   if (!repository || isOff) return false;
 
-  const calls = marksIn(repository, "calls", CALLS_LIFETIME_MS);
+  const calls = callsIn(repository);
   const name = markName(JSON.stringify(call));
   const line = `${agent}:${scope} ${process.pid}`;
   leaveMark(calls, name);

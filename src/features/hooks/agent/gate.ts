@@ -2,12 +2,10 @@
 import { readFileSync } from "node:fs";
 import { readHookCall } from "../../../agents/index.ts";
 import { asObject, parseJson } from "../../../base/json.ts";
-import { mayBeObservable } from "./observable.ts";
+import { concernsUs } from "./observable.ts";
 
 const [agent = "", event = ""] = process.argv.slice(2);
 const payload = readFileSync(0, "utf8");
 void readHookCall(agent, event, asObject(parseJson(payload))).then((call) => {
-  if (call && (call.moment.kind !== "command" || mayBeObservable(call.moment.command, call.cwd ?? process.cwd()))) {
-    process.stdout.write(payload);
-  }
+  if (call && concernsUs(call, process.cwd())) process.stdout.write(payload);
 });

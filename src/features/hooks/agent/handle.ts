@@ -31,7 +31,9 @@ async function answer(context: Context, call: HookCall): Promise<string | undefi
   if (moment.kind === "start") {
     const { resumesSilently } = await hookDialect(session.provider);
     const news = resumesSilently ? await (await import("./catch-up.ts")).catchUp(context, call) : undefined;
-    return news ?? (await import("./offer.ts")).offerHandoff(context, call);
+    const text = news ?? (await (await import("./offer.ts")).offerHandoff(context, call));
+    await protectEdits(context);
+    return text;
   }
   if (moment.kind === "save") {
     // Agents stop a hook after as little as a second, and some write their last record only once it has returned.
@@ -48,7 +50,17 @@ async function answer(context: Context, call: HookCall): Promise<string | undefi
 
 async function save(context: Context, agent: string, [name, id]: string[]): Promise<void> {
   const occasion = OCCASIONS.find((known) => known === name);
-  if (occasion && id) await (await import("./save.ts")).saveSession(context, { provider: agent, id }, occasion);
+  if (!occasion || !id) return;
+  await protectEdits(context);
+  await (await import("./save.ts")).saveSession(context, { provider: agent, id }, occasion);
+}
+
+/** People edit an agent's settings just before a session, or during one. */
+async function protectEdits(context: Context): Promise<void> {
+  const repository = await (await import("../../../git/repository.ts")).openRepository(context);
+  if (!repository) return;
+  const { showEditedFiles } = await import("./install.ts");
+  await showEditedFiles(repository).catch((error: unknown) => log(context, "settings", error));
 }
 
 async function log(context: Context, event: string, error: unknown): Promise<void> {

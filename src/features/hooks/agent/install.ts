@@ -7,11 +7,28 @@ import { isWithin } from "../../../base/paths.ts";
 import type { Clone } from "../../../git/own-files.ts";
 import { listWorktrees, type Repository, withoutGitLocation } from "../../../git/repository.ts";
 import { askGit } from "../../../git/run.ts";
-import { applyEdit, attempt, editedFiles, type FileEdit, type InstallReport, revertEdit } from "../install/changes.ts";
+import {
+  applyEdit,
+  attempt,
+  editedFiles,
+  type FileEdit,
+  holdsMore,
+  type InstallReport,
+  revertEdit,
+} from "../install/changes.ts";
 import { EXECUTABLE, isLink } from "../install/files.ts";
 import type { Scope } from "../install/scope.ts";
 import { agentsNamed, detectAgents, SETUP_ORDER } from "./detect.ts";
-import { agentShimEdit, agentShimPath, exclusionsEdit, hooksEdit, SKILL, skillEdit, skillPath } from "./edits.ts";
+import {
+  agentShimEdit,
+  agentShimPath,
+  excludedFiles,
+  exclusionsEdit,
+  hooksEdit,
+  SKILL,
+  skillEdit,
+  skillPath,
+} from "./edits.ts";
 import { forgetTestCommands } from "./observable.ts";
 
 export interface AgentSetup {
@@ -49,7 +66,32 @@ export async function installAgentHooks(
   ];
   installed.changes.push(...shared.flatMap((edit) => applyEdit(repository, edit) ?? []));
   if (existsSync(agentShimPath(repository))) chmodSync(agentShimPath(repository), EXECUTABLE);
-  return { ...installed, steps: [...installed.steps, ...stepsFor(setups, repository)] };
+  const shown = await showEditedFiles(repository);
+  return {
+    changes: [...installed.changes, ...shown.changes],
+    steps: [...installed.steps, ...shown.steps, ...stepsFor(setups, repository)],
+  };
+}
+
+/** A pull or a checkout overwrites an ignored file without a word, so one stays ignored only while it is all ours. */
+export async function showEditedFiles(repository: Repository): Promise<InstallReport> {
+  const excluded = excludedFiles(repository);
+  if (excluded.length === 0) return { changes: [], steps: [] };
+  const written = new Set(editedFiles(repository).map(({ path }) => path));
+  const setups = await setupsOf(SETUP_ORDER);
+  const shown = new Set<string>();
+  for (const root of await worktreesOf(repository)) {
+    for (const { edit, personal } of partsOf(repository, root, setups)) {
+      const name = nameIn(root, edit.path);
+      if (personal || !excluded.includes(name) || !written.has(edit.path)) continue;
+      if (holdsMore(repository, edit) && !(await isTrackedIn(repository, root, name))) shown.add(name);
+    }
+  }
+  const change = shown.size > 0 ? applyEdit(repository, exclusionsEdit(repository, [], [...shown])) : null;
+  return {
+    changes: change ? [change] : [],
+    steps: [...shown].map((name) => `git no longer ignores ${name}, so that no pull overwrites your edits to it.`),
+  };
 }
 
 /** Takes out all that `installAgentHooks` put in, whichever agents are on this machine now. */
@@ -125,9 +167,8 @@ async function installPart(
   { changes, steps }: InstallReport,
 ): Promise<string[]> {
   refuseWayOut(root, edit.path);
-  const name = relative(root, edit.path).replaceAll("\\", "/");
-  const worktree = { cwd: root, env: root === repository.root ? repository.env : withoutGitLocation(repository.env) };
-  const isTracked = existsSync(edit.path) && Boolean(await askGit(worktree, ["ls-files", "--", name]));
+  const name = nameIn(root, edit.path);
+  const isTracked = existsSync(edit.path) && (await isTrackedIn(repository, root, name));
   // Another worktree is another piece of work, whose diff must not grow unasked.
   if (isTracked && root !== repository.root) return [];
   const change = applyEdit(repository, edit);
@@ -136,6 +177,15 @@ async function installPart(
   if (isTracked)
     steps.push(`${name} is tracked. It is safe to commit: without \`git handoff init\` the hooks do nothing.`);
   return !isTracked && (personal || change.action === "created") ? [name] : [];
+}
+
+function nameIn(root: string, path: string): string {
+  return relative(root, path).replaceAll("\\", "/");
+}
+
+async function isTrackedIn(repository: Repository, root: string, name: string): Promise<boolean> {
+  const env = root === repository.root ? repository.env : withoutGitLocation(repository.env);
+  return Boolean(await askGit({ cwd: root, env }, ["ls-files", "--", name]));
 }
 
 /** The worktrees that exist, this one first. An untracked file in one is not there in the others. */

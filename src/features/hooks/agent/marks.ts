@@ -17,6 +17,11 @@ export function marksIn(repository: Repository, name: OwnFile, lifetimeMs: numbe
   return { folder: ownPath(repository, name), lifetimeMs };
 }
 
+/** Which hooks have called for an event. Some agents run them one after the other, and each may take half a minute. */
+export function callsIn(repository: Repository): Marks {
+  return marksIn(repository, "calls", 60_000);
+}
+
 /** A file name for ids that came from outside. */
 export function markName(...ids: string[]): string {
   return createHash("sha256").update(JSON.stringify(ids)).digest("hex").slice(0, 24);

@@ -1,11 +1,17 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { HookCall } from "../../../agents/agent.ts";
 import { removeFile } from "../../../base/files.ts";
 import { asArray, asObject, asString, parseJson } from "../../../base/json.ts";
 import { programName } from "../../../core/checks/shell/arguments.ts";
 import { readSteps, type Step, wrappersOf } from "../../../core/checks/shell/steps.ts";
 import { findTests } from "../../../core/checks/test-commands.ts";
 import { worktreePath } from "../../../git/own-files.ts";
+
+/** False for a shell command that surely runs no test. */
+export function concernsUs({ moment, cwd }: HookCall, defaultCwd: string): boolean {
+  return moment.kind !== "command" || mayBeObservable(moment.command, cwd ?? defaultCwd);
+}
 
 /** The quick look that spares most commands the settings. True also where only the settings can tell. */
 export function mayBeObservable(command: string, cwd: string): boolean {

@@ -1,13 +1,16 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { HandoffError } from "../../../base/errors.ts";
+import { processStartTicks } from "../../../base/processes.ts";
 import { spawnProgram, spawnProgramSync } from "../../../base/programs.ts";
 import { OBJECT_ID } from "../../../core/bundle/handoff.ts";
 import { currentBranch } from "../../../git/refs.ts";
 import { codeRemotesFor } from "../../../git/remotes.ts";
+import type { Repository } from "../../../git/repository.ts";
 import { NO_PROMPTS } from "../../../git/unattended.ts";
 import { noteWorker } from "../../../project/hook-workers.ts";
 import { type Project, requireRepository } from "../../../project/project.ts";
+import { callsIn, leaveMark, markName } from "../agent/marks.ts";
 import type { Installation } from "../install/run-script.ts";
 
 /** What git is about to send. Whether it does is known only afterwards. */
@@ -47,9 +50,10 @@ export async function watchPush(
   );
   const updates = isCodeRemote ? parseUpdates(input, await currentBranch(repository)) : [];
   if (updates.length === 0) return;
+  const push: AnnouncedPush = { remote, pusher: findAncestor(isGitPush), updates };
+  if (!isFirstAnnouncement(repository, push)) return;
   await (await import("./pushed.ts")).requirePublishable(project, updates);
 
-  const push: AnnouncedPush = { remote, pusher: findAncestor(isGitPush), updates };
   // In a session of its own, ssh has no terminal to prompt on.
   const watcher = spawnProgram(node, [program, "hook", "pushed"], {
     cwd: repository.cwd,
@@ -63,6 +67,13 @@ export async function watchPush(
     watcher.stdin.on("error", reject).end(JSON.stringify(push), resolve);
   });
   if (watcher.pid) noteWorker(repository, "publishing", watcher.pid);
+}
+
+/** One push calls us twice where a teammate has committed a hook file, and this clone has a config hook. */
+function isFirstAnnouncement(repository: Repository, push: AnnouncedPush): boolean {
+  if (push.pusher === null) return true;
+  // In an agent's sandbox, each push may get the same process id.
+  return leaveMark(callsIn(repository), markName(JSON.stringify(push), processStartTicks(push.pusher) ?? ""));
 }
 
 /** `git handoff hook`, which may stand between the push and this process, is a git too. */

@@ -6,6 +6,7 @@ import { drainQueue, type QueuedEvent } from "../../../project/hook-queue.ts";
 import { openProject } from "../../../project/project.ts";
 import { openStore } from "../../../store/store.ts";
 import { linkCommits } from "../../../store/write.ts";
+import { showEditedFiles } from "../agent/install.ts";
 import { isSwitchedOff } from "../install/scope.ts";
 import { logHookError } from "../log.ts";
 import type { FiredCommit } from "./earlier-handoffs.ts";
@@ -26,6 +27,7 @@ async function handle(context: Context, repository: Repository, event: QueuedEve
   if (event.name === "post-commit") {
     const commit = await readFiredCommit(repository, event);
     if (commit) await recordCommit(project, store, commit);
+    await showEditedFiles(repository);
   } else if (store.layers.length > 0) {
     await linkCommits(
       store,

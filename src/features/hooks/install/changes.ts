@@ -84,6 +84,12 @@ export function isAsWritten(repository: Clone, edit: Pick<FileEdit, "path" | "wh
   return recall(memoryPath(repository, edit))?.digest === digestOf(text);
 }
 
+/** Whether a file holds anything besides our part. */
+export function holdsMore(repository: Clone, edit: FileEdit): boolean {
+  const text = readBytes(edit.path)?.toString();
+  return text !== undefined && withoutOurPart(text, edit, recall(memoryPath(repository, edit))) !== null;
+}
+
 /** The files that this clone has edited and not reverted, in any of its worktrees. */
 export function editedFiles(repository: Clone): Pick<FileEdit, "path" | "what">[] {
   const folder = memoryFolder(repository);
