@@ -97,7 +97,8 @@ export function readUntil(project: Project, { session, replay }: ReadSource, unt
 
 /** Whether the session's file is no longer the size at which it was read. */
 export function hasGrown({ session, source }: ReadSource): boolean {
-  const part = source.parts.findLast(({ name }) => name === basename(session.path) && name.endsWith(".jsonl"));
+  // Its subagents' files may have the same name, and come after it.
+  const part = source.parts.find(({ name }) => name === basename(session.path) && name.endsWith(".jsonl"));
   return part !== undefined && statSync(session.path, { throwIfNoEntry: false })?.size !== part.extent;
 }
 

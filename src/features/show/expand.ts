@@ -56,18 +56,24 @@ export async function expandHandoff(project: Project, options: ExpandOptions): P
   const [, index = "", record = ref] = /^(\d+):(.*)$/s.exec(ref) ?? [];
   const cited = bundle.completeness.omitted.parts ? undefined : bundle.source.parts[Number(index)];
   const parts: EventOf<"part">[] = [];
+  // A subagent that started since can have moved the part to another position. Some agents give all their logs one name.
+  const isNamesake = ({ name }: { name: string }): boolean => name === cited?.name;
+  const namesakesBefore = bundle.source.parts.slice(0, Number(index)).filter(isNamesake).length;
+  let part: EventOf<"part"> | undefined;
+  let refNow = ref;
   const excerpts = new Excerpts();
   const reader = await agentNamed(session.provider).reader();
   await reader.read(project.context, session, (event) => {
-    if (event.kind === "part") parts.push(event);
+    if (event.kind === "part") {
+      parts.push(event);
+      part = parts.filter(isNamesake)[namesakesBefore];
+      if (part) refNow = `${parts.indexOf(part)}:${record}`;
+    }
     // Secrets that the user gave away elsewhere in the session are masked in the excerpt too.
     if (event.kind === "prompt") redactor.redact(event.text);
-    // A subagent that started since can have moved the part to another position.
-    const position = parts.findIndex(({ name }) => name === cited?.name);
-    excerpts.add(event, event.ref === (position === -1 ? ref : `${position}:${record}`));
+    excerpts.add(event, event.ref === refNow);
   });
 
-  const part = parts.find(({ name }) => name === cited?.name);
   if (cited && part && !(await hasOnlyGrown(cited, part))) throw changed(bundle, "has changed since the export");
   if (excerpts.found.length === 0) throw changed(bundle, "no longer holds that record on its live branch");
   const wanted = excerpts.found.map((excerpt): Excerpt => {
