@@ -47,8 +47,13 @@ export const AGENTS: readonly Agent[] = [
   aider,
 ];
 
-/** A file that is named with `--file` goes to the first of these that claims it. */
 export const PROVIDERS: readonly Provider[] = [...AGENTS, generic];
+
+/**
+ * A file that is named with `--file` goes to the first of these that claims it. VS Code's first line may be a whole chat,
+ * which each reader of JSON lines would parse in vain.
+ */
+export const CLAIM_ORDER: readonly Provider[] = [...new Set([vscode, ...PROVIDERS])];
 
 /** All that people call the agents. */
 export const AGENT_WORDS: readonly string[] = AGENTS.flatMap(({ name, label }) => [name, label]);

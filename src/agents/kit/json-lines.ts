@@ -19,34 +19,35 @@ export function* readJsonLines(
 /** The records on one line: two writers can share a line, and one can be cut short. Undefined stands for a lost one. */
 export function parseLine(bytes: Buffer | undefined): (JsonObject | undefined)[] {
   if (!bytes) return [undefined];
-  const text = bytes.toString();
-  const value = parseJson(text);
+  const value = parseJson(bytes.toString());
   if (value !== undefined) return [isObject(value) ? value : undefined];
 
   const records: (JsonObject | undefined)[] = [];
-  let rest = text.trim();
-  while (rest) {
-    const end = endOfObject(rest);
-    const record = parseJson(rest.slice(0, end));
-    if (!isObject(record)) return [...records, undefined, ...recordAfterTear(rest)];
+  for (let start = 0; ; ) {
+    const end = endOfObject(bytes, start);
+    const text = bytes.toString("utf8", start, end).trim();
+    if (!text) return records;
+    const record = parseJson(text);
+    if (!isObject(record)) return [...records, undefined, ...recordAfterTear(bytes.toString("utf8", start).trim())];
     records.push(record);
-    rest = rest.slice(end).trimStart();
+    start = end;
   }
-  return records;
 }
 
-function endOfObject(text: string): number {
+const [QUOTE, BACKSLASH, OPENING_BRACE, CLOSING_BRACE] = Buffer.from('"\\{}');
+
+export function endOfObject(bytes: Buffer, start: number): number {
   let depth = 0;
   let inString = false;
-  for (let index = 0; index < text.length; index++) {
-    const character = text[index];
-    if (inString && character === "\\") index++;
-    else if (character === '"') inString = !inString;
+  for (let index = start; index < bytes.length; index++) {
+    const byte = bytes[index];
+    if (inString && byte === BACKSLASH) index++;
+    else if (byte === QUOTE) inString = !inString;
     else if (inString) continue;
-    else if (character === "{") depth++;
-    else if (character === "}" && --depth === 0) return index + 1;
+    else if (byte === OPENING_BRACE) depth++;
+    else if (byte === CLOSING_BRACE && --depth === 0) return index + 1;
   }
-  return text.length;
+  return bytes.length;
 }
 
 /** A record that was appended to a torn one usually opens with the same key. */

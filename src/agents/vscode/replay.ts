@@ -1,17 +1,20 @@
 import { asArray, asInteger, asObject, type JsonObject } from "../../base/json.ts";
-import { MIB } from "../../base/limits.ts";
+import { MIB, RECORD_BYTES } from "../../base/limits.ts";
 import { openingText, readJsonDocument, sessionTooLarge } from "../kit/json-document.ts";
-import { parseLine } from "../kit/json-lines.ts";
+import { endOfObject, parseLine } from "../kit/json-lines.ts";
 import { type ChunkOptions, readLines } from "../kit/lines.ts";
 import { unsupportedFormat } from "../kit/store-files.ts";
 import { CHAT, keep, type Shape, shapeAt } from "./fields.ts";
 
 const CHANGE = { initial: 0, set: 1, push: 2, delete: 3 } as const;
-// These limits bound the memory. A line takes many times its size while it is parsed.
+// These limits bound the memory. A change takes many times its size while it is parsed.
 const KEPT_BYTES = 64 * MIB;
-const LONG_LINES = { each: 4 * MIB, together: 16 * MIB } as const;
+const LONG_CHANGES = { each: 4 * MIB, together: 16 * MIB } as const;
 const WEIGH_EVERY = 8 * MIB;
 const VALUE_BYTES = 16;
+/** Within a string the quotes would be escaped. */
+const REQUESTS = '"requests":[';
+const [OPENING_BRACE, COMMA] = Buffer.from("{,");
 
 export interface Replayed {
   chat: JsonObject;
@@ -44,23 +47,58 @@ export function replay(path: string, options: ReplayOptions = {}): Replayed {
 
 function replayLog(path: string, options: ReplayOptions): Replayed {
   let chat: JsonObject | undefined;
-  let [lost, unweighed, inLongLines] = [0, 0, 0];
+  let [lost, unweighed, inLongChanges] = [0, 0, 0];
   for (const { bytes } of readLines(path, options)) {
-    const length = bytes?.length ?? Number.POSITIVE_INFINITY;
-    if (length > LONG_LINES.each) inLongLines += length;
-    if (inLongLines > LONG_LINES.together)
-      throw sessionTooLarge(path, "the sum of its lines of over 4 MiB", LONG_LINES.together);
-    for (const change of parseLine(bytes)) {
-      if (change?.kind === CHANGE.initial) chat = asObject(keep(CHAT, change.v));
-      else if (!change || !chat || !apply(chat, change)) lost += 1;
+    if (!bytes) throw sessionTooLarge(path, "one line", RECORD_BYTES);
+    for (const { length, parse } of chat ? [wholeLine(bytes)] : piecesOfFirstLine(bytes)) {
+      if (length > LONG_CHANGES.each) inLongChanges += length;
+      if (inLongChanges > LONG_CHANGES.together)
+        throw sessionTooLarge(path, "the sum of its turns and changes of over 4 MiB", LONG_CHANGES.together);
+      for (const change of parse()) {
+        if (change?.kind === CHANGE.initial) chat = asObject(keep(CHAT, change.v));
+        else if (!change || !chat || !apply(chat, change)) lost += 1;
+      }
+      unweighed += length;
+      if (!chat || unweighed < WEIGH_EVERY) continue;
+      if (weightOf(chat) > KEPT_BYTES) throw sessionTooLarge(path, "a chat's messages and command output", KEPT_BYTES);
+      unweighed = 0;
     }
     if (!chat || options.until?.(chat)) break;
-    unweighed += length;
-    if (unweighed < WEIGH_EVERY) continue;
-    if (weightOf(chat) > KEPT_BYTES) throw sessionTooLarge(path, "a chat's messages and command output", KEPT_BYTES);
-    unweighed = 0;
   }
   return { chat: chat ?? {}, lost };
+}
+
+interface Piece {
+  length: number;
+  parse(): (JsonObject | undefined)[];
+}
+
+function wholeLine(bytes: Buffer): Piece {
+  return { length: bytes.length, parse: () => parseLine(bytes) };
+}
+
+/** VS Code rewrites a long log as one line. That is parsed as a chat without requests, and then a request at a time. */
+function* piecesOfFirstLine(bytes: Buffer): Generator<Piece> {
+  const list = bytes.indexOf(REQUESTS);
+  if (list === -1) return yield wholeLine(bytes);
+  const start = list + REQUESTS.length;
+  let end = start;
+  for (const request of objectsAt(bytes, start)) end = request.end;
+  yield wholeLine(Buffer.concat([bytes.subarray(0, start), bytes.subarray(end)]));
+  let index = 0;
+  for (const request of objectsAt(bytes, start)) {
+    const k = ["requests", index++];
+    const text = bytes.subarray(request.start, request.end);
+    yield { length: text.length, parse: () => parseLine(text).map((v) => v && { kind: CHANGE.set, k, v }) };
+  }
+}
+
+function* objectsAt(bytes: Buffer, from: number): Generator<{ start: number; end: number }> {
+  for (let start = from; bytes[start] === OPENING_BRACE; ) {
+    const end = endOfObject(bytes, start);
+    yield { start, end };
+    start = bytes[end] === COMMA ? end + 1 : end;
+  }
 }
 
 /** False for a change that makes no sense here. One to a field that is not kept is understood, and does nothing. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Session } from "../../agents/agent.ts";
-import { AGENTS, agentLabel, agentNamed, checkReadable, PROVIDERS } from "../../agents/index.ts";
+import { AGENTS, agentLabel, agentNamed, CLAIM_ORDER, checkReadable } from "../../agents/index.ts";
 import { HandoffError } from "../../base/errors.ts";
 import { SCANNED_FILES } from "../../base/limits.ts";
 import { oneLine } from "../../base/text.ts";
@@ -163,7 +163,7 @@ export async function openSessionFile(
     if (!(cause instanceof HandoffError)) throw cause;
     throw new HandoffError("no-session", cause.message, { hint: cause.hint, cause });
   }
-  for (const agent of agentName ? [agentNamed(agentName)] : PROVIDERS) {
+  for (const agent of agentName ? [agentNamed(agentName)] : CLAIM_ORDER) {
     const session = await (await agent.reader()).openFile(context, path, id);
     if (!session) continue;
     if (session.id.startsWith(id ?? "")) return session;

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { expect } from "vitest";
 import { hookDialect, readHookCall } from "../../../src/agents/index.ts";
 import { agent } from "../../../src/agents/vscode/agent.ts";
-import { RECORD_BYTES } from "../../../src/base/limits.ts";
+import { MIB, RECORD_BYTES } from "../../../src/base/limits.ts";
 import { judgeRun } from "../../../src/core/checks/judge.ts";
 import { test } from "../../support/sandbox.ts";
 import { eventsIn, listed, put, SHOP, story } from "../../support/session-logs.ts";
@@ -148,7 +148,7 @@ test("tools are told from what the user was shown", async ({ sandbox }) => {
 });
 
 test.for([
-  ["c1.jsonl", '{"kind":0,"v":{"version":3,"requests":["', "16 MiB"],
+  ["c1.jsonl", '{"kind":0,"v":{"version":3,"requests":["', "32 MiB"],
   ["c1.json", '{"version":3,"initialLocation":"panel","requests":["', "32 MiB"],
 ])("%s past the limit is refused with it", async ([file, opening, limit], { sandbox }) => {
   const path = plant(sandbox, opening, { file });
@@ -158,6 +158,24 @@ test.for([
     message: expect.stringContaining(limit),
   });
   expect((await listed(sandbox, agent)).problems).toMatchObject([{ path, code: "too-large" }]);
+});
+
+test("a chat that was rewritten as one line may be over 16 MiB, but no single turn of it", async ({ sandbox }) => {
+  const turn = (text, mib) => request(text, [{ value: 'a "}" \\' }], { variableData: "x".repeat(mib * MIB) });
+  const texts = ['"requests":[{', "é", "C", "D", "E"];
+  const snapshot = start(...texts.map((text) => turn(text, 3.4)));
+  plant(sandbox, [
+    { ...snapshot, v: { ...snapshot.v, customTitle: "Late" } },
+    { kind: 2, k: ["requests"], v: [request("F")] },
+  ]);
+  const [session] = (await listed(sandbox, agent)).sessions;
+  const told = (await eventsIn(sandbox, agent, session)).filter(({ kind }) => /prompt|message|unreadable/.test(kind));
+  expect(session.title).toBe("Late");
+  expect(told.map(({ text }) => text)).toEqual([...texts.flatMap((text) => [text, 'a "}" \\']), "F"]);
+  plant(sandbox, [start(turn("A", 16))]);
+  expect((await listed(sandbox, agent)).problems).toMatchObject([
+    { code: "too-large", message: expect.stringContaining("16 MiB") },
+  ]);
 });
 
 const payload = {
