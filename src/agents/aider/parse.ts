@@ -23,21 +23,27 @@ export function promptOf({ by, text }: Block): string | undefined {
 
 export function* sessionEvents(blocks: readonly Block[]): Generator<SessionEvent> {
   const edited = new Set(blocks.map(({ by, text }) => by === "client" && APPLIED.exec(text)?.[1]));
-  const state: State = { created: new Set(), previous: "", asked: undefined, stop: undefined };
+  const state: State = { created: new Set(), added: [], previous: "", asked: undefined, stop: undefined };
+  // The client applies a reply's edits after it has written the reply down. Told in that order, no turn would look finished.
+  const reply: SessionEvent[] = [];
   for (const block of blocks) {
     const origin = { ref: `0:${block.line}` };
+    if (block.by !== "client") yield* reply.splice(0);
     if (block.by === "user") yield* userEvents(block, state, origin);
     else if (block.by === "client") yield* clientEvents(block.text.trim(), state, origin);
     else if (block.by === "unreadable") yield { kind: "unreadable", ...origin };
     else if (block.by === "model") {
       state.asked = undefined;
-      const text = withoutReasoning(block.text.replace(REASONING, ""))
+      const whole = withoutReasoning(block.text.replace(REASONING, "")).trim();
+      const text = whole
         .replace(EDIT, "")
         .replace(LISTING, (listing, name: string) => (edited.has(name) ? "" : listing))
         .trim();
-      if (text) yield { kind: "message", text, ...origin };
+      // One that is nothing but edits has no text, and is a reply all the same.
+      if (whole) reply.push({ kind: "message", text, ...origin });
     }
   }
+  yield* reply;
   // Edits are applied after the line that ends a reply, and an event after a stop would mean that the turn went on.
   if (state.stop) yield state.stop;
 }
@@ -45,6 +51,8 @@ export function* sessionEvents(blocks: readonly Block[]): Generator<SessionEvent
 interface State {
   /** The files that the client was allowed to create, until it has. */
   created: Set<string>;
+  /** The files that the user has added to the chat. The model reads them with the next prompt. */
+  added: SessionEvent[];
   /** The client's line before this one. */
   previous: string;
   /** The prompt of a command such as `/ask`, which the client then writes once more. */
@@ -61,6 +69,7 @@ function* userEvents(block: Block, state: State, origin: Origin): Generator<Sess
   if (!text || isRepeat) return;
   state.stop = undefined;
   yield { kind: "prompt", text, ...origin };
+  yield* state.added.splice(0);
 }
 
 function* clientEvents(line: string, state: State, origin: Origin): Generator<SessionEvent> {
@@ -75,11 +84,12 @@ function* clientEvents(line: string, state: State, origin: Origin): Generator<Se
     yield { kind: "edit", path: edited, change: state.created.delete(edited) ? "added" : "modified", ...origin };
   else if (failed) yield { kind: "failed-edit", path: failed, error: "the text to replace was not found", ...origin };
   else if (command) yield { kind: "command", command, result: NO_RESULT, ...origin };
-  else if (read?.[1]) yield { kind: "read", path: read[1], ...origin };
+  else if (read?.[1]) state.added.push({ kind: "read", path: read[1], ...origin });
   else if (/^Commit [0-9a-f]{7,} |^Removed: [0-9a-f]{7,} /.test(line))
     yield { kind: "artifact", text: line, ...origin };
   else if (/^Create new file\?.*: [ya]$/.test(line)) state.created.add(state.previous);
-  else if (line.startsWith("Tokens: ")) state.stop = { kind: "stop", reason: "completed", ...origin };
+  else if (/^Tokens: |^Only \d+ reflections allowed/.test(line))
+    state.stop = { kind: "stop", reason: "completed", ...origin };
   else if (line === "^C again to exit" && !state.stop) state.stop = { kind: "stop", reason: "interrupted", ...origin };
   else if (/^litellm\.\w+:/.test(line)) state.stop = failedRequest(line, origin);
   else if (line.endsWith(" has hit a token limit!")) state.stop = { kind: "stop", reason: "context_limit", ...origin };

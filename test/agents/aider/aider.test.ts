@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { agent } from "../../../src/agents/aider/agent.ts";
+import { Fold } from "../../../src/core/history/fold.ts";
 import { scanStores } from "../../../src/features/sessions/scan.ts";
 import { test } from "../../support/sandbox.ts";
 import { eventsIn, listed, story } from "../../support/session-logs.ts";
@@ -60,8 +61,8 @@ test("reasoning and the text of edits are no part of a reply", async ({ sandbox 
     client("a.js", "Create new file? (Y)es/(N)o [Yes]: y", "Applied edit to a.js", "Running make"),
   );
   expect(await story(sandbox, agent)).toEqual([
-    ...["user: Go", "user: Again", "agent: Done.\n\nTry\n```sh\nmake\n```"],
-    ...["added a.js", "$ make", "exit null", "stop: completed"],
+    ...["user: Go", "user: Again", "added a.js", "$ make", "exit null"],
+    ...["agent: Done.\n\nTry\n```sh\nmake\n```", "stop: completed"],
   ]);
 });
 
@@ -91,4 +92,29 @@ test("the history is found from a subfolder and in any worktree, but not once gi
   });
   const named = await (await agent.reader()).openFile(sandbox.context(), join(repo.dir, FILE));
   expect(named).toMatchObject({ cwd: repo.dir, title: "Go" });
+});
+
+test("a turn ends with its reply, not with the edits in it or with files added for the next", async ({ sandbox }) => {
+  const edit = "a.js\n```js\n<<<<<<< SEARCH\n=======\nx\n>>>>>>> REPLACE\n```";
+  const applied = client("Applied edit to a.js");
+  const retry = client("Attempt to fix test errors? (Y)es/(N)o [Yes]: y");
+  const folded = async (...pieces) => {
+    plant(sandbox, started(), client("Added a.js to the chat."), user("Go"), ...pieces);
+    const fold = new Fold({ cwd: sandbox.root, maxBytes: 65_536, testCommands: [] });
+    for (const event of await eventsIn(sandbox, agent, (await listed(sandbox, agent)).sessions[0])) fold.add(event);
+    return fold.finish();
+  };
+  expect(
+    await folded(model(`Done.\n\n${edit}`), applied, user("/add b.js"), client("Added b.js to the chat")),
+  ).toMatchObject({
+    turns: [{ unfinished: undefined }],
+    reads: [{ path: expect.stringMatching(/a\.js$/) }],
+  });
+  expect(await folded(model(edit), applied, retry)).toMatchObject({
+    loose_ends: [],
+    facts: { stop: { reason: "unknown" } },
+  });
+  const gaveUp = client("Only 3 reflections allowed, stopping.");
+  expect((await folded(model(edit), applied, retry, gaveUp)).facts.stop.reason).toBe("completed");
+  expect((await folded("\n<thinking-content-0a>\nHm.\n")).loose_ends).toEqual(["unanswered-request"]);
 });
