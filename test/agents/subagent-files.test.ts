@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { exportHandoff } from "../../src/features/export/export.ts";
+import { expandHandoff } from "../../src/features/show/expand.ts";
 import { openProject } from "../../src/project/project.ts";
 import { Transcript } from "../support/claude.ts";
 import * as codex from "../support/codex.ts";
@@ -32,6 +33,12 @@ const FILES = {
     put(sandbox, "a1/summary.json", [{ session_kind: "subagent", parent_session_id: "parent-1" }]);
     const update = { sessionUpdate: "user_message_chunk", content: { type: "text", text: ORDER } };
     return put(sandbox, "a1/updates.jsonl", [{ timestamp: 1, params: { sessionId: "a1", update } }]);
+  },
+  kiro(sandbox) {
+    put(sandbox, "a1.json", [{ parent_session_id: "parent-1", session_created_reason: "subagent" }]);
+    return put(sandbox, "a1.jsonl", [
+      { version: "v1", kind: "Prompt", data: { content: [{ kind: "text", data: ORDER }] } },
+    ]);
   },
   opencode(sandbox) {
     put(sandbox, "storage/message/ses_1/m.json", [{ role: "user" }]);
@@ -67,3 +74,16 @@ test.for(Object.keys(FILES))(
     expect(notices).toContainEqual(note);
   },
 );
+
+test("a subagent's log is told from its parent's, though both have one name", async ({ sandbox }) => {
+  const shop = await sandbox.shop();
+  sandbox.plant("kimi/compact", shop);
+  const project = await openProject(sandbox.context(shop.dir));
+  const { bundle } = (await exportHandoff(project, {})).handoff;
+  expect(bundle.source.parts.map(({ name }) => name)).toEqual(["wire.jsonl", "wire.jsonl"]);
+  expect(bundle.workspace.consistent).toBe(true);
+  for (const command of ["cat staging.txt", "wc -l CODES.md"]) {
+    const { ref } = bundle.commands.find((entry) => entry.command === command);
+    expect((await expandHandoff(project, { ref })).entries).toMatchObject([{ command }]);
+  }
+});

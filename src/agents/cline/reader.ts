@@ -9,7 +9,7 @@ import { modifiedAt } from "../kit/log-ends.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import { createScanner, newestFirst } from "../kit/scan.ts";
 import { withTypedCommands } from "../kit/slash-commands.ts";
-import { filePart, readSideFile, unsupportedFormat } from "../kit/store-files.ts";
+import { filePart, logFor, readSideFile, unsupportedFormat } from "../kit/store-files.ts";
 import { delegatedWork, mergeSubagents } from "../kit/subagents.ts";
 import { type Compaction, messageEvents } from "./parse.ts";
 
@@ -18,7 +18,7 @@ const MESSAGES = ".messages.json";
 export function createReader({ stores }: Agent, clineHome: (context: Context) => string): Reader {
   const reader: Reader = {
     list: async (context, query) => list(stores(context), query),
-    openFile: async (_context, path) => describe(path),
+    openFile: async (_context, path) => describe(logFor(path, /(?:\.compaction)?\.json$/, MESSAGES)),
     read: async (_context, session, emit) => read(session, emit),
   };
   return withTypedCommands(reader, {

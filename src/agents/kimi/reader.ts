@@ -5,7 +5,7 @@ import { describeLog, findInOpening } from "../kit/log-ends.ts";
 import { isInRoots, logsBelow, subagentLogs } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner, newestFirst } from "../kit/scan.ts";
-import { readSideFile } from "../kit/store-files.ts";
+import { logFor, readSideFile } from "../kit/store-files.ts";
 import { directoryIn, format } from "./parse.ts";
 
 const LOG = "wire.jsonl";
@@ -14,10 +14,12 @@ const MAIN = "main";
 export function createReader({ stores }: Agent): Reader {
   return {
     list: async (context, query) => list(stores(context), query),
-    openFile: async (_context, path) =>
-      findInOpening(path, (record) => (record.type === "metadata" && "protocol_version" in record) || undefined)
+    async openFile(_context, named) {
+      const path = logFor(named, /\bstate\.json$/, join("agents", MAIN, LOG));
+      return findInOpening(path, (record) => (record.type === "metadata" && "protocol_version" in record) || undefined)
         ? describe(path)
-        : undefined,
+        : undefined;
+    },
     async read(context, { path, subagentOf }, emit) {
       const folder = subagentOf === undefined ? sessionFolder(path) : undefined;
       readLogs(context, format, { main: [path], subagents: folder ? logsOfAgents(folder) : [] }, emit);

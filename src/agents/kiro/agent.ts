@@ -14,5 +14,5 @@ export const agent: Agent = {
   startCommand: (prompt) => ["kiro-cli", "chat", prompt],
   skillsFolder: ".kiro/skills",
   userFiles: (context) => ({ skills: join(homeOf(context), "skills") }),
-  reader: async () => (await import("./reader.ts")).createReader(agent),
+  reader: async () => (await import("./reader.ts")).createReader(agent, homeOf),
 };

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { encodingOf } from "../../base/decode-document.ts";
 import { HandoffError, messageOf } from "../../base/errors.ts";
 import { MIB, RECORD_BYTES } from "../../base/limits.ts";
@@ -50,6 +50,12 @@ export function withStoreFile<Result>(path: string, use: (file: number, size: nu
   } finally {
     closeSync(file);
   }
+}
+
+/** People also name one of the files that describe a session. It stands for the log, if that is where it belongs. */
+export function logFor(path: string, sideEnding: RegExp, logEnding: string): string {
+  const log = path.replace(sideEnding, logEnding);
+  return staysInStore(dirname(path), log) ? log : path;
 }
 
 /** A small file beside a session, or undefined if it is missing, too large or outside the store. */

@@ -54,3 +54,15 @@ test.for([
   plant(sandbox, [prompt("Go")], { session_state: { conversation_metadata: { user_turn_metadatas: [turn] } } });
   expect(await story(sandbox, agent)).toEqual(expected);
 });
+
+test("the session that a rewind makes has a parent, and is the user's all the same", async ({ sandbox }) => {
+  plant(sandbox, [prompt("Again")], { parent_session_id: "k0", session_created_reason: "rewind" });
+  expect((await listed(sandbox, agent)).sessions).toMatchObject([{ title: "Again", subagentOf: undefined }]);
+});
+
+test("a saved prompt is not the user's words", async ({ sandbox }) => {
+  const template = "Review the code. Never approve a change without tests.";
+  put(sandbox, ".kiro/prompts/review.md", template);
+  plant(sandbox, [prompt(template)]);
+  expect(await story(sandbox, agent)).toEqual(["user: /review", `follows review: ${template}`]);
+});
