@@ -206,3 +206,12 @@ test("a released bundle's refused command is named by its text", async () => {
   expect(await briefOf([prompt("Go"), refused, comment])).toContain("Refusing `git push origin loans`:");
   expect(await briefOf([prompt("Go"), comment])).toContain("Refusing `Bash`:");
 });
+
+test("a summary that took the place of the session's start is shown with the first request after it", async () => {
+  const events = [
+    { kind: "compaction-summary", text: "We are adding fines." },
+    prompt("Round the fines to whole cents, and leave the receipts as they are"),
+  ];
+  expect(section(await briefOf(events), "From the summary")).toBe("> We are adding fines.");
+  expect(await briefOf([...events, message("Rounded."), prompt("Go on")])).not.toContain("adding fines");
+});

@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import { asObject, asString } from "../../base/json.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { documentHeader } from "../kit/document-header.ts";
@@ -6,14 +7,17 @@ import { modifiedAt } from "../kit/log-ends.ts";
 import { pathOfFileUrl } from "../kit/paths.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import { createScanner, newestFirst } from "../kit/scan.ts";
+import { type Invocation, withTypedCommands } from "../kit/slash-commands.ts";
 import { filePart, unsupportedFormat } from "../kit/store-files.ts";
 import { historyEvents } from "./parse.ts";
 
 const INDEX = "sessions.json";
 const PLACEHOLDER_TITLE = /^(?:New|Untitled) Session$/;
+const SKILL_PROMPT = /^Load the skill using the \*\*Skills\*\* tool .* parameter to "([^"]+)"\.$/;
+const INIT_PROMPT = "Please analyze this repository and create a comprehensive AGENTS.md file, along with";
 
 export function createReader({ stores }: Agent): Reader {
-  return {
+  const reader: Reader = {
     list: async (context, query) => list(stores(context), query),
     async openFile(_context, path) {
       const session = describe(path);
@@ -25,6 +29,19 @@ export function createReader({ stores }: Agent): Reader {
       for (const event of historyEvents(historyIn(path))) emit(event);
     },
   };
+  return withTypedCommands(reader, {
+    // A rule that is marked `invokable` is a command of the CLI.
+    inProject: [join(".continue", "rules")],
+    ofUser: (context) => stores(context).map((store) => join(dirname(store), "rules")),
+    beforeArguments: " ",
+    builtIn,
+  });
+}
+
+function builtIn(sent: string): Invocation | undefined {
+  const skill = SKILL_PROMPT.exec(sent)?.[1];
+  if (skill) return { name: `skill-${skill}` };
+  return sent.startsWith(INIT_PROMPT) ? { name: "init" } : undefined;
 }
 
 function list([store = ""]: string[], query: SessionQuery): SessionScan {

@@ -12,12 +12,15 @@ import { sourceOf } from "./statements.ts";
 
 const CLOSING = 240;
 
-/** An older summary's pending tasks would look current, so it counts only where a short request follows it directly. */
+/**
+ * An older summary's pending tasks would look current, so it counts only where a request follows it directly: a short
+ * one, or the first that the agent has kept.
+ */
 export function summarySection({ bundle, turns, work, calls, isShort }: Situation): Section {
   const summary = bundle.reports?.findLast(({ via, from }) => via === "compaction" && !from);
   const seq = summary?.seq ?? 0;
   const previous = turns.at(-2);
-  const leadsIn = summary && isShort && previous?.holds(summary) && seq > (previous.closing ?? 0);
+  const leadsIn = previous ? summary && isShort && previous.holds(summary) && seq > (previous.closing ?? 0) : true;
   const age = calls.filter((call) => call.seq > seq).length;
   return {
     heading: `## From the summary at the last compaction (a claim, ${plural(age, "call")} old)`,

@@ -52,3 +52,19 @@ test("a compaction's summary is no reply, and the client's nudge after it no pro
     "compaction-summary: So far.",
   ]);
 });
+
+test("the prompts behind the CLI's commands are not the user's words", async ({ sandbox }) => {
+  const rule = "Review the code. Never approve a change without tests.";
+  put(sandbox, ".continue/rules/review.md", `---\ninvokable: true\n---\n\n${rule}\n`);
+  const sent = [
+    `${rule} src/cart.js`,
+    "Please analyze this repository and create a comprehensive AGENTS.md file, along with more.",
+    'Load the skill using the **Skills** tool and then set the **skill_name** parameter to "deploy".',
+  ];
+  const lines = await told(sandbox, ...sent.map((text) => user(text)));
+  expect(lines.filter((line) => line.startsWith("user"))).toEqual([
+    "user: /review src/cart.js",
+    "user: /init",
+    "user: /skill-deploy",
+  ]);
+});
