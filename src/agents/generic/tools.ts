@@ -6,6 +6,12 @@ import { commandIntent, planIntent, readIntent, searchIntent } from "../kit/inte
 import { visibleText } from "../kit/message-text.ts";
 import { mcpIntent } from "../kit/outside-calls.ts";
 
+const STATUSES = new Map([
+  ["done", "completed"],
+  ["complete", "completed"],
+  ["canceled", "cancelled"],
+]);
+
 // Any agent can have written the file, so a tool is told by the words in its name together with its arguments.
 
 export function intentOf(name: string, input: unknown): Intent | undefined {
@@ -25,7 +31,7 @@ export function intentOf(name: string, input: unknown): Intent | undefined {
       inBackground: fields.run_in_background ?? fields.is_background,
     });
   }
-  if (Array.isArray(fields.todos)) return planIntent(fields.todos);
+  if (Array.isArray(fields.todos)) return planIntent(fields.todos.map(withKnownStatus));
   // Anthropic's editor is one tool, whose `command` says what it does.
   if (says("read", "view") || fields.command === "view") return readIntent(path);
   if (says("create") || fields.command === "create") return editIntent(path, "added");
@@ -34,6 +40,11 @@ export function intentOf(name: string, input: unknown): Intent | undefined {
     return files.length > 0 ? { kind: "edit", files } : editIntent(path, "modified", fields);
   }
   return says("grep", "glob", "search") ? searchIntent(fields.pattern, path) : undefined;
+}
+
+function withKnownStatus(todo: unknown): JsonObject {
+  const status = asString(asObject(todo).status)?.trim().toLowerCase().replace(/[ -]/, "_") ?? "";
+  return { ...asObject(todo), status: STATUSES.get(status) ?? status };
 }
 
 function lineOf(command: unknown): unknown {

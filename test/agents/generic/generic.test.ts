@@ -89,3 +89,16 @@ test("a file of no known form is told the known ones, and broken JSON that it is
   await expect(read(sandbox, "User: hello\n")).rejects.toMatchObject({ code: "unsupported-format", hint });
   await expect(read(sandbox, '[{"role": "user", "content": "Hi"},]')).rejects.toThrow(/not valid JSON/);
 });
+
+test("a todo's status may be spelled as other agents do", async ({ sandbox }) => {
+  const todos = ["Done", "in-progress", "canceled", "later"].map((status) => ({ content: status, status }));
+  const { events } = await read(
+    sandbox,
+    lines([
+      { role: "assistant", content: [{ type: "tool_use", id: "c", name: "todo", input: { todos } }] },
+      { role: "user", content: [{ type: "tool_result", tool_use_id: "c", content: "ok" }] },
+    ]),
+  );
+  const { steps } = events.find(({ kind }) => kind === "plan");
+  expect(steps.map(({ status }) => status)).toEqual(["completed", "in_progress", "cancelled", "pending"]);
+});
