@@ -42,7 +42,7 @@ export interface Agent {
   /** `init` and `doctor` name its hooks ahead of the other agents'. */
   readonly setUpFirst?: boolean;
   reader(): Promise<Reader>;
-  /** Left out where the agent has no command hooks. */
+  /** Left out where no hooks can be installed for it. */
   hooks?(): Promise<AgentHooks>;
 }
 

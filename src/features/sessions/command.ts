@@ -29,7 +29,7 @@ export const command: Command<ListSessionsOptions & { json?: boolean }> = {
       agentLabel(session.provider),
       age(session.updated_at, now),
       describeState(session, now),
-      session.resume_command ?? `(in the editor: ${session.session_id})`,
+      session.resume_command ?? `(no command: ${session.session_id})`,
       folderNote(session.cwd, project.repository?.root ?? project.context.cwd) + (session.title ?? "(empty)"),
     ]);
     if (rows.length > 0) await terminal.table(["AGENT", "UPDATED", "STATE", "RESUME WITH", "TITLE"], rows);

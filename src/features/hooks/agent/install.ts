@@ -133,7 +133,7 @@ export function stepsFor(setups: readonly AgentSetup[], { commonDir }: Clone, sc
     }
     const steps = hooks
       ? (hooks.steps?.(commonDir) ?? [])
-      : ["it has no command hooks, so run `git handoff export` or `git handoff resume` yourself."];
+      : ["it gets no hooks, so run `git handoff export` or `git handoff resume` yourself."];
     return steps.map((step) => `${agent.label}: ${step}`);
   });
 }
