@@ -17,7 +17,7 @@ const FIXED_CLOCK = {
   NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, "clock.cjs"))}`,
 };
 /** A bundle names the table that it was read from, and not the file. */
-const DATABASE = /(?:opencode\.db|store\.db|globalStorage.state\.vscdb)$/;
+const DATABASE = /(?:(?:opencode|kilo|crush|store)\.db|globalStorage.state\.vscdb)$/;
 const STYLESHEET_AND_HASH = /(?<=<style>).*?(?=<\/style>)|(?<=style-src 'sha256-)[^']+/gs;
 const KEEPS_STYLESHEET = "codex/limit";
 
@@ -63,7 +63,7 @@ test.concurrent.for(SCENARIOS)("%s", async (scenario, { sandbox, expect }) => {
 
 function fileOf({ session_id, parts }, storeFiles: string[]) {
   const named = storeFiles.filter((path) => DATABASE.test(path) || parts.some(({ name }) => path.endsWith(name)));
-  const own = named.filter((path) => path.includes(session_id) && !path.includes("subagents"));
+  const own = named.filter((path) => path.includes(session_id) && !/subagents|\bagent_/.test(path));
   return own.at(-1) ?? named[0];
 }
 
