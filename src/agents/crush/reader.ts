@@ -17,6 +17,8 @@ const ACCESS: Access = { tables: ["sessions", "messages"] };
 const DATABASE = "crush.db";
 const PROJECTS = "projects.json";
 const PLACEHOLDER_TITLE = /^(?:New Session$|Untitled Session$|Non-interactive: )/;
+/** What "Initialize Project" sends, which Crush offers at its first start in any folder. */
+const INITIALIZE = /^Analyze this codebase and create\/update \*\*.+\*\* to help future agents/;
 
 export function createReader({ stores }: Agent): Reader {
   const reader: Reader = {
@@ -35,6 +37,7 @@ export function createReader({ stores }: Agent): Reader {
       join(home, ".crush", "commands"),
     ],
     separator: ":",
+    builtIn: (sent) => (INITIALIZE.test(sent) ? { name: "init" } : undefined),
   });
 }
 

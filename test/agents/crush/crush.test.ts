@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { agent } from "../../../src/agents/crush/agent.ts";
 import { outcomeOf } from "../../../src/agents/crush/tools.ts";
 import { test } from "../../support/sandbox.ts";
-import { listed, put, SHOP } from "../../support/session-logs.ts";
+import { listed, put, SHOP, story } from "../../support/session-logs.ts";
 
 function register(sandbox, ...projects) {
   const entries = projects.map(([path, data_dir]) => ({ path, data_dir }));
@@ -49,4 +49,16 @@ test.for([
   [{}, { exitCode: null }],
 ])("a command with the metadata %j ends as %j", ([metadata, expected]) => {
   expect(outcomeOf({ kind: "command" }, { metadata: JSON.stringify(metadata) }).result).toMatchObject(expected);
+});
+
+test("the prompt that initializes a project is not the user's words", async ({ sandbox }) => {
+  const { objective } = sandbox.plant("crush/limit");
+  const path = join(sandbox.home, "crush-data", "crush.db");
+  // Of the same length, so that the database stays whole.
+  const sent = "Analyze this codebase and create/update **AGENTS.md** to help future agents".padEnd(
+    objective.length,
+    ".",
+  );
+  fs.writeFileSync(path, fs.readFileSync(path, "latin1").replaceAll(objective, sent), "latin1");
+  expect((await story(sandbox, agent)).slice(0, 2)).toEqual(["user: /init", `follows init: ${sent}`]);
 });
