@@ -10,7 +10,7 @@ import { inheritFrom, keepWords, withHostStatements } from "./inherit.ts";
 import { placeRuns, type Surroundings } from "./place-runs.ts";
 import { joinRuns, type ObservedRun } from "./test-runs.ts";
 
-interface Evidence extends Surroundings {
+export interface Evidence extends Surroundings {
   /** Runs that `run` or a hook recorded, oldest first. */
   observed: readonly ObservedRun[];
   /** The paths in which the tree differs from the parent's. */

@@ -4,8 +4,10 @@ import type { Repository } from "../../git/repository.ts";
 import { repositoryName } from "../../git/url/parse.ts";
 import { redactorFor } from "../../project/redactor.ts";
 import type { ReadSource } from "../sessions/source.ts";
-import { type BuildContext, type BuildOptions, type Built, compose, withSessionPolicy } from "./build.ts";
+import { withSessionPolicy } from "./build.ts";
+import { type Built, compose } from "./compose.ts";
 import { madeCommitFinder } from "./made-commits.ts";
+import type { BuildContext, BuildOptions } from "./options.ts";
 import { findAncestry } from "./task.ts";
 import { findWorktree } from "./worktree.ts";
 

@@ -6,7 +6,7 @@ import type { Repository } from "../../git/repository.ts";
 import { readCarried } from "../../store/read.ts";
 import type { CarriedWork } from "../../workspace/carry/rescreen.ts";
 import type { ReadSource } from "../sessions/source.ts";
-import type { BuildContext, BuildOptions } from "./build.ts";
+import type { BuildContext, BuildOptions } from "./options.ts";
 import type { Stored } from "./task.ts";
 
 interface Work {

@@ -13,8 +13,8 @@ import { callersAmong, scanEverything } from "../sessions/scan.ts";
 import { readSession } from "../sessions/source.ts";
 import { liveEvidence } from "../sessions/writers.ts";
 import { type Backfill, backfillBuilder } from "./backfill.ts";
-import type { BuildOptions } from "./build.ts";
 import { checkMaxBytes } from "./export.ts";
+import type { BuildOptions } from "./options.ts";
 
 export interface ExportAllOptions extends Pick<BuildOptions, "maxBytes" | "omit"> {
   /** An age such as `30d`: only sessions that were active since, and those that they resumed. */

@@ -14,7 +14,8 @@ import { openStore } from "../../store/store.ts";
 import { looksLikeFile } from "../find/file.ts";
 import { readableFolders } from "../sessions/readable-folders.ts";
 import { readSource, type SourceChoice } from "../sessions/source.ts";
-import { type BuildOptions, buildHandoff, repeatedBy, storeBuilt } from "./build.ts";
+import { buildHandoff, repeatedBy, storeBuilt } from "./build.ts";
+import type { BuildOptions } from "./options.ts";
 
 export interface ExportOptions extends SourceChoice, BuildOptions {
   /** Export the workspace and the statements alone. */

@@ -8,7 +8,7 @@ import { findEntries, walkEntries } from "../../../store/find.ts";
 import { newestUnder } from "../../../store/newest.ts";
 import { readOrSkip } from "../../../store/read.ts";
 import type { Store } from "../../../store/store.ts";
-import type { BuildOptions, HookOptions } from "../../export/build.ts";
+import type { BuildOptions, HookOptions } from "../../export/options.ts";
 import type { RecentCommit } from "../../export/worktree.ts";
 import { matchCommit } from "../../find/revision.ts";
 import { stateOfTask } from "../../find/task-state.ts";
