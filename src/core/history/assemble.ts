@@ -73,8 +73,7 @@ export function assembleDraft({
 
 /** Puts a session's history into a draft, with paths from the root, and joins it with what was observed. */
 function withHistory(draft: Draft, history: History, evidence: Evidence): Draft {
-  const { facts, runs, files, resumed, resumes, loose_ends, completeness, answers, todos, worktrees, ...sections } =
-    history;
+  const { facts, runs, files, resumes, loose_ends, completeness, answers, todos, worktrees, ...sections } = history;
   const relative = (path: string): string | undefined =>
     evidence.roots
       .map((root) => relativeTo(root, path))

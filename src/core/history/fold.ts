@@ -28,9 +28,7 @@ export interface History
   files: ChangedFile[];
   turns: Turn[];
   artifacts: Statement[];
-  /** The last `resume` that the session shows. */
-  resumed: Resume | undefined;
-  /** Its first and its latest ones, in order. */
+  /** The first `resume` that the session shows and its latest ones, in order. */
   resumes: Resume[];
   /** What the session was in the middle of when its records end. */
   loose_ends: ("unanswered-request" | "unfinished-command")[];
@@ -215,7 +213,6 @@ export class Fold {
       todos: { writtenAt: this.planWrittenAt, listed: this.listed },
       files: this.edits.changedFiles(),
       artifacts: [...this.artifacts.values()],
-      resumed: this.resumes.at(-1),
       resumes: this.resumes,
       loose_ends: [
         ...(isAnswered ? [] : ["unanswered-request" as const]),

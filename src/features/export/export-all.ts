@@ -105,8 +105,8 @@ export async function exportAllSessions(project: Project, options: ExportAllOpti
   async function add(session: Session): Promise<Skip | undefined> {
     const read = await attempt(session, readSession(project, session, maxBytes));
     if (!read) return undefined;
-    const { objective, resumed } = read.history;
-    if (!objective && !resumed) return "empty";
+    const resumed = read.history.resumes.at(-1);
+    if (!read.history.objective && !resumed) return "empty";
     // The parent has to be in the store, even if its session went on for longer than this one.
     if (resumed && "session" in resumed.marker) {
       await visit({ provider: resumed.marker.provider, id: resumed.marker.session });

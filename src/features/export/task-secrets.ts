@@ -47,7 +47,7 @@ export async function withTaskSecrets(
       await source.replay((event) => learnFrom(event, redactor));
       learnt += 1;
       // A session that was taken over unstored is named only here.
-      const marker = source.history.resumed?.marker;
+      const marker = source.history.resumes.at(-1)?.marker;
       if (marker && "session" in marker) wanted.set(marker.session, marker.provider);
     } catch (error) {
       if (isCurrent || !(error instanceof HandoffError)) throw error;

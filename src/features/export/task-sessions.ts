@@ -42,7 +42,8 @@ export class TaskSessions {
     const { project, folders, store } = this.context;
     const until = timeOf(later.at(-1)?.at);
     const resumed = read.history.resumes.findLast((one) => !later.includes(one) && !(timeOf(one.at) > until));
-    const ancestry = await findAncestry(project, store, { ...read, history: { ...read.history, resumed } }, {});
+    const history = { ...read.history, resumes: resumed ? [resumed] : [] };
+    const ancestry = await findAncestry(project, store, { ...read, history }, {});
     const { unstored } = ancestry;
     if (!unstored || !resumed) return { ancestry, resumed, takenOver: [] };
 
@@ -79,7 +80,7 @@ export class TaskSessions {
 
   /** Two sessions that were given the same handoff are two attempts, and the task has forked. */
   private isRival(other: ReadSource): boolean {
-    const [ours, theirs] = [this.own, other].map(({ history }) => history.resumed?.marker);
+    const [ours, theirs] = [this.own, other].map(({ history }) => history.resumes.at(-1)?.marker);
     return Boolean(ours && theirs && "handoff" in ours && "handoff" in theirs && ours.handoff === theirs.handoff);
   }
 

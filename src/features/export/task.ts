@@ -62,7 +62,7 @@ export async function findAncestry(
   const own = local && session ? await newestUnder(local, { session }) : undefined;
   const start = (previousTask?: string): Ancestry =>
     newTask(session ? taskIdOf(session.provider, session.id, previousTask) : randomTaskId());
-  const resumed = read?.history.resumed;
+  const resumed = read?.history.resumes.at(-1);
   if (choice.newTask) return start(own?.task);
 
   if (choice.parent !== undefined || ((choice.close || choice.resolve?.length) && !session)) {

@@ -12,9 +12,9 @@ import { type ReadSource, readSession } from "../sessions/source.ts";
 export async function successorOfCaller(project: Project): Promise<Session | undefined> {
   const { sessions } = await scanFolders(project.context, await readableFolders(project));
   const [caller] = callersAmong(project.context, sessions);
-  return successor(project, caller, ({ history: { objective, instructions, resumed } }) => {
+  return successor(project, caller, ({ history: { objective, instructions, resumes } }) => {
     const promptBefore = [objective, ...instructions].at(-2);
-    return Math.max(timeOf(promptBefore?.at), timeOf(resumed?.at) || 0);
+    return Math.max(timeOf(promptBefore?.at), timeOf(resumes.at(-1)?.at) || 0);
   });
 }
 

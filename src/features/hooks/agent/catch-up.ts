@@ -49,7 +49,7 @@ export async function catchUp(context: Context, { session: name, cwd }: HookCall
 
   const sessions = new TaskSessions(scene, read);
   const { ancestry } = await sessions.lineage();
-  const since = Math.max(seen?.at ?? lastWork(read), timeOf(read.history.resumed?.at) || 0);
+  const since = Math.max(seen?.at ?? lastWork(read), timeOf(read.history.resumes.at(-1)?.at) || 0);
   const others = await sessions.othersSince(ancestry.id, since);
   const fetched = await unaskedTips(scene, ancestry.id, [read, ...others]);
   const { compactions } = read.history.completeness;
@@ -85,7 +85,7 @@ async function openScene(context: Context, cwd: string | undefined, name: Sessio
 async function readOwn({ project, folders }: Scene, name: SessionName): Promise<ReadSource | null> {
   const session = await findHookSession(project, folders, name);
   const read = session && (await readSession(project, session, project.settings.maxBytes));
-  return read && (read.history.objective || read.history.resumed) ? read : null;
+  return read && (read.history.objective || read.history.resumes.length > 0) ? read : null;
 }
 
 function lastSeen(marks: Marks, { provider, id }: SessionName): Seen | undefined {

@@ -112,7 +112,7 @@ async function isTakenOver(project: Project, entry: Entry, newcomer: SessionName
 
 async function resumes(project: Project, session: Session, entry: Entry): Promise<boolean> {
   try {
-    const { resumed } = (await readSession(project, session, project.settings.maxBytes)).history;
+    const resumed = (await readSession(project, session, project.settings.maxBytes)).history.resumes.at(-1);
     if (!resumed) return false;
     const { marker, at } = resumed;
     if ("handoff" in marker && marker.handoff === entry.id) return true;

@@ -35,7 +35,7 @@ async function save(project: HookProject, name: SessionName, occasion: Occasion)
   if (!session || (session.title === null && occasion !== "limit")) return;
   const read = await readToLastRecord(project, session, occasion);
   const trigger = triggerOf(occasion, read);
-  if (!trigger || !(read.history.objective || read.history.resumed)) return;
+  if (!trigger || !(read.history.objective || read.history.resumes.length > 0)) return;
 
   // A limit and the end of the session come moments apart. Side by side, their two handoffs would fork the task.
   const path = join(ownPath(project.repository, "exporting"), markName(name.id));

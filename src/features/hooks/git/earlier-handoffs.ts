@@ -101,7 +101,7 @@ export async function continuationFor(
     bundle.source === null && Date.parse(entry.created_at) >= Date.parse(read.source.started_at ?? "");
   // Any other is about a task of its own, which stays listed as that.
   if (entry.state === "done" || !(sawWork || isWrittenMeanwhile)) return {};
-  if (bundle.source === null && own.length === 0 && !read.history.resumed) return asChild;
+  if (bundle.source === null && own.length === 0 && read.history.resumes.length === 0) return asChild;
   // Two sessions, or two tasks, are not linked without a recorded reference.
   return { statements: suppliedIn(bundle), carrier: bundle.workspace.changes ? displaced : undefined };
 }
