@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Changes } from "../core/bundle/schema.ts";
 import { bundlePath, commitsPath, patchPath, signaturePath } from "./layout.ts";
 
@@ -41,10 +40,6 @@ export function handoffFiles(
 /** The SHA-256 by which a bundle names one of its files, if it has that file. */
 export function expectedDigest(kind: CarriedKind, changes: Changes | null): string | undefined {
   return changes ? CARRIED[kind].digestIn(changes) : undefined;
-}
-
-export function digestOf(file: Buffer): string {
-  return createHash("sha256").update(file).digest("hex");
 }
 
 /** Without the files that sealing took out of the bundle. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { shortDigest } from "../base/digest.ts";
 
 // Where everything is in a store. This is frozen: docs/format.md describes it for other readers.
 
@@ -100,11 +100,11 @@ export function indexRange(key: Key): IndexRange {
   if ("all" in key) return { folder: BY_TIME };
   if ("branch" in key) {
     // One branch can collect most of a team's handoffs, so it is split by day. A hash makes any name a safe path.
-    const hash = hashOf(key.branch);
+    const hash = shortDigest(key.branch);
     return { folder: `${shard("by-branch", hash).folder}/${hash}` };
   }
   if ("task" in key) return shard("by-task", key.task);
-  if ("session" in key) return shard("by-session", hashOf(key.session.id));
+  if ("session" in key) return shard("by-session", shortDigest(key.session.id));
   if ("commit" in key) return shard(BY_COMMIT, key.commit);
   if ("tree" in key) return shard("by-tree", key.tree.slice(0, 16));
   if ("patchId" in key) return shard("by-patch", key.patchId.slice(0, 16));
@@ -136,17 +136,13 @@ export function supersededPath(id: string): string {
 }
 
 export function sessionTombstonePath(provider: string, id: string): string {
-  const hash = hashOf(`${provider}:${id}`);
+  const hash = shortDigest(`${provider}:${id}`);
   return `${shard(`${FORGOTTEN}/sessions`, hash).folder}/${hash}`;
 }
 
 /** 4,096 folders keep each small at a million handoffs, and their number bounded. */
 export function shard(index: string, key: string): Required<IndexRange> {
   return { folder: `${index}/${key.slice(0, 2)}/${key.slice(2, 3)}`, prefix: key };
-}
-
-function hashOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
 export const STORE_REF = "refs/handoff/store";

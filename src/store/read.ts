@@ -1,3 +1,4 @@
+import { digestOf } from "../base/digest.ts";
 import { HandoffError } from "../base/errors.ts";
 import { CARRIED_BYTES, DOCUMENT, MIB } from "../base/limits.ts";
 import { shortId } from "../base/text.ts";
@@ -5,14 +6,7 @@ import type { Handoff } from "../core/bundle/handoff.ts";
 import { readHandoffText } from "../core/bundle/read-handoff.ts";
 import type { Changes } from "../core/bundle/schema.ts";
 import { damaged, type Entry, factsOf } from "./entry.ts";
-import {
-  CARRIED_KINDS,
-  type CarriedFiles,
-  type CarriedKind,
-  carriedPath,
-  digestOf,
-  expectedDigest,
-} from "./handoff-files.ts";
+import { CARRIED_KINDS, type CarriedFiles, type CarriedKind, carriedPath, expectedDigest } from "./handoff-files.ts";
 import { nameOf } from "./layout.ts";
 import { findCopies, type Snapshot } from "./snapshot.ts";
 

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Context } from "../../base/context.ts";
+import { shortDigest } from "../../base/digest.ts";
 import { asTime } from "../../base/json.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
@@ -68,8 +68,7 @@ function chatOf(blocks: Block[]): Chat[] {
   const [start] = blocks;
   const prompt = blocks.map(promptOf).find(Boolean);
   if (start?.by !== "start" || !prompt) return [];
-  const digest = createHash("sha256").update(`${start.text}\n${prompt}`).digest("hex");
-  return [{ id: digest.slice(0, 16), started: start.text, prompt, blocks }];
+  return [{ id: shortDigest(`${start.text}\n${prompt}`), started: start.text, prompt, blocks }];
 }
 
 function sessionsIn(path: string, cwd: string | null): Session[] {

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { basename, dirname, join, posix } from "node:path";
 import type { Context } from "../../base/context.ts";
+import { digestOf } from "../../base/digest.ts";
 import { asObject, asString, parseJson } from "../../base/json.ts";
 import { isAbsolutePath, isWithin, normalizePath } from "../../base/paths.ts";
 import type { Emit } from "../../core/bundle/events.ts";
@@ -76,7 +76,7 @@ function openFile(store: string, path: string): Session | undefined {
   if (!first) return undefined;
   const folder = conversationFolder(path);
   // No step names its conversation, so a copied file is known by its first step.
-  const id = folder ? basename(folder) : createHash("sha256").update(JSON.stringify(first)).digest("hex").slice(0, 32);
+  const id = folder ? basename(folder) : digestOf(JSON.stringify(first)).slice(0, 32);
   const recorded = folder && recordedWorkspaces(createScanner(), store).get(id);
   return describeLog(format, path, ({ opening }) => ({
     id,

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
 import type { Context } from "../../base/context.ts";
+import { digestOf } from "../../base/digest.ts";
 import { asObject, asString, asTime, type JsonObject, parseJson } from "../../base/json.ts";
 import { RECORD_BYTES } from "../../base/limits.ts";
 import { isAbsolutePath } from "../../base/paths.ts";
@@ -118,9 +118,7 @@ function findProjects(context: Context, store: string, roots: readonly string[] 
   const registered = Object.entries(asObject(asObject(parseJson(registry ?? "")).projects));
   const bySlug = new Map(registered.map(([path, slug]) => [slug, path]));
   const candidates = [...roots, ...withAncestors(context.cwd), ...bySlug.values()];
-  const byHash = new Map<unknown, string>(
-    candidates.map((path) => [createHash("sha256").update(path).digest("hex"), path]),
-  );
+  const byHash = new Map<unknown, string>(candidates.map((path) => [digestOf(path), path]));
   return {
     ofFolder(folder) {
       const marked = readSideFile(store, join(folder, ".project_root"))?.trim();

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { basename } from "node:path";
+import { shortDigest } from "../../base/digest.ts";
 import { HandoffError } from "../../base/errors.ts";
 import { asArray, asObject, asString, isObject } from "../../base/json.ts";
 import type { Reader, Session } from "../agent.ts";
@@ -24,10 +24,7 @@ function describe(path: string): Session | undefined {
   const { opening, prompt } = readOpening(format, recordsIn(path));
   if (opening.length === 0) return undefined;
   // Neither tells two sessions apart by itself: converters reuse a name, and people a prompt.
-  const id = createHash("sha256")
-    .update(`${basename(path)}\n${prompt}`)
-    .digest("hex")
-    .slice(0, 16);
+  const id = shortDigest(`${basename(path)}\n${prompt}`);
   const cwd = opening.map((message) => asString(message.cwd)).find(Boolean) ?? null;
   return { provider: format.agent, id, cwd, path, title: prompt ?? null, updatedAt: modifiedAt(path) };
 }

@@ -1,15 +1,16 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import canonicalize from "canonicalize";
+import { shortDigest } from "../../base/digest.ts";
 import type { Bundle } from "./schema.ts";
 
 /** SHA-256 over the RFC 8785 JSON of everything but the id itself. */
 export function contentId(document: object): string {
-  return digest(canonicalize({ ...document, id: undefined }) ?? "");
+  return shortDigest(canonicalize({ ...document, id: undefined }) ?? "");
 }
 
 /** Two clones that export the same session agree on its task without ever having met. */
 export function taskIdOf(provider: string, sessionId: string, previousTask = ""): string {
-  return digest(`${provider}\n${sessionId}\n${previousTask}`);
+  return shortDigest(`${provider}\n${sessionId}\n${previousTask}`);
 }
 
 export function randomTaskId(): string {
@@ -18,11 +19,7 @@ export function randomTaskId(): string {
 
 /** Names a statement without repeating it. Only its start counts, since a long one loses its middle. */
 export function statementDigest(text: string): string {
-  return digest(text.slice(0, 100));
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return shortDigest(text.slice(0, 100));
 }
 
 /** Whether two handoffs say the same, whenever and why they were made. */

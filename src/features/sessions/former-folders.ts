@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Session } from "../../agents/agent.ts";
 import type { Context } from "../../base/context.ts";
+import { shortDigest } from "../../base/digest.ts";
 import { writeAtomically } from "../../base/files.ts";
 import { asObject, parseJson } from "../../base/json.ts";
 import { MIB } from "../../base/limits.ts";
@@ -44,7 +44,7 @@ export function formerSearch(
   const recorded = rootsInGitRecords(worktrees);
   const isRecorded = (cwd: string): boolean => recorded.some((root) => isWithin(root, cwd));
   const isPassedOver = (cwd: string): boolean =>
-    !afresh && Math.abs(now - Number(known.folders[digest(cwd)])) < PASSED_OVER_MS;
+    !afresh && Math.abs(now - Number(known.folders[shortDigest(cwd)])) < PASSED_OVER_MS;
   const isCandidate = memoize(
     (cwd: string) =>
       (isRecorded(cwd) || !isPassedOver(cwd)) && isGone(cwd, context.home) && !worktreeOf({ worktrees }, cwd),
@@ -67,8 +67,8 @@ export function formerSearch(
     const candidates = given.filter(({ cwd }) => cwd !== null && isCandidate(cwd));
     if (candidates.length === 0) return { sessions: [], truncated: false };
     const before = JSON.stringify(known);
-    const byFolder = new Map<string, Session[]>(candidates.map(({ cwd }) => [digest(cwd ?? ""), []]));
-    for (const session of candidates) byFolder.get(digest(session.cwd ?? ""))?.push(session);
+    const byFolder = new Map<string, Session[]>(candidates.map(({ cwd }) => [shortDigest(cwd ?? ""), []]));
+    for (const session of candidates) byFolder.get(shortDigest(session.cwd ?? ""))?.push(session);
     const groups = [...byFolder.values()];
     const needed = (group: Session[]): Session[] => (group.some(isProven) ? group : group.slice(0, SAMPLE));
 
@@ -155,9 +155,5 @@ function textOf(path: string): string {
 }
 
 function keyOf({ provider, id, cwd, updatedAt }: Session): string {
-  return digest([provider, id, cwd, updatedAt].join("\n"));
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return shortDigest([provider, id, cwd, updatedAt].join("\n"));
 }

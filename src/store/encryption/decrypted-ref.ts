@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestOf } from "../../base/digest.ts";
 import { HandoffError } from "../../base/errors.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Identity } from "../../config/identity.ts";
@@ -76,9 +76,7 @@ async function layerAt(store: Store, remote: string, tip: string): Promise<Layer
 
 function attemptOf(identity: Identity | HandoffError | null): string {
   const keys = identity === null || identity instanceof HandoffError ? [] : identity.keys;
-  return createHash("sha256")
-    .update([VERSION, ...keys].join("\n"))
-    .digest("hex");
+  return digestOf([VERSION, ...keys].join("\n"));
 }
 
 /** All files of the handoffs that the remote has lost, and of those that deserve another try. */

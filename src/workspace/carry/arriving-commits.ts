@@ -1,7 +1,7 @@
+import { digestOf } from "../../base/digest.ts";
 import { HandoffError } from "../../base/errors.ts";
 import type { Changes } from "../../core/bundle/schema.ts";
 import type { Scratch } from "../../git/scratch.ts";
-import { digestOf } from "../../store/handoff-files.ts";
 import { prerequisitesOf, readCommitsFile } from "./commits-file.ts";
 import { rebuildCommits } from "./rebuild-commits.ts";
 

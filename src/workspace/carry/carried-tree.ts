@@ -1,3 +1,4 @@
+import { digestOf } from "../../base/digest.ts";
 import { HandoffError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Changes } from "../../core/bundle/schema.ts";
@@ -5,7 +6,6 @@ import { patchedTree } from "../../git/diff.ts";
 import { displayPath } from "../../git/raw-path.ts";
 import type { Scratch } from "../../git/scratch.ts";
 import { diffTrees, emptyTree, touchesSubmodule, treeWithVersions } from "../../git/trees.ts";
-import { digestOf } from "../../store/handoff-files.ts";
 
 export function requireMatchingPatch(changes: Changes, patch: Buffer | null): Buffer {
   if (patch === null) throw invalidPatch("is missing");

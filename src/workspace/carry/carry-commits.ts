@@ -1,3 +1,4 @@
+import { digestOf } from "../../base/digest.ts";
 import { CARRIED_BYTES } from "../../base/limits.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Changes } from "../../core/bundle/schema.ts";
@@ -7,7 +8,6 @@ import { objectSizes } from "../../git/objects.ts";
 import { displayPath, type RawPath } from "../../git/raw-path.ts";
 import type { Scratch } from "../../git/scratch.ts";
 import { blobsOf, diffTrees, emptyTree, type PathChange, touchesSubmodule, treeWithVersions } from "../../git/trees.ts";
-import { digestOf } from "../../store/handoff-files.ts";
 import { type CommitsFile, MOST_COMMITS, writeCommitsFile } from "./commits-file.ts";
 import { rebuildCommits } from "./rebuild-commits.ts";
 import { type Rules, screenTrees } from "./screen.ts";

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { digestOf } from "../../base/digest.ts";
 import { HandoffError } from "../../base/errors.ts";
 import { CARRIED_BYTES, MIB } from "../../base/limits.ts";
 import type { GitState } from "../../core/bundle/schema.ts";
@@ -22,7 +23,6 @@ import {
   touchesSubmodule,
   writeTree,
 } from "../../git/trees.ts";
-import { digestOf } from "../../store/handoff-files.ts";
 import { hashWorktreeIn, requireWorktree } from "../fingerprint.ts";
 import { carryCommits } from "./carry-commits.ts";
 import { MOST_COMMITS } from "./commits-file.ts";

@@ -1,3 +1,4 @@
+import { digestOf } from "../../base/digest.ts";
 import { withoutCommits } from "../../core/bundle/handoff.ts";
 import type { Changes } from "../../core/bundle/schema.ts";
 import { patchedTree } from "../../git/diff.ts";
@@ -6,7 +7,7 @@ import { displayPath } from "../../git/raw-path.ts";
 import type { Repository } from "../../git/repository.ts";
 import { type Scratch, withScratch } from "../../git/scratch.ts";
 import { diffTrees, emptyTree } from "../../git/trees.ts";
-import { type CarriedKind, digestOf } from "../../store/handoff-files.ts";
+import type { CarriedKind } from "../../store/handoff-files.ts";
 import { type CarriedCommits, carryCommits } from "./carry-commits.ts";
 import { readCommitsFile } from "./commits-file.ts";
 import { rebuildCommits } from "./rebuild-commits.ts";

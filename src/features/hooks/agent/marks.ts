@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
+import { digestOf } from "../../../base/digest.ts";
 import { systemCodeOf } from "../../../base/errors.ts";
 import { removeFile } from "../../../base/files.ts";
 import { type OwnFile, ownPath } from "../../../git/own-files.ts";
@@ -24,7 +24,7 @@ export function callsIn(repository: Repository): Marks {
 
 /** A file name for ids that came from outside. */
 export function markName(...ids: string[]): string {
-  return createHash("sha256").update(JSON.stringify(ids)).digest("hex").slice(0, 24);
+  return digestOf(JSON.stringify(ids)).slice(0, 24);
 }
 
 /** False if the mark was there already. Of two processes that try at once, one succeeds. */

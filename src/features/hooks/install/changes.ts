@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
+import { digestOf, shortDigest } from "../../../base/digest.ts";
 import { HandoffError } from "../../../base/errors.ts";
 import { removeFile } from "../../../base/files.ts";
 import { parseJson } from "../../../base/json.ts";
@@ -123,16 +123,12 @@ function recall(path: string): Memory | undefined {
 }
 
 function memoryPath(repository: Clone, { path, what }: Pick<FileEdit, "path" | "what">): string {
-  const name = digestOf(`${relative(repository.commonDir, path)}\0${what}`).slice(0, 16);
+  const name = shortDigest(`${relative(repository.commonDir, path)}\0${what}`);
   return join(memoryFolder(repository), `${name}.json`);
 }
 
 function memoryFolder(repository: Clone): string {
   return ownPath(repository, "originals");
-}
-
-function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
 }
 
 export interface InstallReport {
