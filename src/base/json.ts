@@ -29,6 +29,11 @@ export function asTime(value: unknown): string | undefined {
   return year >= 1970 && year <= 9999 ? time.toISOString() : undefined;
 }
 
+/** An ISO time from seconds since the epoch. */
+export function timeOfSeconds(seconds: unknown): string | undefined {
+  return typeof seconds === "number" ? asTime(seconds * 1000) : undefined;
+}
+
 /** The parsed value, or undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {

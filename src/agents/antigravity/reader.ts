@@ -1,7 +1,7 @@
 import { basename, dirname, join, posix } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { digestOf } from "../../base/digest.ts";
-import { asObject, asString, parseJson } from "../../base/json.ts";
+import { asString } from "../../base/json.ts";
 import { isAbsolutePath, isWithin, normalizePath } from "../../base/paths.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
@@ -10,7 +10,7 @@ import { describeLog, findInOpening, type LogEnds, readLogEnds } from "../kit/lo
 import { isInRoots, logsBelow, narrowScan, storeHolding } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner, type Scanner } from "../kit/scan.ts";
-import { readSideFile, staysInStore } from "../kit/store-files.ts";
+import { readSideFile, readSideJson, staysInStore } from "../kit/store-files.ts";
 import { format } from "./parse.ts";
 import { argumentOf, callsIn, isOwnFile, taskSteps } from "./tools.ts";
 
@@ -119,7 +119,7 @@ const FILE_ARGUMENTS = ["TargetFile", "AbsolutePath"];
 
 /** The directory of each conversation that the store's prompt history or its cache names. */
 function recordedWorkspaces(scanner: Scanner, store: string): Map<unknown, string> {
-  const latest = asObject(parseJson(readSideFile(store, join(store, "cache", "last_conversations.json")) ?? ""));
+  const latest = readSideJson(store, join(store, "cache", "last_conversations.json"));
   const fromCache = Object.entries(latest).map(([path, id]): [unknown, string] => [id, path]);
   const fromHistory = new Map<unknown, string>();
   for (const { path } of scanner.entries(store, store, (name) => name === "history.jsonl")) {

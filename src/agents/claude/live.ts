@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { Context } from "../../base/context.ts";
-import { asInteger, asObject, asString, type JsonObject, parseJson } from "../../base/json.ts";
+import { asInteger, asString, type JsonObject } from "../../base/json.ts";
 import { isProcessAlive, isWriterAlive, processStartTicks } from "../../base/processes.ts";
 import type { Session } from "../agent.ts";
 import { tailRecords } from "../kit/json-lines.ts";
 import { createScanner } from "../kit/scan.ts";
-import { readSideFile, withStoreFile } from "../kit/store-files.ts";
+import { readSideJson, withStoreFile } from "../kit/store-files.ts";
 import { configFolder } from "./folders.ts";
 
 /** The `.key` files in the same folder are secrets, and are never opened. */
@@ -14,7 +14,7 @@ const PROCESS_FILE = /^\d+\.json$/;
 export async function liveEvidence(context: Context, session: Session): Promise<string | undefined> {
   const folder = join(configFolder(context), "sessions");
   for (const { path } of createScanner().entries(folder, folder, (name) => PROCESS_FILE.test(name))) {
-    const owner = asObject(parseJson(readSideFile(folder, path) ?? ""));
+    const owner = readSideJson(folder, path);
     if (owner.sessionId !== session.id || !(await isStillRunning(context, owner, path))) continue;
     if (isSetToContinue(session.path)) return `process ${owner.pid} is set to continue when its usage limit resets`;
     return `process ${owner.pid} ${owner.status === "busy" ? "is working on it" : "has it open"}`;

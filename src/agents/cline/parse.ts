@@ -1,9 +1,16 @@
-import { asArray, asObject, asString, asTime, type JsonObject } from "../../base/json.ts";
+import { asObject, asString, asTime, type JsonObject } from "../../base/json.ts";
 import type { Origin, SessionEvent } from "../../core/bundle/events.ts";
 import { type CallLedger, createLedger } from "../kit/call-ledger.ts";
 import { compactionEvents } from "../kit/compaction.ts";
 import { failedRequest } from "../kit/events.ts";
-import { textBetween, visibleText, visibleTexts, withoutBlocks, withoutReasoning } from "../kit/message-text.ts";
+import {
+  blocksOfType,
+  textBetween,
+  visibleText,
+  visibleTexts,
+  withoutBlocks,
+  withoutReasoning,
+} from "../kit/message-text.ts";
 import { intentsOf, outcomeOf, resultsOf } from "./tools.ts";
 
 export interface Compaction {
@@ -72,7 +79,7 @@ function* promptEvents(sent: string, calls: CallLedger, origin: Origin): Generat
 function* replyEvents({ content, modelInfo }: JsonObject, origin: Origin): Generator<SessionEvent> {
   const model = asString(asObject(modelInfo).id);
   if (model) yield { kind: "meta", model };
-  const uses = blocksOf(content, "tool_use");
+  const uses = blocksOfType(content, "tool_use");
   // Without supervision, a turn ends with this tool and not with text.
   const closing = uses.find(({ name }) => name === "submit_and_exit");
   const text = withoutReasoning(asString(asObject(closing?.input).summary) ?? visibleText(content));
@@ -86,20 +93,14 @@ function* toolEvents(
   sizes: Map<unknown, number>,
   origin: Origin,
 ): Generator<SessionEvent> {
-  for (const { id, name, input } of blocksOf(content, "tool_use")) {
+  for (const { id, name, input } of blocksOfType(content, "tool_use")) {
     const intents = intentsOf(name, input);
     sizes.set(id, intents.length);
     for (const [index, intent] of intents.entries()) yield* calls.open(`${asString(id)}/${index}`, intent, origin);
   }
-  for (const block of blocksOf(content, "tool_result")) {
+  for (const block of blocksOfType(content, "tool_result")) {
     for (const [index, result] of resultsOf(block, sizes.get(block.tool_use_id) ?? 0).entries()) {
       yield* calls.close(`${asString(block.tool_use_id)}/${index}`, (intent) => outcomeOf(intent, result), origin);
     }
   }
-}
-
-function blocksOf(content: unknown, type: string): JsonObject[] {
-  return asArray(content)
-    .map(asObject)
-    .filter((block) => block.type === type);
 }

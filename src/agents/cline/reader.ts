@@ -4,6 +4,7 @@ import { asArray, asInteger, asObject, asString, asTime, type JsonObject, parseJ
 import type { Emit, SessionEvent } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { documentHeader } from "../kit/document-header.ts";
+import { firstPromptIn } from "../kit/events.ts";
 import { readJsonDocument } from "../kit/json-document.ts";
 import { modifiedAt } from "../kit/log-ends.ts";
 import { isInRoots } from "../kit/project-folders.ts";
@@ -65,8 +66,7 @@ function describe(path: string): Session | undefined {
 }
 
 function firstPrompt(messages: readonly unknown[]): string | null {
-  for (const event of messageEvents(messages, 0)) if (event.kind === "prompt") return event.text;
-  return null;
+  return firstPromptIn(messageEvents(messages, 0));
 }
 
 function read({ path, subagentOf }: Session, emit: Emit): void {

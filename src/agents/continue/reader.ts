@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { asObject, asString } from "../../base/json.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { documentHeader } from "../kit/document-header.ts";
+import { firstPromptIn } from "../kit/events.ts";
 import { readJsonDocument } from "../kit/json-document.ts";
 import { modifiedAt } from "../kit/log-ends.ts";
 import { pathOfFileUrl } from "../kit/paths.ts";
@@ -73,11 +74,7 @@ function describe(path: string): Session | undefined {
 }
 
 function titled(session: Session): Session {
-  if (session.title !== null) return session;
-  for (const event of historyEvents(historyIn(session.path))) {
-    if (event.kind === "prompt") return { ...session, title: event.text };
-  }
-  return session;
+  return { ...session, title: session.title ?? firstPromptIn(historyEvents(historyIn(session.path))) };
 }
 
 function historyIn(path: string): readonly unknown[] {

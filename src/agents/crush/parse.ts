@@ -1,4 +1,4 @@
-import { asInteger, asObject, asString, asTime, type JsonObject, parseJson } from "../../base/json.ts";
+import { asInteger, asObject, asString, type JsonObject, parseJson, timeOfSeconds } from "../../base/json.ts";
 import type { Origin, SessionEvent } from "../../core/bundle/events.ts";
 import { type CallLedger, createLedger } from "../kit/call-ledger.ts";
 import { compactionEvents } from "../kit/compaction.ts";
@@ -16,10 +16,6 @@ const UNUSED_PARTS = new Set<unknown>(["reasoning", "image_url", "binary"]);
 /** After a compaction in mid-turn, the client sends the prompt again with this before it. */
 const REPEATED_PROMPT = "The previous session was interrupted because it got too long";
 
-export function timeOf(seconds: unknown): string | undefined {
-  return typeof seconds === "number" ? asTime(seconds * 1000) : undefined;
-}
-
 export function eventsWithSubagents(queries: Queries, id: string): SessionEvent[] {
   const merge = mergeSubagents<SessionEvent>();
   for (const child of [...queries.rows("SELECT id FROM sessions WHERE parent_session_id = ? ORDER BY rowid", id)]) {
@@ -31,7 +27,7 @@ export function eventsWithSubagents(queries: Queries, id: string): SessionEvent[
 export function* messageEvents(queries: Queries, id: string): Generator<SessionEvent> {
   const calls = createLedger();
   for (const row of queries.rows(MESSAGES, id)) {
-    const origin = { at: timeOf(row.created_at), ref: rowRef(String(row.id)) };
+    const origin = { at: timeOfSeconds(row.created_at), ref: rowRef(String(row.id)) };
     const parts = parseJson(asString(row.parts) ?? "");
     if (!Array.isArray(parts)) {
       yield { kind: "unreadable", ...origin };
@@ -79,7 +75,7 @@ function partEvents(role: unknown, part: JsonObject, calls: CallLedger, origin: 
 }
 
 function stopEvents({ reason, message, details, time }: JsonObject, started: Origin): SessionEvent[] {
-  const origin = { ...started, at: timeOf(time) ?? started.at };
+  const origin = { ...started, at: timeOfSeconds(time) ?? started.at };
   switch (reason) {
     case "end_turn":
       return [{ kind: "stop", reason: "completed", ...origin }];

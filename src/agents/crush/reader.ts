@@ -1,9 +1,11 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { asArray, asObject, asString, parseJson } from "../../base/json.ts";
+import { asArray, asObject, asString, parseJson, timeOfSeconds } from "../../base/json.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
+import { firstPromptIn } from "../kit/events.ts";
 import { modifiedAt } from "../kit/log-ends.ts";
+import { configHome } from "../kit/paths.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import { createScanner } from "../kit/scan.ts";
 import { withTypedCommands } from "../kit/slash-commands.ts";
@@ -11,7 +13,7 @@ import { isDatabase, readDatabase } from "../kit/sqlite/database.ts";
 import type { Access, Queries } from "../kit/sqlite/queries.ts";
 import { chooseSession, rowsPart } from "../kit/sqlite/sessions.ts";
 import { readText, unsupportedFormat, withStoreFile } from "../kit/store-files.ts";
-import { eventsWithSubagents, messageEvents, timeOf } from "./parse.ts";
+import { eventsWithSubagents, messageEvents } from "./parse.ts";
 
 const ACCESS: Access = { tables: ["sessions", "messages"] };
 const DATABASE = "crush.db";
@@ -32,10 +34,7 @@ export function createReader({ stores }: Agent): Reader {
   };
   return withTypedCommands(reader, {
     inProject: [join(".crush", "commands")],
-    ofUser: ({ env, home }) => [
-      join(env.XDG_CONFIG_HOME || join(home, ".config"), "crush", "commands"),
-      join(home, ".crush", "commands"),
-    ],
+    ofUser: ({ env, home }) => [join(configHome({ env, home }), "crush", "commands"), join(home, ".crush", "commands")],
     separator: ":",
     builtIn: (sent) => (INITIALIZE.test(sent) ? { name: "init" } : undefined),
   });
@@ -98,16 +97,11 @@ function sessionsIn(path: string, cwd: string | null): Promise<Session[]> {
         id,
         cwd,
         path,
-        title: title && !PLACEHOLDER_TITLE.test(title) ? title : firstPrompt(queries, id),
-        updatedAt: timeOf(row.updated_at) ?? modifiedAt(path),
+        title: title && !PLACEHOLDER_TITLE.test(title) ? title : firstPromptIn(messageEvents(queries, id)),
+        updatedAt: timeOfSeconds(row.updated_at) ?? modifiedAt(path),
       };
     }),
   );
-}
-
-function firstPrompt(queries: Queries, id: string): string | null {
-  for (const event of messageEvents(queries, id)) if (event.kind === "prompt") return event.text;
-  return null;
 }
 
 async function read({ id, path, cwd }: Session, emit: Emit): Promise<void> {

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { asObject, asString, parseJson } from "../../base/json.ts";
+import { asString } from "../../base/json.ts";
 import type { SessionQuery } from "../agent.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import type { Scanner } from "../kit/scan.ts";
 import { readDatabase } from "../kit/sqlite/database.ts";
-import { readSideFile, unsupportedFormat } from "../kit/store-files.ts";
+import { readSideJson, unsupportedFormat } from "../kit/store-files.ts";
 import { firstCliPrompt } from "./cli-chat.ts";
 import { openCliStore } from "./cli-store.ts";
 import { ACCESS, type Found, isWantedId } from "./stores.ts";
@@ -31,7 +31,7 @@ export function databasesOfProject(scanner: Scanner, store: string, project: str
 /** `candidates` are the directories against which the hash in a chat's path is tried. */
 export async function cliChat(path: string, query: SessionQuery, candidates: readonly string[]): Promise<Found[]> {
   const folder = dirname(path);
-  const meta = asObject(parseJson(readSideFile(folder, join(folder, "meta.json")) ?? ""));
+  const meta = readSideJson(folder, join(folder, "meta.json"));
   const hash = basename(dirname(folder));
   const known = asString(meta.cwd) ?? candidates.find((cwd) => createHash("md5").update(cwd).digest("hex") === hash);
   if (known && !isInRoots(known, query)) return [{ id: basename(folder) }];

@@ -1,13 +1,12 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { asObject, parseJson } from "../../base/json.ts";
 import type { Session, SessionQuery } from "../agent.ts";
 import { pathOfFileUrl } from "../kit/paths.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import type { Scanner } from "../kit/scan.ts";
 import { readDatabase } from "../kit/sqlite/database.ts";
 import type { Queries } from "../kit/sqlite/queries.ts";
-import { readSideFile } from "../kit/store-files.ts";
+import { readSideJson } from "../kit/store-files.ts";
 import { hasBubbleRows, openingOf } from "./editor-chat.ts";
 import { globalHeaders, type Header, workspaceHeaders } from "./editor-headers.ts";
 import { ACCESS, type Found, isWantedId } from "./stores.ts";
@@ -55,8 +54,8 @@ async function readWorkspaces(
     .entries(userFolder, userFolder, (name) => name === "workspaceStorage")
     .flatMap(({ path }) => scanner.entries(userFolder, path));
   for (const workspace of workspaces) {
-    const description = parseJson(readSideFile(userFolder, join(workspace.path, "workspace.json")) ?? "");
-    const folder = pathOfFileUrl(asObject(description).folder);
+    const description = readSideJson(userFolder, join(workspace.path, "workspace.json"));
+    const folder = pathOfFileUrl(description.folder);
     if (!folder) continue;
     folders.set(workspace.name, folder);
     if (!isInRoots(folder, query)) continue;

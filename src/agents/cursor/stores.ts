@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import type { Session, SessionQuery } from "../agent.ts";
+import { configHome } from "../kit/paths.ts";
 import type { Access } from "../kit/sqlite/queries.ts";
 
 // Where the editor's database, the CLI's databases and the transcripts lie, and what their listings share.
@@ -11,7 +12,7 @@ export function agentFolders({ env, home }: Context): string[] {
     env.CURSOR_DATA_DIR,
     env.CURSOR_CONFIG_DIR,
     join(home, ".cursor"),
-    join(env.XDG_CONFIG_HOME || join(home, ".config"), "cursor"),
+    join(configHome({ env, home }), "cursor"),
   ];
   return [...new Set(folders.flatMap((folder) => folder || []))];
 }

@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, extname, join, normalize, parse } from "node:path";
-import { asObject, asString, parseJson } from "../../base/json.ts";
+import { asString } from "../../base/json.ts";
 import type { Session, SessionQuery } from "../agent.ts";
 import type { FolderEntry, Scanner } from "../kit/scan.ts";
-import { readSideFile } from "../kit/store-files.ts";
+import { readSideJson } from "../kit/store-files.ts";
 import { isWantedId } from "./stores.ts";
 import { transcriptOpening } from "./transcript.ts";
 
@@ -34,7 +34,7 @@ export function transcriptsIn(scanner: Scanner, store: string, project: string, 
 /** The directories that a project's folder may stand for. Only a single one settles where its transcripts were made. */
 export function directoriesOf(store: string, project: FolderEntry, candidates: readonly string[]): string[] {
   const slug = slugOf(project.name);
-  const trusted = asObject(parseJson(readSideFile(store, join(project.path, ".workspace-trusted")) ?? ""));
+  const trusted = readSideJson(store, join(project.path, ".workspace-trusted"));
   const named = asString(trusted.workspacePath);
   return foldersWithSlug(slug, named ? [named, ...candidates] : candidates);
 }

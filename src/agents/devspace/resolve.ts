@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { HandoffError } from "../../base/errors.ts";
-import { asObject, asString, parseJson } from "../../base/json.ts";
+import { asString } from "../../base/json.ts";
 import { readDatabase } from "../kit/sqlite/database.ts";
-import { readSideFile, staysInStore } from "../kit/store-files.ts";
+import { readSideJson, staysInStore } from "../kit/store-files.ts";
 
 export interface DevspaceAgent {
   provider: string;
@@ -68,6 +68,6 @@ function stateFolder({ env, home, cwd }: Context): string {
     );
   if (env.DEVSPACE_STATE_DIR) return expand(env.DEVSPACE_STATE_DIR);
   const configFolder = expand(env.DEVSPACE_CONFIG_DIR || "~/.devspace");
-  const config = asObject(parseJson(readSideFile(configFolder, join(configFolder, "config.json")) ?? ""));
+  const config = readSideJson(configFolder, join(configFolder, "config.json"));
   return expand(asString(config.stateDir) || "~/.local/share/devspace");
 }

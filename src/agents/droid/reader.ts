@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import type { Context } from "../../base/context.ts";
-import { asObject, asString, type JsonObject, parseJson } from "../../base/json.ts";
+import { asString, type JsonObject } from "../../base/json.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session } from "../agent.ts";
 import { describeLog, findInOpening, type LogEnds } from "../kit/log-ends.ts";
@@ -8,7 +8,7 @@ import { logsIn, scanProjectFolders, storeHolding } from "../kit/project-folders
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner } from "../kit/scan.ts";
 import { type CommandFinder, commandFinders } from "../kit/slash-commands.ts";
-import { readSideFile } from "../kit/store-files.ts";
+import { readSideJson } from "../kit/store-files.ts";
 import { formatWith } from "./parse.ts";
 import { commandsOf } from "./user-text.ts";
 
@@ -41,8 +41,8 @@ function describe(path: string, finderIn: (cwd: string | null) => CommandFinder)
 function read(context: Context, agent: Agent, session: Session, emit: Emit): void {
   const stores = agent.stores(context);
   const store = storeHolding(stores, session.path);
-  const settings = readSideFile(store, `${session.path.replace(/\.jsonl$/, "")}.settings.json`);
-  emit({ kind: "meta", model: asString(asObject(parseJson(settings ?? "")).model) });
+  const settings = readSideJson(store, `${session.path.replace(/\.jsonl$/, "")}.settings.json`);
+  emit({ kind: "meta", model: asString(settings.model) });
   // The files beside a copy could be anything.
   const subagents = stores.includes(store) ? subagentsOf(store, session) : [];
   const format = formatWith(commandFinders(context, commandsOf(agent))(session.cwd));

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { digestOf } from "../../base/digest.ts";
-import { asObject, asString, asTime, type JsonObject, parseJson } from "../../base/json.ts";
+import { asObject, asString, asTime, type JsonObject } from "../../base/json.ts";
 import { RECORD_BYTES } from "../../base/limits.ts";
 import { isAbsolutePath } from "../../base/paths.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
@@ -9,7 +9,7 @@ import { modifiedAt, readLogEnds, readOpening } from "../kit/log-ends.ts";
 import { isInRoots, narrowScan, storeHolding, subagentLogs } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner } from "../kit/scan.ts";
-import { readSideFile, unsupportedFormat } from "../kit/store-files.ts";
+import { readSideFile, readSideJson, unsupportedFormat } from "../kit/store-files.ts";
 import { closingFields, isDocument, rowsOf } from "./document.ts";
 import { format } from "./parse.ts";
 
@@ -114,8 +114,8 @@ export interface Projects {
 }
 
 function findProjects(context: Context, store: string, roots: readonly string[] = []): Projects {
-  const registry = readSideFile(dirname(store), join(dirname(store), "projects.json"));
-  const registered = Object.entries(asObject(asObject(parseJson(registry ?? "")).projects));
+  const registry = readSideJson(dirname(store), join(dirname(store), "projects.json"));
+  const registered = Object.entries(asObject(registry.projects));
   const bySlug = new Map(registered.map(([path, slug]) => [slug, path]));
   const candidates = [...roots, ...withAncestors(context.cwd), ...bySlug.values()];
   const byHash = new Map<unknown, string>(candidates.map((path) => [digestOf(path), path]));

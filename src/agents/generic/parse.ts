@@ -1,7 +1,7 @@
 import { asArray, asObject, asString, asTime, type JsonObject, parseJson } from "../../base/json.ts";
 import type { SessionEvent } from "../../core/bundle/events.ts";
 import { createLedger } from "../kit/call-ledger.ts";
-import { visibleText, visibleTexts, withoutBlocks, withoutReasoning } from "../kit/message-text.ts";
+import { blocksOfType, visibleText, visibleTexts, withoutBlocks, withoutReasoning } from "../kit/message-text.ts";
 import type { LogFormat, SessionLog } from "../kit/session-log.ts";
 import { intentOf, outcomeOf } from "./tools.ts";
 
@@ -51,24 +51,18 @@ function* events(log: SessionLog): Generator<SessionEvent> {
   yield* calls.unanswered();
 }
 
-function blocksOf({ content }: JsonObject, type: string): JsonObject[] {
-  return asArray(content)
-    .map(asObject)
-    .filter((block) => block.type === type);
-}
-
 function callsIn(message: JsonObject): JsonObject[] {
   const functions = asArray(message.tool_calls).map((call) => {
     const { name, arguments: input } = asObject(asObject(call).function);
     return { id: asObject(call).id, name, input: typeof input === "string" ? parseJson(input) : input };
   });
-  return [...functions, ...blocksOf(message, "tool_use")];
+  return [...functions, ...blocksOfType(message.content, "tool_use")];
 }
 
 function resultsIn(message: JsonObject): { id: unknown; result: JsonObject }[] {
   if (roleOf(message) === "tool") return [{ id: message.tool_call_id, result: message }];
   // In Anthropic's form a result without the flag is a success. OpenAI's has no such flag.
-  return blocksOf(message, "tool_result").map((block) => ({
+  return blocksOfType(message.content, "tool_result").map((block) => ({
     id: block.tool_use_id,
     result: { is_error: false, ...block },
   }));

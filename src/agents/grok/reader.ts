@@ -10,7 +10,7 @@ import { describeLog, findInOpening } from "../kit/log-ends.ts";
 import { type FolderLayout, scanProjectFolders, storeHolding } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner } from "../kit/scan.ts";
-import { readSideFile, staysInStore } from "../kit/store-files.ts";
+import { readSideFile, readSideJson, staysInStore } from "../kit/store-files.ts";
 import { format } from "./parse.ts";
 import { updateOf } from "./updates.ts";
 
@@ -60,8 +60,7 @@ function isSubagent(summary: JsonObject): boolean {
 }
 
 function summaryBeside(store: string, log: string): JsonObject {
-  const text = basename(log) === LOG ? readSideFile(store, join(dirname(log), "summary.json")) : undefined;
-  return asObject(parseJson(text ?? ""));
+  return basename(log) === LOG ? readSideJson(store, join(dirname(log), "summary.json")) : {};
 }
 
 /** A folder's name is its project's path, percent-encoded. A path too long for that is in a file. */

@@ -1,4 +1,4 @@
-import { asInteger, asObject, asString, asTime, type JsonObject } from "../../base/json.ts";
+import { asInteger, asObject, asString, asTime, type JsonObject, timeOfSeconds } from "../../base/json.ts";
 import { textBetween, visibleTexts, withoutBlocks } from "../kit/message-text.ts";
 import type { Entry, SessionLog } from "../kit/session-log.ts";
 
@@ -28,7 +28,7 @@ export function knows(record: JsonObject): boolean {
 
 export function timeOf(record: JsonObject): string | undefined {
   const seconds = asInteger(record.timestamp);
-  return asTime(asObject(asObject(record.params)._meta).agentTimestampMs) ?? asTime(seconds && seconds * 1000);
+  return asTime(asObject(asObject(record.params)._meta).agentTimestampMs) ?? timeOfSeconds(seconds);
 }
 
 export function isInterjection(update: JsonObject): boolean {

@@ -1,11 +1,11 @@
 import { basename, dirname, join } from "node:path";
-import { asObject, asString, parseJson } from "../../base/json.ts";
+import { asString } from "../../base/json.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { describeLog, findInOpening } from "../kit/log-ends.ts";
 import { isInRoots, logsBelow, subagentLogs } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner, newestFirst } from "../kit/scan.ts";
-import { logFor, readSideFile } from "../kit/store-files.ts";
+import { logFor, readSideJson } from "../kit/store-files.ts";
 import { directoryIn, format } from "./parse.ts";
 
 const LOG = "wire.jsonl";
@@ -62,7 +62,7 @@ function sessionFolder(log: string): string | undefined {
 
 /** Any title but the user's own is a piece of some prompt. */
 function stateIn(folder: string): { cwd: string | null; title: string | undefined } {
-  const state = asObject(parseJson(readSideFile(folder, join(folder, "state.json")) ?? ""));
+  const state = readSideJson(folder, join(folder, "state.json"));
   return {
     cwd: asString(state.cwd ?? state.workDir) || null,
     title: state.isCustomTitle ? asString(state.title) : undefined,

@@ -1,4 +1,4 @@
-import { asArray, asInteger, asObject, asString, asTime, type JsonObject } from "../../base/json.ts";
+import { asArray, asInteger, asObject, asString, asTime, type JsonObject, timeOfSeconds } from "../../base/json.ts";
 import type { SessionEvent } from "../../core/bundle/events.ts";
 import { type CallLedger, createLedger } from "../kit/call-ledger.ts";
 import { compactionEvents } from "../kit/compaction.ts";
@@ -17,7 +17,7 @@ export function formatWith(turns: readonly JsonObject[]): LogFormat {
     agent: "kiro",
     label: "Kiro CLI",
     knows: ({ version, kind }) => version === "v1" && KINDS.has(kind),
-    timeOf: ({ data }) => asTime(Number(asInteger(asObject(asObject(data).meta).timestamp)) * 1000),
+    timeOf: ({ data }) => timeOfSeconds(asInteger(asObject(asObject(data).meta).timestamp)),
     promptOf,
     events: (log) => events(log, turns),
   };

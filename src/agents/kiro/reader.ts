@@ -1,6 +1,6 @@
 import { dirname, join, parse } from "node:path";
 import type { Context } from "../../base/context.ts";
-import { asArray, asObject, asString, asTime, type JsonObject, parseJson } from "../../base/json.ts";
+import { asArray, asObject, asString, asTime, type JsonObject } from "../../base/json.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { describeLog, findInOpening } from "../kit/log-ends.ts";
@@ -8,7 +8,7 @@ import { isInRoots, logsIn } from "../kit/project-folders.ts";
 import { readLogs } from "../kit/read-logs.ts";
 import { createScanner, newestFirst } from "../kit/scan.ts";
 import { withTypedCommands } from "../kit/slash-commands.ts";
-import { logFor, readSideFile } from "../kit/store-files.ts";
+import { logFor, readSideJson } from "../kit/store-files.ts";
 import { formatWith } from "./parse.ts";
 
 const format = formatWith([]);
@@ -44,7 +44,7 @@ function list([store = ""]: string[], query: SessionQuery): SessionScan {
 
 /** The log names neither its folder nor its model. `<id>.json` does. */
 function stateBeside(log: string): JsonObject {
-  return asObject(parseJson(readSideFile(dirname(log), `${log.replace(/\.jsonl$/, "")}.json`) ?? ""));
+  return readSideJson(dirname(log), `${log.replace(/\.jsonl$/, "")}.json`);
 }
 
 /** A rewind makes a new session with a parent too. The reason alone tells nothing: `subagent` is its default. */

@@ -185,3 +185,9 @@ export function failedRequest(error: string, origin: Origin): EventOf<"stop"> {
   const resetsAt = origin.at && wait > 0 ? asTime(Date.parse(origin.at) + wait) : undefined;
   return { kind: "stop", reason, resetsAt, ...origin };
 }
+
+/** Reads no further than the first prompt. */
+export function firstPromptIn(events: Iterable<SessionEvent>): string | null {
+  for (const event of events) if (event.kind === "prompt") return event.text;
+  return null;
+}

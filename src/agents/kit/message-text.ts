@@ -1,4 +1,4 @@
-import { asArray, asObject } from "../../base/json.ts";
+import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 
 /** The texts of a message's content, be that a string or a list of parts. Reasoning and other parts are left out. */
 export function visibleTexts(content: unknown): string[] {
@@ -11,6 +11,13 @@ export function visibleTexts(content: unknown): string[] {
 
 export function visibleText(content: unknown, separator = "\n"): string {
   return visibleTexts(content).join(separator).trim();
+}
+
+/** The parts of a message's content that have this `type`. */
+export function blocksOfType(content: unknown, type: string): JsonObject[] {
+  return asArray(content)
+    .map(asObject)
+    .filter((block) => block.type === type);
 }
 
 /** A text less the `<tag>` blocks that a client put before or after it. A tag within the user's own words stays. */

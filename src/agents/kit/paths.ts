@@ -14,6 +14,10 @@ export function folderFromEnv({ env, home, cwd }: Context, name: string): string
   return /^~(?:[\\/]|$)/.test(value) ? join(home, value.slice(1)) : resolve(cwd, value);
 }
 
+export function configHome({ env, home }: Pick<Context, "env" | "home">): string {
+  return env.XDG_CONFIG_HOME || join(home, ".config");
+}
+
 /** A recorded path, made absolute where `cwd` is known: a subagent's starts from another directory than its parent's. */
 export function pathFrom(cwd: string | undefined, path: string): string {
   if (!path.startsWith(FILE_SCHEME)) return cwd === undefined ? path : resolvePath(cwd, path);
@@ -41,7 +45,7 @@ export function pathOfFileUrl(url: unknown): string | undefined {
 /** The `User` folder of VS Code or a fork on Linux, macOS and Windows. All are probed, since a home folder may be shared. */
 export function editorFolders({ env, home }: Context, product: string): string[] {
   const parents = [
-    env.XDG_CONFIG_HOME || join(home, ".config"),
+    configHome({ env, home }),
     join(home, "Library", "Application Support"),
     env.APPDATA || join(home, "AppData", "Roaming"),
   ];

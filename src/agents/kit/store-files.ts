@@ -3,6 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } fro
 import { basename, dirname } from "node:path";
 import { encodingOf } from "../../base/decode-document.ts";
 import { HandoffError, messageOf } from "../../base/errors.ts";
+import { asObject, type JsonObject, parseJson } from "../../base/json.ts";
 import { MIB, RECORD_BYTES } from "../../base/limits.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { EventOf } from "../../core/bundle/events.ts";
@@ -66,6 +67,11 @@ export function readSideFile(store: string, path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The fields of a JSON side file. One that cannot be read has none. */
+export function readSideJson(store: string, path: string): JsonObject {
+  return asObject(parseJson(readSideFile(store, path) ?? ""));
 }
 
 /** Describes a file as it is now, or its first `extent` bytes. Read no further than the extent that this returns. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Agent } from "../agent.ts";
+import { configHome } from "../kit/paths.ts";
 import type { CommandSources, Invocation } from "../kit/slash-commands.ts";
 
 const FOLDERS = ["command", "commands"];
@@ -13,7 +14,7 @@ export function commandsOf({ name }: Agent): CommandSources {
   return {
     inProject: FOLDERS.map((folder) => join(`.${name}`, folder)),
     ofUser: ({ env, home }) =>
-      [join(env.XDG_CONFIG_HOME || join(home, ".config"), name), join(home, `.${name}`)].flatMap((base) =>
+      [join(configHome({ env, home }), name), join(home, `.${name}`)].flatMap((base) =>
         FOLDERS.map((folder) => join(base, folder)),
       ),
     builtIn,

@@ -1,8 +1,9 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../base/context.ts";
 import type { Emit, SessionEvent } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
+import { modifiedAt } from "../kit/log-ends.ts";
 import { isInRoots } from "../kit/project-folders.ts";
 import { createScanner, type Scanner } from "../kit/scan.ts";
 import { withTypedCommands } from "../kit/slash-commands.ts";
@@ -109,7 +110,7 @@ function describe(agent: Agent, path: string, history: History, stored: StoredSe
     cwd: directory || null,
     path,
     title: title && !PLACEHOLDER_TITLE.test(title) ? title : firstPrompt(history, stored),
-    updatedAt: updatedAt ?? statSync(path).mtime.toISOString(),
+    updatedAt: updatedAt ?? modifiedAt(path),
   };
 }
 

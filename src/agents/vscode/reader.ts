@@ -1,13 +1,13 @@
 import { dirname, join, parse } from "node:path";
 import type { Context } from "../../base/context.ts";
-import { asArray, asObject, asString, type JsonObject, parseJson } from "../../base/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { Emit } from "../../core/bundle/events.ts";
 import type { Agent, Reader, Session, SessionQuery, SessionScan } from "../agent.ts";
 import { modifiedAt } from "../kit/log-ends.ts";
 import { pathOfFileUrl } from "../kit/paths.ts";
 import { isInRoots, narrowScan } from "../kit/project-folders.ts";
 import { createScanner, newestFirst } from "../kit/scan.ts";
-import { filePart, readSideFile } from "../kit/store-files.ts";
+import { filePart, readSideJson } from "../kit/store-files.ts";
 import { isChatFile, replay } from "./replay.ts";
 import { chatEvents, promptOf } from "./requests.ts";
 import { pathOf } from "./tools.ts";
@@ -43,7 +43,7 @@ function list(stores: string[], query: SessionQuery): SessionScan {
 
 /** A `.code-workspace` file holds settings and is not opened, so the folder that holds it stands for it. */
 function folderOf(workspace: string): string | null {
-  const names = asObject(parseJson(readSideFile(workspace, join(workspace, "workspace.json")) ?? ""));
+  const names = readSideJson(workspace, join(workspace, "workspace.json"));
   const file = pathOfFileUrl(names.workspace);
   return pathOfFileUrl(names.folder) ?? (file ? dirname(file) : null);
 }

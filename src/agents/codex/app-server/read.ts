@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Context } from "../../../base/context.ts";
-import { asArray, asObject, asString, asTime, type JsonObject } from "../../../base/json.ts";
+import { asArray, asObject, asString, asTime, type JsonObject, timeOfSeconds } from "../../../base/json.ts";
 import type { Emit } from "../../../core/bundle/events.ts";
 import { tokenize } from "../../../core/checks/shell/tokenize.ts";
 import type { Session } from "../../agent.ts";
@@ -98,10 +98,6 @@ export function recordsOfTurn({ items, status, error, startedAt, completedAt }: 
   if (status === "interrupted" && at) records.push({ kind: "event/turn_aborted", payload: {}, at });
   if (status === "completed" || failure) records.push({ kind: "event/task_complete", payload: { error: failure }, at });
   return records;
-}
-
-function timeOfSeconds(seconds: unknown): string | undefined {
-  return typeof seconds === "number" ? asTime(seconds * 1000) : undefined;
 }
 
 function recordOfItem(item: JsonObject): Omit<TurnRecord, "at"> {
