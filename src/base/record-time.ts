@@ -1,4 +1,5 @@
 import { asTime } from "./json.ts";
+import { HOUR } from "./time.ts";
 
 /** Only days that every year has, so that whatever matches is a real time. */
 const ISO_TIME =
@@ -10,7 +11,6 @@ export function recordTime(value: unknown): string | undefined {
   return typeof value === "number" && Number.isInteger(value) && value >= 0 ? timeOfEpoch(value) : asTime(value);
 }
 
-const HOUR = 3_600_000;
 /** Records come in order of time, so most share their hour with the one before. */
 const latest: { hour: number; prefix: string | undefined } = { hour: -1, prefix: undefined };
 

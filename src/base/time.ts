@@ -1,19 +1,25 @@
 import { HandoffError } from "./errors.ts";
 import { oneLine, plural } from "./text.ts";
 
-const MINUTE = 60_000;
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
-export const DAY = 86_400_000;
 // A bare `m` is left out: six months must not be taken for six minutes.
 const UNITS: readonly [RegExp, number][] = [
   [/^s(?:ec(?:ond)?s?)?$/, 1000],
-  [/^min(?:ute)?s?$/, 60_000],
-  [/^h(?:ours?)?$/, 3_600_000],
+  [/^min(?:ute)?s?$/, MINUTE],
+  [/^h(?:ours?)?$/, HOUR],
   [/^d(?:ays?)?$/, DAY],
   [/^w(?:eeks?)?$/, 7 * DAY],
   [/^mo(?:nths?)?$/, 30 * DAY],
   [/^y(?:ears?)?$/, 365 * DAY],
 ];
+
+/** NaN for no time, which is neither before nor after any other. */
+export function timeOf(time: string | null | undefined): number {
+  return Date.parse(time ?? "");
+}
 
 export function age(time: string, now: Date): string {
   const minutes = Math.floor((now.getTime() - Date.parse(time)) / MINUTE);

@@ -22,7 +22,7 @@ export interface Block {
 }
 
 const USEFUL_LENGTH = 240;
-const WHOLE = Number.POSITIVE_INFINITY;
+export const WHOLE = Number.POSITIVE_INFINITY;
 const gapNote = (count: number, prefer: Block["prefer"]): string =>
   `(${count} ${prefer === "latest" ? "earlier" : "more"} not shown)`;
 
@@ -51,7 +51,9 @@ export function layOut(blocks: readonly Block[], room: number): { text: string; 
         .slice(0, granted.length)
         .map((item, rank) => [item, (granted[rank] ?? 0) - overheadOf(block, rank)]),
     );
-    const shown = block.items.flatMap((item) => (kept.has(item) ? [fit(item, kept.get(item) ?? 0)] : []));
+    const shown = block.items.flatMap((item) =>
+      kept.has(item) ? [fitItem(item, kept.get(item) ?? 0, USEFUL_LENGTH)] : [],
+    );
     if (shown.length === 0) return [];
     const missing = block.items.length - shown.length;
     return [join(block, shown) + (missing > 0 ? `\n\n${gapNote(missing, block.prefer)}` : "")];
@@ -87,8 +89,9 @@ function costsOf(block: Block): { full: number; least: number }[] {
   });
 }
 
-function fit(item: Item, bytes: number): string {
+/** As much of an item as fits in `bytes`, but never less than `least` characters of it. */
+export function fitItem(item: Item, bytes: number, least: number): string {
   const whole = item(WHOLE);
   if (byteLength(whole) <= bytes) return whole;
-  return shortenToFit(bytes, bytes, (keep) => item(Math.max(keep, USEFUL_LENGTH)), byteLength) ?? item(USEFUL_LENGTH);
+  return shortenToFit(bytes, bytes, (keep) => item(Math.max(keep, least)), byteLength) ?? item(least);
 }

@@ -1,12 +1,14 @@
 // A brief that an agent cannot read in `.git` is lent to it in a folder of its own. The clone keeps a list of these,
 // for when the launcher is killed or returns before the agent has read it.
+
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { removeFile, removeTree, unlessGone } from "../base/files.ts";
+import { DAY } from "../base/time.ts";
 import { LENT_BRIEF_FOLDER } from "../core/bundle/resume-marker.ts";
 import { type Clone, ownPath } from "../git/own-files.ts";
 
-const LENT_FOR_MS = 24 * 60 * 60_000;
+const LENT_FOR_MS = DAY;
 
 export function lendBrief(clone: Clone | null, parent: string, text: string): { path: string; remove(): void } {
   // A new name, because a repository could hold a link or its own ignore rules under a fixed one.

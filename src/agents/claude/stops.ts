@@ -1,9 +1,8 @@
 import { asInteger, asObject, asTime, type JsonObject } from "../../base/json.ts";
+import { DAY, MINUTE } from "../../base/time.ts";
 import type { EventOf, StopReason } from "../../core/bundle/events.ts";
 import { blocksOf, textsOf } from "./records.ts";
 
-const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
 /** As in "resets 3pm (Europe/Berlin)" and "resets Feb 3, 9:30am (UTC)". */
 const RESET_TIME = /resets (?:([A-Z][a-z]{2} \d{1,2})(?:,| at) )?(\d{1,2})(?::(\d\d))?([ap]m) \(([\w/+-]{1,40})\)/;
 /** No limit lasts longer than a week. */

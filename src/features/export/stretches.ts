@@ -1,4 +1,5 @@
 import { shortId } from "../../base/text.ts";
+import { timeOf } from "../../base/time.ts";
 import { taskIdOf } from "../../core/bundle/ids.ts";
 import type { Project } from "../../project/project.ts";
 import { ancestorsOf } from "../../store/chains.ts";
@@ -8,7 +9,7 @@ import type { Store } from "../../store/store.ts";
 import type { ReadableFolders } from "../sessions/readable-folders.ts";
 import { type ReadSource, readUntil } from "../sessions/source.ts";
 import { type Ancestry, readable, type Stored } from "./task.ts";
-import { type Lineage, lastActive, TaskSessions, timeOf } from "./task-sessions.ts";
+import { type Lineage, lastActive, TaskSessions } from "./task-sessions.ts";
 
 /** The time for which the user kept to one session. */
 interface Stretch {

@@ -1,4 +1,5 @@
 import { HandoffError } from "../../base/errors.ts";
+import { timeOf } from "../../base/time.ts";
 import type { SessionEvent } from "../../core/bundle/events.ts";
 import type { Bundle } from "../../core/bundle/schema.ts";
 import { statementsOf } from "../../core/history/authorship.ts";
@@ -12,7 +13,7 @@ import type { Store } from "../../store/store.ts";
 import type { ReadableFolders } from "../sessions/readable-folders.ts";
 import { type ReadSource, readSource } from "../sessions/source.ts";
 import { readable } from "./task.ts";
-import { TaskSessions, timeOf } from "./task-sessions.ts";
+import { TaskSessions } from "./task-sessions.ts";
 
 /** Each session is read in full. */
 const MOST = { handoffs: 100, sessions: 10 };

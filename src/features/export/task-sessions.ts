@@ -1,5 +1,6 @@
 import type { Session, SessionName } from "../../agents/agent.ts";
 import { HandoffError } from "../../base/errors.ts";
+import { timeOf } from "../../base/time.ts";
 import type { Resume } from "../../core/history/fold.ts";
 import type { Project } from "../../project/project.ts";
 import { isSessionForgotten } from "../../store/find.ts";
@@ -98,11 +99,6 @@ export class TaskSessions {
 /** In milliseconds. Merely opening a session changes its file, but not this. */
 export function lastActive({ source, session }: ReadSource): number {
   return timeOf(source.updated_at ?? session.updatedAt);
-}
-
-/** NaN for no time, which is neither before nor after any other. */
-export function timeOf(time: string | null | undefined): number {
-  return Date.parse(time ?? "");
 }
 
 function keyOf({ provider, id }: SessionName): string {

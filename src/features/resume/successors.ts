@@ -1,9 +1,10 @@
 import type { Session } from "../../agents/agent.ts";
 import { HandoffError } from "../../base/errors.ts";
+import { timeOf } from "../../base/time.ts";
 import type { Handoff } from "../../core/bundle/handoff.ts";
 import type { Project } from "../../project/project.ts";
 import { openStore } from "../../store/store.ts";
-import { TaskSessions, timeOf } from "../export/task-sessions.ts";
+import { TaskSessions } from "../export/task-sessions.ts";
 import { readableFolders } from "../sessions/readable-folders.ts";
 import { callersAmong, isAmong, scanFolders } from "../sessions/scan.ts";
 import { type ReadSource, readSession } from "../sessions/source.ts";

@@ -5,7 +5,7 @@ import type { LoggedCommit } from "../../git/blame.ts";
 import { isAncestor, listRevisions, type Revision, withSameAuthorship } from "../../git/history.ts";
 import { patchIdsOfSpans, span } from "../../git/spans.ts";
 import { newestFirst } from "../../store/chains.ts";
-import { type Entry, isClosing } from "../../store/entry.ts";
+import { type Entry, isBackfill, isClosing } from "../../store/entry.ts";
 import { findEntries, loadEntry, walkEntries } from "../../store/find.ts";
 import { bundlePath, indexRange, type Key } from "../../store/layout.ts";
 import { readOrSkip } from "../../store/read.ts";
@@ -218,10 +218,6 @@ export class Links {
 /** Whether it saw the file uncommitted, byte for byte as the change left it. */
 export function holdsVersion({ workspace }: Bundle, { names, blob }: Change): boolean {
   return blob !== null && !!workspace.git?.dirty.some((file) => file.blob === blob && names.includes(file.path));
-}
-
-export function isBackfill(entry: Entry | null): boolean {
-  return entry?.trigger === "backfill";
 }
 
 function lastMomentOf({ authoredAt, committedAt }: LoggedCommit): number {

@@ -12,6 +12,7 @@ import {
 import { resolveNames } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
+import { isBackfill } from "../../store/entry.ts";
 import { readHandoff } from "../../store/read.ts";
 import { skippedNotices } from "../../store/snapshot.ts";
 import type { Store } from "../../store/store.ts";
@@ -20,7 +21,7 @@ import { type FetchOptions, readWithFetch } from "../sync/auto-fetch.ts";
 import { causesOf, type Records } from "./causes.ts";
 import { checkOn } from "./check.ts";
 import { type Edit, editsFor } from "./edits.ts";
-import { isBackfill, Links } from "./links.ts";
+import { Links } from "./links.ts";
 import { LocalSessions } from "./local.ts";
 import { type Change, type Explanation, type Link, type Range, UNCOMMITTED } from "./model.ts";
 import { locate, type Question } from "./target.ts";
@@ -161,7 +162,7 @@ async function explainChange(inquiry: Inquiry, change: Change): Promise<Finding>
   ];
   const edits = await editsOf(indexed);
   // A backfilled handoff does not show what other sessions had left uncommitted for its commit.
-  const isSettled = edits.some(({ stretch, link }) => stretch && !isBackfill(link.entry));
+  const isSettled = edits.some(({ stretch, link }) => stretch && !(link.entry && isBackfill(link.entry)));
   const nearby = isCommitted && !isSettled ? await links.nearby(change, reach) : null;
   edits.push(...(await editsOf(nearby?.links ?? [])));
   if (edits.length === 0)

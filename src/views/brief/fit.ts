@@ -1,7 +1,6 @@
 import { allocate } from "../../base/allocate.ts";
-import { shortenToFit } from "../../base/clip.ts";
 import { byteLength } from "../../base/text.ts";
-import type { Item } from "../layout.ts";
+import { fitItem, type Item, WHOLE } from "../layout.ts";
 
 /** One headed part of a brief. */
 export interface Section {
@@ -29,7 +28,6 @@ interface Part {
 }
 
 const NOTHING: Part = { text: "", items: [] };
-const WHOLE = Number.POSITIVE_INFINITY;
 /** Characters at which a cut item still says something. */
 const USEFUL_LENGTH = 120;
 const BETWEEN = "\n\n";
@@ -107,16 +105,10 @@ function cut(section: Section, bytes: number): Part {
   if (grants.length === 0) return NOTHING;
   const shown = items.flatMap((item) => {
     const granted = grants[ranked.indexOf(item)];
-    return granted === undefined ? [] : shorten(item, granted - separator.length);
+    return granted === undefined ? [] : fitItem(item, granted - separator.length, USEFUL_LENGTH);
   });
   const text = join(section, shown) + (shown.length < items.length ? note(items.length - shown.length) : "");
   return { text, items: ranked.slice(0, grants.length) };
-}
-
-function shorten(item: Item, bytes: number): string {
-  const whole = item(WHOLE);
-  if (byteLength(whole) <= bytes) return whole;
-  return shortenToFit(bytes, bytes, (keep) => item(Math.max(keep, USEFUL_LENGTH)), byteLength) ?? item(USEFUL_LENGTH);
 }
 
 /** For a list of which the newest matter most. */
