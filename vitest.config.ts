@@ -23,28 +23,39 @@ const mocking = readdirSync(folder, { recursive: true, encoding: "utf8" })
   )
   .map((path) => `test/${path.replaceAll("\\", "/")}`);
 
-export default defineConfig(({ mode }) => ({
-  test: {
-    globalSetup,
-    provide: { hasRunners: true },
-    maxWorkers: everySuite.maxWorkers,
-    // Loading src costs many a file more than its tests, so files share a process unless they replace a module.
-    projects: [
-      {
-        plugins: [compiledModules],
-        test: {
-          ...everySuite,
-          name: "shared",
-          include: ["test/**/*.test.ts"],
-          exclude: [...exclude, ...mocking],
-          isolate: false,
-          env: { HANDOFF_TEST_SAMPLE: mode === "full" ? "full" : "short" },
-          // Every core has its file already, and each further test at a time needs a runner of its own.
-          maxConcurrency: 2,
-          server: { deps: { external: [/\/dist\/[^/]+\.mjs$/] } },
-        },
-      },
-      { test: { ...everySuite, name: "mocking", include: mocking, exclude } },
-    ],
-  },
-}));
+/** Half of the time goes into these: journeys through several clones, and whatever runs once for each fixture or release. */
+const long = [
+  "test/{golden,canaries,tasks,histories,reliability,compatibility,store}/**/*.test.ts",
+  "test/features/{sync,pr,find/remote}/**/*.test.ts",
+  "test/features/resume/{apply,as-it-was}.test.ts",
+];
+
+export default defineConfig(({ mode }) => {
+  // Loading src costs many a file more than its tests, so files share a process unless they replace a module.
+  const sharing = (name: string, include: string[], others: string[]) => ({
+    plugins: [compiledModules],
+    test: {
+      ...everySuite,
+      name,
+      include,
+      exclude: [...exclude, ...mocking, ...others],
+      isolate: false,
+      env: { HANDOFF_TEST_SAMPLE: mode === "full" ? "full" : "short" },
+      // Every core has its file already, and each further test at a time needs a runner of its own.
+      maxConcurrency: 2,
+      server: { deps: { external: [/\/dist\/[^/]+\.mjs$/] } },
+    },
+  });
+  return {
+    test: {
+      globalSetup,
+      provide: { hasRunners: true },
+      maxWorkers: everySuite.maxWorkers,
+      projects: [
+        sharing("usual", ["test/**/*.test.ts"], long),
+        sharing("long", long, []),
+        { test: { ...everySuite, name: "mocking", include: mocking, exclude } },
+      ],
+    },
+  };
+});

@@ -29,5 +29,5 @@ jobs:
       # Many tests start sh scripts and make symbolic links, so Windows runs those that do neither.
       - run: npm run test:full
         if: runner.os != 'Windows'
-      - run: npm test -- test/core test/checks test/redact test/views
+      - run: npm test -- test/core test/views
         if: runner.os == 'Windows'

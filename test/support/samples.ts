@@ -1,5 +1,5 @@
 /**
- * The seeds of a generated test. `npm test` takes the short sample, and `npm run test:full` the full one, which alone is
+ * The seeds of a generated test. `npm run test:long` takes the short sample, and `test:full` the full one, which alone is
  * large enough for the checks of what the journeys met. HANDOFF_TEST_SEED and HANDOFF_TEST_RUNS choose others.
  */
 export function sampleOf(samples: Record<"short" | "full", { first: number; runs: number }>) {

@@ -50,7 +50,9 @@ export class Sandbox {
     fs.symlinkSync(COMMAND, join(this.bin, "git-handoff"));
     fs.writeFileSync(
       join(this.home, ".gitconfig"),
-      "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n",
+      // Maintenance would start a process after each commit, fetch and push, and find nothing to do.
+      "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n" +
+        "[maintenance]\nauto = false\n[receive]\nautoGC = false\n",
     );
   }
 
@@ -78,7 +80,7 @@ export class Sandbox {
     await repo.git("init", "-q", ...initFlags);
     repo.write("README.md", "# Project\n");
     await repo.git("add", "-A");
-    await repo.git("-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", "Start");
+    await repo.git("commit", "-q", "--allow-empty", "-m", "Start");
     return repo;
   }
 

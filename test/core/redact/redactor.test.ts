@@ -158,12 +158,7 @@ describe("holdsSecret", () => {
   ])("lets %j travel", (form) => expect(redactor.holdsSecret(fill(form).text)).toBe(false));
 
   test("finds nothing in libraries that deal in tokens, keys and passwords", () => {
-    const folders = [
-      "yaml/dist",
-      "acorn/dist",
-      "isomorphic-git/http",
-      "@modelcontextprotocol/sdk/dist/esm/server/auth",
-    ];
+    const folders = ["yaml/dist", "acorn/dist", "isomorphic-git/http", "age-encryption/dist"];
     const files = folders
       .map((folder) => join(PROJECT, "node_modules", folder))
       .flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))

@@ -87,7 +87,8 @@ describe.for(STORES.map(([agent, scenario, main]) => ({ agent, scenario, main })
 });
 
 test("no file of another agent is claimed", async ({ sandbox }) => {
-  const others = filesIn(FIXTURES).filter((path) => !/fixtures.(?:opencode|cursor|copilot)/.test(path));
+  // Kilo's database is one of OpenCode's.
+  const others = filesIn(FIXTURES).filter((path) => !/fixtures.(?:opencode|cursor|copilot)|kilo\.db/.test(path));
   for (const agent of [opencode, cursor, copilot]) {
     const reader = await agent.reader();
     for (const path of others) expect(await reader.openFile(sandbox.context(), path), path).toBeUndefined();
