@@ -57,8 +57,13 @@ export function hasArea({ folder }: PartialArea): boolean {
 }
 
 /** Fetches trees and blobs. */
-export function fetchObjects(area: PartialArea, ids: readonly string[], filter: Filter): Promise<void> {
-  return fetchInto(area, fromRepository(area), ids, filter);
+export function fetchObjects(
+  area: PartialArea,
+  ids: readonly string[],
+  filter: Filter,
+  totalMs?: number,
+): Promise<void> {
+  return fetchInto(area, fromRepository(area), ids, filter, totalMs);
 }
 
 /** Fetches commits without their parents or trees. */
@@ -66,7 +71,13 @@ export function fetchCommits(area: PartialArea, ids: readonly string[]): Promise
   return cutAt(area, fromRepository(area), ids, (place) => fetchInto(area, place, ids, "tree:0"));
 }
 
-async function fetchInto(area: PartialArea, place: Repository, ids: readonly string[], filter: Filter): Promise<void> {
+async function fetchInto(
+  area: PartialArea,
+  place: Repository,
+  ids: readonly string[],
+  filter: Filter,
+  totalMs?: number,
+): Promise<void> {
   if (ids.length === 0) return;
   const { name } = area.remote;
   const env = withConfig(place.env, {
@@ -78,7 +89,7 @@ async function fetchInto(area: PartialArea, place: Repository, ids: readonly str
     "fetch.bundleURI": "",
   });
   const args = ["fetch", ...PLAIN_FETCH, "--progress", `--filter=${filter}`, "--stdin", "--", name];
-  const result = await runUnattended({ cwd: place.cwd, env }, args, { input: `${ids.join("\n")}\n` });
+  const result = await runUnattended({ cwd: place.cwd, env }, args, { input: `${ids.join("\n")}\n`, totalMs });
   if (result.status !== 0) throw fetchFailure(area.repository, area.remote, result);
 }
 

@@ -53,11 +53,15 @@ export async function fetchRefs(repository: Repository, remote: Remote, request:
   }
 }
 
+/** The remote was given up on, so asking it again would be another wait. */
+export class NoAnswerError extends HandoffError {}
+
 export function fetchFailure(repository: Repository, { name }: Remote, { status, stderr }: GitResult): HandoffError {
-  const reason = status === null ? "it did not answer in time" : gist(stderr);
+  const [Failure, reason] =
+    status === null ? [NoAnswerError, "it did not answer in time"] : [HandoffError, gist(stderr)];
   return (
     writeFailure(repository, stderr) ??
-    new HandoffError("remote-unreachable", `Cannot fetch handoffs from ${name}: ${reason}`, {
+    new Failure("remote-unreachable", `Cannot fetch handoffs from ${name}: ${reason}`, {
       hint: `Check the network and your access with \`git ls-remote ${name}\`. Nothing in this clone was lost.`,
     })
   );

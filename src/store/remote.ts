@@ -8,7 +8,7 @@ import { parseGitUrl } from "../git/url/parse.ts";
 import type { Tips } from "./addition.ts";
 import { renameFormerRefs } from "./former-refs.ts";
 import { fetchRefspecs, NOTES_REF, trackingNotesRef, trackingRef } from "./layout.ts";
-import { areaOf, removeCopy } from "./partial/copies.ts";
+import { areaOf, removeCopy, removeOrphanedCopies } from "./partial/copies.ts";
 import { refreshCopy } from "./partial/refresh.ts";
 import { pushOnCopy } from "./partial/write.ts";
 import { treeOf } from "./snapshot.ts";
@@ -38,7 +38,7 @@ interface FetchOptions extends Partial<Pick<FetchRequest, "unattended" | "totalM
  */
 export async function fetchStore(store: Store, remote: Remote, options: FetchOptions = {}): Promise<void> {
   const { unattended = false, totalMs, url, whole = url !== undefined } = options;
-  await renameFormerRefs(store);
+  await Promise.all([renameFormerRefs(store), removeOrphanedCopies(store.repository)]);
   if (whole || !(await refreshCopy(store, remote, unattended))) {
     await fetchRefs(store.repository, remote, {
       refspecs: fetchRefspecs(remote.name, store.ref),

@@ -9,7 +9,7 @@ import { listRefs } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { DECRYPTED_ROOT, NOTES_REF, remoteOfTrackingRef, STORE_REF, TRACKING_ROOT, trackingRef } from "./layout.ts";
 import { hasPartialCopies } from "./partial/copies.ts";
-import type { PartialCopy } from "./partial/on-demand.ts";
+import type { MayFetch, PartialCopy } from "./partial/on-demand.ts";
 import { emptySnapshot, holdsEncrypted, type Layer, onlyLayer, readLayer, type Snapshot } from "./snapshot.ts";
 
 /** This clone's own store and those that it has fetched, as one. Writes and fetches keep it up to date. */
@@ -19,8 +19,8 @@ export interface Store extends Snapshot {
   readonly ref: string;
   /** The large stores that were not fetched whole, by their remotes. Each has a layer. */
   readonly partial: Map<string, PartialCopy>;
-  /** False if what those lack must not be fetched. */
-  readonly mayFetch: boolean;
+  /** Whether what those lack is fetched. */
+  readonly mayFetch: MayFetch;
 }
 
 /** A store and its notes, either of which may not exist yet. */
@@ -35,10 +35,11 @@ const ATTEMPTS = 100;
 /** After this long a reader goes on with the newest handoffs, and leaves the others to the next one. */
 const DECRYPT_MS = 3_000;
 
+/** Without `mayFetch`, as in hooks, reading it uses no network. */
 export async function openStore(
   repository: Repository,
   { ref }: Pick<Settings, "ref">,
-  { mayFetch = true } = {},
+  { mayFetch = false }: { mayFetch?: MayFetch } = {},
 ): Promise<Store> {
   const [own, partial] = [openObjects(repository), new Map<string, PartialCopy>()];
   const objects: ObjectReader = {

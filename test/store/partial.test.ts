@@ -1,17 +1,29 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
+import { closeTask } from "../../src/features/close/close.ts";
 import { exportHandoff } from "../../src/features/export/export.ts";
 import { chooseHandoff } from "../../src/features/find/find.ts";
 import { listHandoffs } from "../../src/features/find/list.ts";
 import { forgetHandoffs } from "../../src/features/forget/forget.ts";
+import { offerHandoff } from "../../src/features/hooks/agent/offer.ts";
+import { saveSession } from "../../src/features/hooks/agent/save.ts";
+import { continuationFor } from "../../src/features/hooks/git/earlier-handoffs.ts";
+import { requirePublishable } from "../../src/features/hooks/git/pushed.ts";
+import { installHooks } from "../../src/features/hooks/init.ts";
+import { resumeHandoff } from "../../src/features/resume/resume.ts";
 import { searchHistory } from "../../src/features/search/search.ts";
 import { fetchHandoffs } from "../../src/features/sync/fetch.ts";
+import { fetchObjects } from "../../src/git/partial.ts";
 import { readCarriedPatch } from "../../src/store/carried-patch.ts";
 import { fetchRefspecs } from "../../src/store/layout.ts";
+import { newestUnder } from "../../src/store/newest.ts";
+import { areaOf } from "../../src/store/partial/copies.ts";
+import { openStore } from "../../src/store/store.ts";
 import { linkCommits } from "../../src/store/write.ts";
-import { test } from "../support/sandbox.ts";
+import { ClaudeSession } from "../support/claude-session.ts";
+import { COMMAND, test } from "../support/sandbox.ts";
 import { carrying, enlarge, ids, listed, projectOf, push, save, storeOf, tamper } from "./world.ts";
 
 const COPY = ".git/handoff/partial/origin";
@@ -23,6 +35,14 @@ const trackingRefs = (folder) =>
   folder.git("for-each-ref", "--format=%(refname)", "refs/handoff-remotes", "refs/notes/handoff-*");
 const hasCopy = (folder) => fs.existsSync(join(folder.dir, COPY));
 const goOffline = (folder) => folder.git("config", "remote.origin.uploadpack", "false");
+
+/** From now on the server runs `script`. Gives a count of the connections. */
+async function serveWith(folder, script) {
+  const log = join(folder.dir, ".git/connections");
+  fs.writeFileSync(log, "");
+  await folder.git("config", "remote.origin.uploadpack", `printf . >>'${log}'; ${script}`);
+  return () => fs.statSync(log).size;
+}
 
 /** Every object in a clone, and in its partial copy. */
 async function allHeld(folder) {
@@ -80,7 +100,7 @@ test("a clone reads and adds to a large store without fetching it, and stays as 
 });
 
 test("offline, what was read stays, what was forgotten goes, and what is missing is said", async ({ sandbox }) => {
-  const { ann, bob, wanted, other } = await largeTeam(sandbox);
+  const { ann, origin, bob, wanted, other } = await largeTeam(sandbox);
   const secret = await save(ann, { branch: "leak", instructions: [{ text: "A secret", by: "user" }] });
   await push(ann, { ids: [secret.id] });
   await choose(bob, "leak");
@@ -89,6 +109,9 @@ test("offline, what was read stays, what was forgotten goes, and what is missing
   await expect(choose(bob, "other", { fetch: false })).rejects.toThrow(MISSING);
 
   await forgetHandoffs(await projectOf(ann), { ids: [secret.id], push: true });
+  // As a fetch leaves it that is killed once the tombstones have arrived.
+  const tombstones = await origin.git("rev-parse", "refs/handoff/store:forgotten");
+  await fetchObjects(areaOf((await projectOf(bob)).repository, { name: "origin" }), [tombstones], "blob:none");
   await choose(bob, "no-such-branch", { fetch: "always" }).catch(() => {});
   expect(await allHeld(bob)).not.toContain("A secret");
   await goOffline(bob);
@@ -151,4 +174,94 @@ test("a store is fetched whole if its server refuses filters, or if it is encryp
     expect((await choose(reader, "topic")).entry.id, name).toBe(wanted.id);
     expect([hasCopy(reader), await trackingRefs(reader)], name).toEqual([false, expect.stringContaining("store")]);
   }
+});
+
+test("init leaves a large store out of plain `git fetch`, also if an earlier init could not tell", async ({
+  sandbox,
+}) => {
+  const { origin, bob, clone } = await largeTeam(sandbox);
+  const init = async (folder) => {
+    await installHooks(await projectOf(folder), {
+      installation: { node: process.execPath, program: COMMAND },
+      agents: [],
+    });
+    return folder.git("config", "--get-all", "remote.origin.fetch");
+  };
+  await goOffline(bob);
+  expect(await init(bob)).toContain("refs/handoff/store");
+  await bob.git("config", "--unset", "remote.origin.uploadpack");
+  expect(await init(bob)).toBe("+refs/heads/*:refs/remotes/origin/*");
+  await bob.git("fetch", "-q");
+  expect(await trackingRefs(bob)).toBe("");
+
+  await origin.git("update-ref", "refs/handoff/store", "refs/handoff/store^");
+  const ofSmall = await clone("small");
+  expect(await init(ofSmall)).toContain("refs/handoff/store");
+  expect(hasCopy(ofSmall)).toBe(false);
+});
+
+test("hooks and --no-fetch make no connection, and what was resumed is continued without one", async ({ sandbox }) => {
+  const { ann, bob, head, wanted, other } = await largeTeam(sandbox);
+  const file = join(sandbox.home, "ann.yaml");
+  // Its task is in a folder of the index that no other read brings.
+  const folder = ["aa", "bb", "cc"].find((start) => ![wanted, other].some(({ task }) => task.startsWith(start)));
+  const filed = await save(ann, { branch: "filed", after: { task: folder.padEnd(16, "0") } });
+  await push(ann, { ids: [filed.id] });
+  fs.writeFileSync(file, `${await ann.git("show", `refs/handoff/store:${filed.path}`)}\n`);
+  const project = await projectOf(bob);
+  const { brief } = await resumeHandoff(project, { selector: "other" });
+  await newestUnder(await openStore(project.repository, project.settings, { mayFetch: true }), { branch: "topic" });
+  const connections = await serveWith(bob, "git-upload-pack");
+
+  const session = new ClaudeSession(bob);
+  session.user("Go on with it");
+  session.bash("git handoff resume other", brief);
+  bob.write("cart.js", "half done\n");
+  session.edit("cart.js");
+  session.say("Done.");
+  await saveSession(sandbox.context(bob.dir), { provider: "claude", id: session.id }, "compaction");
+  const saved = await choose(bob, undefined, { fetch: false });
+  expect(saved.handoff.bundle.task.parent).toBe(other.id);
+  expect(saved.handoff.text).toContain("Unread words");
+  expect((await choose(bob, other.id, { fetch: false })).entry.id).toBe(other.id);
+
+  const newcomer = { session: { provider: "codex", id: "new" }, cwd: bob.dir };
+  expect(await offerHandoff(sandbox.context(bob.dir), newcomer)).toContain("Unread words");
+  await requirePublishable(project, [{ branch: "main", commit: head }]);
+  // Ann's handoff on that branch is listed but unread, and a commit must not hide it.
+  expect(await continuationFor(await storeOf(bob), { branch: "topic", paths: [] }, null)).toBeNull();
+  expect(await listed(bob, { branch: "topic", fetch: false })).toEqual([wanted.id]);
+
+  const resumed = await resumeHandoff(project, { selector: file, fetch: false });
+  expect(resumed.notices).toContainEqual(expect.stringMatching(MISSING));
+  await expect(closeTask(project, { selector: file, fetch: false })).rejects.toThrow(MISSING);
+  await exportHandoff(project, { noSession: true, objective: "Over MCP", newTask: true, fetch: false });
+  expect(connections()).toBe(0);
+  await resumeHandoff(project, { selector: file });
+  expect(connections()).toBeGreaterThan(0);
+});
+
+test("a remote that does not answer is waited for once, and a renamed one leaves no copy", async ({ sandbox }) => {
+  const { bob } = await largeTeam(sandbox);
+  await choose(bob, "topic");
+  const project = await projectOf(bob);
+  const refusals = await serveWith(bob, "false");
+  const { notices } = await searchHistory(project, { query: "wanted" });
+  expect(notices).toEqual([expect.stringMatching(/^Cannot fetch/), expect.stringMatching(MISSING)]);
+  expect(refusals()).toBe(1);
+
+  const connections = await serveWith(bob, "exec sleep 60; :");
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  const hurry = setInterval(() => connections() > 0 && vi.advanceTimersByTime(200), 20);
+  const error = await choose(bob, "other").catch((thrown) => thrown);
+  clearInterval(hurry);
+  vi.useRealTimers();
+  expect(error.message.match(/did not answer in time/g)).toHaveLength(1);
+  expect(connections()).toBe(1);
+
+  // No fetch would update the copy under its old name.
+  await goOffline(bob);
+  await bob.git("remote", "rename", "origin", "upstream");
+  await listed(bob);
+  expect(hasCopy(bob)).toBe(false);
 });

@@ -55,7 +55,10 @@ export async function exportAllSessions(project: Project, options: ExportAllOpti
   checkMaxBytes(options.maxBytes);
   const since = options.since === undefined ? 0 : timeAgo(options.since, context.now()).getTime();
   const repository = requireRepository(project);
-  const [folders, store] = await Promise.all([readableFolders(project), openStore(repository, settings)]);
+  const [folders, store] = await Promise.all([
+    readableFolders(project),
+    openStore(repository, settings, { mayFetch: true }),
+  ]);
   const { sessions, problems, truncated } = await scanEverything(context, folders, options.provider);
   const build = await backfillBuilder({ project, folders, store }, repository, options);
   const [callers, isExpired] = [callersAmong(context, sessions), expiredSessions(repository)];

@@ -37,7 +37,11 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   checkOptions(options);
   if (options.withChanges) requireRepository(project);
   const { repository, settings, context } = project;
-  const [folders, store] = await Promise.all([readableFolders(project), repository && openStore(repository, settings)]);
+  const mayFetch = options.fetch !== false && "briefly";
+  const [folders, store] = await Promise.all([
+    readableFolders(project),
+    repository && openStore(repository, settings, { mayFetch }),
+  ]);
   const read = options.noSession
     ? null
     : await readSource(project, folders, options, options.maxBytes ?? settings.maxBytes);

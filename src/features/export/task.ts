@@ -23,6 +23,8 @@ export interface TaskChoice {
   /** Words of inherited statements that no longer apply. */
   resolve?: readonly string[] | undefined;
   remote?: string | undefined;
+  /** False not to fetch even what a partial copy lacks. */
+  fetch?: false | "missing" | undefined;
 }
 
 export interface Stored {
@@ -101,15 +103,15 @@ async function strayTask(local: Store, own: Entry): Promise<Stored | undefined> 
 }
 
 /** Without a name, it is this clone's newest handoff of the task that `show` would choose. */
-async function chooseParent(project: Project, { parent, remote }: TaskChoice): Promise<Stored> {
+async function chooseParent(project: Project, { parent, remote, fetch }: TaskChoice): Promise<Stored> {
   if (typeof parent === "object") return parent;
   const { chooseHandoff } = await import("../find/find.ts");
   if (parent !== undefined) {
-    const named = await chooseHandoff(project, { selector: parent, remote });
+    const named = await chooseHandoff(project, { selector: parent, remote, fetch });
     refuseBadSignature(named.handoff.bundle.id, named.signature);
     return named;
   }
-  const { entry, handoff, store } = await chooseHandoff(project, { remote, fetch: "missing" });
+  const { entry, handoff, store } = await chooseHandoff(project, { remote, fetch: fetch ?? "missing" });
   if (!store || entry?.local) return { entry, handoff };
   const [own] = await readable(store, await findTips({ ...store, localOnly: true }, handoff.bundle.task.id));
   if (own) return own;

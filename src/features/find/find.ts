@@ -7,8 +7,9 @@ import type { Project } from "../../project/project.ts";
 import { verdictOn } from "../../project/signatures.ts";
 import { chainNotices } from "../../store/chains.ts";
 import type { Entry } from "../../store/entry.ts";
+import { findEntries } from "../../store/find.ts";
 import { nameOf } from "../../store/layout.ts";
-import { findTips } from "../../store/newest.ts";
+import { findTips, newestUnder } from "../../store/newest.ts";
 import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { firstObstacle, type Snapshot, skippedNotices } from "../../store/snapshot.ts";
@@ -72,7 +73,7 @@ export async function chooseHandoff(project: Project, options: ChooseOptions = {
   const { store, answer, notices } = await readWithFetch(project, options, (it) => find(it, selector), certaintyOf);
   if (answer instanceof HandoffError) throw explained(answer, notices, store);
   const { handoff, entry, how } = answer;
-  const task = await stateOfTask(store, entry);
+  const [task] = await Promise.all([stateOfTask(store, entry), keepFindable(store, entry)]);
   notices.push(
     ...skippedNotices(store, nameOf(entry)),
     ...(how === "id" ? [] : [choiceNotice(answer, project.context.now())]),
@@ -80,6 +81,16 @@ export async function chooseHandoff(project: Project, options: ChooseOptions = {
     ...endNotices(task),
   );
   return withSignature(project, { handoff, entry, store, file: null, how, task, notices });
+}
+
+/** Fetches the index folders in which later commands and hooks look for this handoff, so that they work offline. */
+async function keepFindable(store: Store, { id, branch, head, remotes }: Entry): Promise<void> {
+  if (!store.mayFetch || !remotes.some((remote) => store.partial.has(remote))) return;
+  await Promise.all([
+    findEntries(store, { idPrefix: id }),
+    branch && newestUnder(store, { branch }),
+    head && findEntries(store, { commit: head }),
+  ]);
 }
 
 /** `store` is given where the choice no longer has it. */

@@ -48,7 +48,7 @@ const MAX_PASSAGES = 2_000;
 export async function forgetHandoffs(project: Project, options: ForgetOptions): Promise<ForgetResult> {
   checkTarget(options);
   const repository = requireRepository(project);
-  const store = await openStore(repository, project.settings);
+  const store = await openStore(repository, project.settings, { mayFetch: true });
   const remotes = await readRemotes(repository);
   const remote = options.push ? requireRemote(remotes, options.remote ?? project.settings.remote) : null;
   await renameFormerRefs(store);

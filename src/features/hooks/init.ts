@@ -8,7 +8,8 @@ import { askGit } from "../../git/run.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { fetchRefspecs, formerName, NOTES_REF } from "../../store/layout.ts";
 import { mendNotes } from "../../store/notes.ts";
-import { areaOf, readTips } from "../../store/partial/copies.ts";
+import { areaOf, removeCopy } from "../../store/partial/copies.ts";
+import { refreshCopy } from "../../store/partial/refresh.ts";
 import { openStore } from "../../store/store.ts";
 import { destinationOf, requireAllowed } from "../sync/gate/destination.ts";
 import { hasMode } from "../sync/gate/encryption.ts";
@@ -59,7 +60,7 @@ export async function installHooks(project: Project, options: InitOptions): Prom
   const outcomes = [
     { changes: script ? [script] : [], steps: [] },
     await joinHooks(repository, options.installation, eventsFor(publishes), options.hookFiles),
-    await setUpFetching(repository, remote, settings.ref),
+    await setUpFetching(repository, remote, settings),
     ...(remote && (options.publish || (publishes && !settings.remote)) ? [await setUpPublishing(project, remote)] : []),
     await restoreNotes(repository, settings),
     await installAgentHooks(project.context, repository, options.agents),
@@ -100,13 +101,20 @@ export function requireWorktree(repository: Repository): Repository & { root: st
   });
 }
 
-async function setUpFetching(repository: Repository, remote: Remote | null, ref: string): Promise<InstallReport> {
+async function setUpFetching(
+  repository: Repository,
+  remote: Remote | null,
+  settings: Settings,
+): Promise<InstallReport> {
   if (!remote) {
     return { changes: [], steps: ["No remote is chosen. Once there is one, run `git handoff init --remote NAME`."] };
   }
-  if (readTips(areaOf(repository, remote), ref)) {
+  const key = `remote.${remote.name}.fetch`;
+  if (await isLarge(repository, remote, settings)) {
     const step = `${remote.name} has many handoffs, so \`git fetch\` leaves them, and each is fetched when it is needed.`;
-    return { changes: [], steps: [`${step} To keep them all here, run \`git handoff fetch\`, then this again.`] };
+    // An earlier `init` may not have reached the remote.
+    const changes = await revertSettings(repository, [key]);
+    return { changes, steps: [`${step} To keep them all here, run \`git handoff fetch\`, then this again.`] };
   }
   // A remote without refspecs fetches its HEAD, and a first refspec would end that.
   if ((await refspecsOf(repository, remote.name)).length === 0) {
@@ -116,13 +124,24 @@ async function setUpFetching(repository: Repository, remote: Remote | null, ref:
     };
   }
   const what = `\`git fetch\` brings the handoffs of ${remote.name}`;
-  const key = `remote.${remote.name}.fetch`;
-  const refspecs = fetchRefspecs(remote.name, ref).map((value) => ({ key, value, what, isList: true }));
+  const refspecs = fetchRefspecs(remote.name, settings.ref).map((value) => ({ key, value, what, isList: true }));
   for (const { value } of refspecs) {
     if (formerName(value) !== value)
       await askGit(repository, ["config", "--local", "--fixed-value", "--unset-all", key, formerName(value)]);
   }
   return { changes: await addSettings(repository, refspecs), steps: [] };
+}
+
+/** In a new clone only the remote can tell. If it does not, plain `git fetch` may be the only fetch that gets through. */
+async function isLarge(repository: Repository, remote: Remote, settings: Settings): Promise<boolean> {
+  try {
+    const store = await openStore(repository, settings);
+    if (store.partial.has(remote.name) || (await refreshCopy(store, remote, true))) return true;
+  } catch (error) {
+    if (!(error instanceof HandoffError)) throw error;
+  }
+  await removeCopy(areaOf(repository, remote));
+  return false;
 }
 
 async function setUpPublishing(project: Project, remote: Remote): Promise<InstallReport> {

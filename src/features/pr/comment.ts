@@ -49,7 +49,10 @@ export async function clearComment(
   scratch: Scratch,
   { destination, found, review, notices }: CommentRequest,
 ): Promise<Cleared<string>> {
-  const store = { ...(await openStore(requireRepository(project), project.settings)), repository: scratch };
+  const store = {
+    ...(await openStore(requireRepository(project), project.settings, { mayFetch: true })),
+    repository: scratch,
+  };
   return passGate(project, store, { destination, candidates: found }, (permitted) => {
     for (const { resealed } of permitted) if (resealed) notices.push(`${resealed.notice} The comment leaves that out.`);
     // One handoff may give away a value that stands bare in another.

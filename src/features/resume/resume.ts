@@ -13,7 +13,9 @@ import { mayStandIn } from "../../project/signatures.ts";
 import { readCarriedCommits, readCarriedPatch } from "../../store/carried-patch.ts";
 import { ancestorsOf, citable } from "../../store/chains.ts";
 import { findEntries } from "../../store/find.ts";
+import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../store/read.ts";
+import { openStore } from "../../store/store.ts";
 import { renderBrief } from "../../views/brief/brief.ts";
 import { liveFindings } from "../../views/brief/live.ts";
 import type { PullReport } from "../../views/pull-request.ts";
@@ -74,7 +76,9 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
   const applied =
     options.apply && stored ? await restore(project, takeover, carrier, { ...options, ...pull?.named }) : null;
 
-  const status = await compareWithWorkspace(project, handoff, store, file, pull?.signature);
+  const { repository, settings } = project;
+  const here = store ?? (repository && (await openStore(repository, settings, { mayFetch: options.fetch !== false })));
+  const status = await compareWithWorkspace(project, handoff, here, file, pull?.signature);
   // One that was built just now is newer than all that are stored.
   if (!stored) status.superseded_by = [];
   const named = { stored, file: file ? options.selector : undefined };
@@ -88,7 +92,11 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
   const render = (maxBytes?: number): string =>
     renderBrief(shown, { live, ...named, answers: takeover.answers, url: pull?.url, maxBytes });
   const brief = lead + (pull ? await pull.render(lead, render) : render());
-  const notices = [...takeover.notices, ...(applied?.notices ?? []), ...bundleFileNotices(project, file, status)];
+  const notices = [
+    ...withNotFetched(takeover.notices, here),
+    ...(applied?.notices ?? []),
+    ...bundleFileNotices(project, file, status),
+  ];
   if (options.apply && !stored) {
     notices.push(
       "Nothing was restored: a session carries no work, so its files are where it left them. To restore a handoff's, name that.",

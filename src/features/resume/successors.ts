@@ -46,7 +46,7 @@ async function successor(
     if (Number.isNaN(since)) return undefined;
     const [folders, store] = await Promise.all([
       readableFolders(project),
-      repository && openStore(repository, settings, { mayFetch: false }),
+      repository && openStore(repository, settings),
     ]);
     const sessions = new TaskSessions({ project, folders, store }, read);
     return (await sessions.othersSince((await sessions.lineage()).ancestry.id, since))[0]?.session;

@@ -1,6 +1,7 @@
 import { HandoffError } from "../../base/errors.ts";
 import { age } from "../../base/time.ts";
 import { pickRemote, type Remote, readRemotes } from "../../git/remotes.ts";
+import { NoAnswerError } from "../../git/transport.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { notFetchedIn, unlessNotFetched } from "../../store/partial/not-fetched.ts";
 import { openStore, type Store } from "../../store/store.ts";
@@ -34,7 +35,9 @@ export async function readWithFetch<Answer>(
   const repository = requireRepository(project);
   const wantsNews = options.fetch !== false && options.fetch !== "missing";
   const [store, remotes] = await Promise.all([
-    openStore(repository, project.settings, { mayFetch: wantsNews || (options.fetch === "missing" && !readsAll) }),
+    openStore(repository, project.settings, {
+      mayFetch: options.fetch === "missing" ? !readsAll && "briefly" : wantsNews,
+    }),
     wantsNews ? readRemotes(repository) : null,
   ]);
   const remote = remotes && pickRemote(remotes, options.remote ?? project.settings.remote);
@@ -59,7 +62,7 @@ export async function readWithFetch<Answer>(
   }
   const wasPartial = store.partial.has(remote.name);
   const notices = await tryFetch(project, store, remote, fetchedAt);
-  if (needsRest()) {
+  if (needsRest() && !store.partial.get(remote.name)?.isUnreachable) {
     notices.push(
       ...(await (await import("./fetch-all.ts")).fetchAll(store, { unattended: true, notify: options.notify })),
     );
@@ -73,11 +76,16 @@ function partialNotice({ name }: Remote): string {
 }
 
 async function tryFetch({ context }: Project, store: Store, remote: Remote, fetchedAt?: string): Promise<string[]> {
+  const copy = store.partial.get(remote.name);
+  if (copy?.failure?.cause instanceof NoAnswerError) return [];
   const { fetchStore } = await import("../../store/remote.ts");
   try {
     await fetchStore(store, remote, { unattended: true });
   } catch (error) {
     if (!(error instanceof HandoffError)) throw error;
+    if (copy) copy.isUnreachable = true;
+    // The reason is in the answer already.
+    if (copy?.failure) return [];
     const knowledge = fetchedAt
       ? `Its handoffs were last fetched ${age(fetchedAt, context.now())}.`
       : "No earlier fetch of its handoffs is on record.";

@@ -53,7 +53,10 @@ interface PushResult extends PushReport {
 
 export async function pushHandoffs(project: Project, options: PushOptions = {}): Promise<PushResult> {
   const repository = requireRepository(project);
-  const [store, remotes] = await Promise.all([openStore(repository, project.settings), readRemotes(repository)]);
+  const [store, remotes] = await Promise.all([
+    openStore(repository, project.settings, { mayFetch: true }),
+    readRemotes(repository),
+  ]);
   const remote = requireRemote(remotes, options.remote ?? project.settings.remote);
   const destination = await destinationOf(repository, remote);
   // A place that is ruled out is not even contacted.

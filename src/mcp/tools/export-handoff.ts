@@ -58,6 +58,7 @@ export const exportHandoffTool = defineTool({
     // Chosen here, because the export would take a file for a parent, and fetch to find one.
     const continued = parent === undefined ? undefined : await chooseStored(served, project, parent);
     const { handoff, outcome, notices } = await exportHandoff(project, {
+      fetch: served.fetch,
       dryRun: dry_run,
       session: session_id,
       provider,

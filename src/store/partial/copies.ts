@@ -5,7 +5,7 @@ import { asObject, parseJson } from "../../base/json.ts";
 import { OBJECT_ID } from "../../core/bundle/handoff.ts";
 import { type Clone, ownPath } from "../../git/own-files.ts";
 import type { PartialArea } from "../../git/partial.ts";
-import type { Remote } from "../../git/remotes.ts";
+import { type Remote, readRemotes } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Tips } from "../addition.ts";
 
@@ -41,6 +41,15 @@ export function commitsOf({ store, notes }: Tips): string[] {
 
 export function removeCopy({ folder }: PartialArea): Promise<void> {
   return remove(folder);
+}
+
+/** No fetch would take what was forgotten out of the copy of a remote that was renamed or removed. */
+export async function removeOrphanedCopies(repository: Repository): Promise<void> {
+  if (!hasPartialCopies(repository)) return;
+  const inUse = (await readRemotes(repository)).all.map((remote) => areaOf(repository, remote).folder);
+  const root = ownPath(repository, "partial");
+  const folders = (unlessGone(() => fs.readdirSync(root)) ?? []).map((name) => join(root, name));
+  await Promise.all(folders.filter((folder) => !inUse.includes(folder)).map(remove));
 }
 
 /** Also those of remotes that were renamed or removed. */

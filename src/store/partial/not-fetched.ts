@@ -6,11 +6,11 @@ interface Noting {
 
 /** A partial copy lacks something, and could not fetch it. It is noted in the store's `skipped` too. */
 export class NotFetchedError extends HandoffError {
-  constructor(remote: string, reason: string) {
+  /** `cause` is the failure of the fetch, if one was made for this. */
+  constructor(remote: string, { hint, cause }: { hint: string; cause?: HandoffError }) {
     const fact = `This clone has only some of the handoffs of ${remote}, and lacks one that may matter here.`;
-    super("remote-unreachable", `${fact} ${reason.replace(/\.?$/, ".")} \`git handoff fetch\` brings them all.`, {
-      hint: `Run the command again when it can reach ${remote}.`,
-    });
+    const reason = cause ? ` ${cause.message.replace(/\.?$/, ".")}` : "";
+    super("remote-unreachable", `${fact}${reason} \`git handoff fetch\` brings them all.`, { hint, cause });
   }
 }
 

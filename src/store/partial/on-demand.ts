@@ -8,6 +8,9 @@ import { BUNDLES, COMMITS, ENCRYPTED } from "../layout.ts";
 import { commitsOf } from "./copies.ts";
 import { NotFetchedError } from "./not-fetched.ts";
 
+/** "briefly" is for a command that has other work to do, or that an agent waits for. */
+export type MayFetch = boolean | "briefly";
+
 /** Where an object was seen. */
 interface Place {
   /** The folder at the top of the store that it lies in; empty for a commit and its root. */
@@ -20,6 +23,8 @@ interface Place {
 
 /** After so many fetches of one kind from one folder, a command is taken to be walking through it. */
 const SINGLE_FETCHES = 2;
+/** For all the fetches of a command together. */
+const BRIEFLY_MS = 10_000;
 const LARGE_FILES = [BUNDLES, COMMITS, ENCRYPTED];
 const ROOT: Place = { top: "", name: "", isTree: true, folder: new Map() };
 
@@ -29,17 +34,20 @@ export class PartialCopy implements ObjectReader {
   tips: Tips;
   /** Once a fetch has failed, no other is tried until the copy is opened again. */
   failure: NotFetchedError | null = null;
+  /** Set if this command could not reach the remote for newer tips, and has said so. */
+  isUnreachable = false;
 
   private readonly held: ObjectReader;
-  private readonly mayFetch: boolean;
+  private readonly mayFetch: MayFetch;
   private readonly onFailure: (error: NotFetchedError) => void;
   private readonly places = new Map<string, Place>();
   private readonly fetches = new Map<string, number>();
   private readonly lookups = new Set<Promise<unknown>>();
   private next: { wanted: Map<string, Place>; done: Promise<void> } | null = null;
   private last: Promise<void> = Promise.resolve();
+  private spentMs = 0;
 
-  constructor(area: PartialArea, tips: Tips, mayFetch: boolean, onFailure: (error: NotFetchedError) => void) {
+  constructor(area: PartialArea, tips: Tips, mayFetch: MayFetch, onFailure: (error: NotFetchedError) => void) {
     this.area = area;
     this.tips = tips;
     this.held = readArea(area);
@@ -93,7 +101,7 @@ export class PartialCopy implements ObjectReader {
 
   private async fetch(wanted: ReadonlyMap<string, Place>): Promise<void> {
     if (this.failure) return;
-    if (!this.mayFetch) return this.fail("This command was set not to fetch");
+    if (!this.mayFetch || this.isUnreachable) return this.fail();
     const kindOf = ({ top, isTree }: Place): string => `${top}/${isTree}`;
     const likely = [...wanted.values()].flatMap((place) =>
       likelyNext(place, (this.fetches.get(kindOf(place)) ?? 0) >= SINGLE_FETCHES),
@@ -101,17 +109,24 @@ export class PartialCopy implements ObjectReader {
     for (const kind of new Set([...wanted.values()].map(kindOf))) {
       this.fetches.set(kind, (this.fetches.get(kind) ?? 0) + 1);
     }
+    const start = performance.now();
+    const totalMs = this.mayFetch === "briefly" ? Math.max(0, BRIEFLY_MS - this.spentMs) : undefined;
     try {
       // A folder comes with the folders below it.
-      await fetchObjects(this.area, await absentFrom(this.area, [...wanted.keys(), ...likely]), "blob:none");
+      await fetchObjects(this.area, await absentFrom(this.area, [...wanted.keys(), ...likely]), "blob:none", totalMs);
     } catch (error) {
       if (!(error instanceof HandoffError)) throw error;
-      this.fail(error.message);
+      this.fail(error);
     }
+    this.spentMs += performance.now() - start;
   }
 
-  private fail(reason: string): void {
-    this.failure = new NotFetchedError(this.area.remote.name, reason);
+  private fail(cause?: HandoffError): void {
+    const { name } = this.area.remote;
+    const hint = this.mayFetch
+      ? `Run the command again when it can reach ${name}.`
+      : "Run `git handoff fetch` first, or leave out --no-fetch.";
+    this.failure = new NotFetchedError(name, { hint, ...(cause && { cause }) });
     this.onFailure(this.failure);
   }
 }

@@ -62,13 +62,18 @@ async function moveCopy(area: PartialArea, ref: string, tips: Tips, earlier: Tip
   if (!outline) return false;
   const before = earlier ? await readOutline(area, earlier.store) : null;
   // Tombstones are always there, so that nothing forgotten is shown offline.
-  const tombstones = [...(outline.get(FORGOTTEN)?.values() ?? [])].map(({ id }) => id);
+  const tombstones = tombstonesIn(outline);
   const [newTombstones, inUse] = await Promise.all([absentFrom(area, tombstones), changedInUse(area, before, outline)]);
   await fetchObjects(area, [...newTombstones, ...inUse], "blob:none");
+  // Repacking also drops the text of what was forgotten. The tips come last, so that a kill cannot leave that undone.
+  const hasForgotten = tombstones.join() !== tombstonesIn(before).join();
+  if (earlier && (hasForgotten || packsIn(area).length > MOST_PACKS)) await repack(area, commitsOf(tips));
   writeTips(area, ref, tips);
-  // Repacking also drops the text of what was forgotten.
-  if (before && (newTombstones.length > 0 || packsIn(area).length > MOST_PACKS)) await repack(area, commitsOf(tips));
   return true;
+}
+
+function tombstonesIn(outline: Outline | null): string[] {
+  return [...(outline?.get(FORGOTTEN)?.values() ?? [])].map(({ id }) => id);
 }
 
 /** Null for a store that is small, or that has encrypted handoffs: no index lists those, so each has to be read. */

@@ -3,10 +3,9 @@ import { type Mainline, readGraph, readMainline } from "../../../git/graph.ts";
 import { resolveNames } from "../../../git/history.ts";
 import { type Entry, isBackfill } from "../../../store/entry.ts";
 import { walkEntries } from "../../../store/find.ts";
-import { readOrSkip } from "../../../store/read.ts";
 import type { Store } from "../../../store/store.ts";
 import { findCopied } from "./copies.ts";
-import { hasUncommitted, type Work, workOf } from "./work.ts";
+import { bundleOf, hasUncommitted, type Work, workOf } from "./work.ts";
 
 /** Of the default branch, newest first. Ancestry is seen beyond them too. */
 const MOST_COMMITS = 5_000;
@@ -51,7 +50,7 @@ async function lastOnItsBranch(store: Store, tip: Entry, trunk: string): Promise
     if (await hasWork(entry)) return tip.branch === trunk || tip.branch === entry.branch ? [entry] : [];
     if (++searched === MOST_EARLIER) break;
   }
-  return tip.branch !== trunk && (await readOrSkip(store, tip))?.bundle.commits.length ? [tip] : [];
+  return tip.branch !== trunk && (await bundleOf(store, tip))?.commits.length ? [tip] : [];
 }
 
 async function mergedInto(

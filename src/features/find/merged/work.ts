@@ -2,6 +2,7 @@ import type { Bundle } from "../../../core/bundle/schema.ts";
 import { type Commit, type Mainline, reachable } from "../../../git/graph.ts";
 import type { FileVersions } from "../../../git/spans.ts";
 import type { Entry } from "../../../store/entry.ts";
+import { unlessNotFetched } from "../../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../../store/read.ts";
 import type { Store } from "../../../store/store.ts";
 
@@ -28,7 +29,7 @@ export async function workOf(
 ): Promise<Work | null> {
   const { head } = entry;
   // Parsing a bundle takes far longer than all the rest, and the entry is enough for a clean branch that is here.
-  const bundle = unmerged && isClean(entry) ? null : (await readOrSkip(store, entry))?.bundle;
+  const bundle = unmerged && isClean(entry) ? null : await bundleOf(store, entry);
   if (!head || bundle === undefined) return null;
   const commits = unmerged && reachable(unmerged, head);
   const positionOf = (id: string): number => line.landings.get(id) ?? -1;
@@ -53,7 +54,7 @@ function isClean({ fingerprint, head_tree }: Entry): boolean {
 /** Whether any of the task's work is uncommitted. */
 export async function hasUncommitted(store: Store, entry: Entry): Promise<boolean> {
   if (isClean(entry)) return false;
-  const bundle = (await readOrSkip(store, entry))?.bundle;
+  const bundle = await bundleOf(store, entry);
   return !bundle || entry.fingerprint === null || uncommittedIn(bundle)?.size !== 0;
 }
 
@@ -67,4 +68,9 @@ function uncommittedIn({ source, files, workspace, completeness }: Bundle): File
       .filter(({ path, status }) => !knowsEdits || status !== "untracked" || edited.has(path))
       .map(({ path, status, mode, blob }) => [path, status === "deleted" ? null : `${mode} ${blob}`]),
   );
+}
+
+/** A task whose bundle cannot be had is still listed, as far as its entry tells. */
+export async function bundleOf(store: Store, entry: Entry): Promise<Bundle | undefined> {
+  return (await unlessNotFetched(readOrSkip(store, entry), null))?.bundle;
 }

@@ -40,7 +40,7 @@ export async function openHeadStore(
   const { settings, context } = project;
   const remote = remoteFor(host, repository);
   if (remote) {
-    const store = await openStore(requireRepository(project), settings);
+    const store = await openStore(requireRepository(project), settings, { mayFetch: true });
     await fetchStore(store, remote);
     await recordFetch(store.repository, remote, context.now());
     // This refuses a ref that is no store.

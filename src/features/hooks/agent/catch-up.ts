@@ -77,7 +77,7 @@ async function openScene(context: Context, cwd: string | undefined, name: Sessio
   await hooksSettled(project.repository);
   const [folders, store] = await Promise.all([
     readableFolders(project),
-    openStore(project.repository, project.settings, { mayFetch: false }),
+    openStore(project.repository, project.settings),
   ]);
   return (await isSessionForgotten(store, name)) ? null : { project, folders, store };
 }

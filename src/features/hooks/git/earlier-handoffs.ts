@@ -6,6 +6,7 @@ import { type CommitFacts, isAncestor } from "../../../git/history.ts";
 import { type Entry, isBackfill } from "../../../store/entry.ts";
 import { findEntries, walkEntries } from "../../../store/find.ts";
 import { newestUnder } from "../../../store/newest.ts";
+import { unlessNotFetched } from "../../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../../store/read.ts";
 import type { Store } from "../../../store/store.ts";
 import type { BuildOptions, HookOptions } from "../../export/options.ts";
@@ -85,7 +86,9 @@ export async function continuationFor(
   commit: FiredCommit,
   read: ReadSource | null,
 ): Promise<(BuildOptions & HookOptions) | null> {
-  const displaced = await displacedBy(store, commit);
+  const displaced = await unlessNotFetched(displacedBy(store, commit), "unread" as const);
+  // A teammate's handoff that a large store only lists may be a deliberate one.
+  if (displaced === "unread") return read ? {} : null;
   if (!displaced) return {};
   const { entry, sawWork } = displaced;
   const { bundle } = displaced.handoff;

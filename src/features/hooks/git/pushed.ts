@@ -11,6 +11,7 @@ import { signingPlace } from "../../../project/signatures.ts";
 import type { Entry } from "../../../store/entry.ts";
 import { findById, isForgotten } from "../../../store/find.ts";
 import { newestPerTask, selectByKey, selectOnCommit } from "../../../store/newest.ts";
+import { unlessNotFetched } from "../../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../../store/read.ts";
 import { requireUsableKey } from "../../../store/signatures/sign.ts";
 import { findCopies, onRemote } from "../../../store/snapshot.ts";
@@ -68,7 +69,7 @@ async function publishArrived(project: Project, repository: Repository, push: An
   const { remote, updates } = push;
   const tracked = await Promise.all(updates.map((update) => trackedTip(repository, remote, update)));
   await hooksSettled(repository, COMMIT_HANDOFF_MS);
-  const store = await openStore(repository, project.settings);
+  const store = await openStore(repository, project.settings, { mayFetch: true });
   const ids: string[] = [];
   for (const [index, update] of updates.entries()) {
     const isTracked = tracked[index] === update.commit;
@@ -104,7 +105,7 @@ async function handoffsOf(store: Store, remote: string | null, { branch, commit 
   let published = 0;
   for await (const { entry, tips } of newestPerTask(own, selection)) {
     if (!tips.some(({ id }) => id === entry.id) || (await isForgotten(store, entry.id))) continue;
-    if ((await findCopies(theirs, entry.path)).length > 0 && ++published > REVISITED) break;
+    if ((await unlessNotFetched(findCopies(theirs, entry.path), [])).length > 0 && ++published > REVISITED) break;
     const isAhead = entry.head && entry.head !== commit && (await isAncestor(store.repository, commit, entry.head));
     if (!isAhead) entries.push(entry);
   }
