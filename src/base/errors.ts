@@ -63,6 +63,10 @@ export function badUsage(message: string, hint: string): HandoffError {
   return new HandoffError("usage", message, { hint });
 }
 
+export function invalidConfig(message: string, hint: string): HandoffError {
+  return new HandoffError("invalid-config", message, { hint });
+}
+
 /** Gives a failure that nobody expected a code and a next step too. */
 export function asHandoffError(error: unknown): HandoffError {
   if (error instanceof HandoffError) return error;

@@ -1,4 +1,4 @@
-import { HandoffError } from "../base/errors.ts";
+import { invalidConfig } from "../base/errors.ts";
 import { inertJson } from "../base/text.ts";
 import { compilePatterns, PATTERN_LIMITS, programOf } from "../core/redact/custom-patterns.ts";
 import { mendTypos } from "./pattern-typos.ts";
@@ -22,7 +22,7 @@ export function checkPatterns(written: string[], isList: boolean, describe: (ind
     if (pattern.length > PATTERN_LIMITS.characters) continue;
     const subject = () => `${describe(index)}: ${inertJson(pattern)}`;
     if (VARIABLE.test(pattern)) {
-      throw invalid(
+      throw invalidConfig(
         `${subject()} matches nothing, because variables are not expanded.`,
         "Write the text itself, and \\$ for a dollar sign.",
       );
@@ -32,7 +32,7 @@ export function checkPatterns(written: string[], isList: boolean, describe: (ind
     const problem = () => `${subject()} ${problems.join(", and ")}.`;
     const fix = `Write it in single quotes: '${meant}'`;
     if (programOf(pattern) === null) {
-      if (isMended) throw invalid(problem(), fix);
+      if (isMended) throw invalidConfig(problem(), fix);
     } else if (isMended) {
       checked.patterns.push(meant);
       checked.notices.push(`${problem()} It is also applied as you seem to mean it. ${fix}`);
@@ -42,7 +42,7 @@ export function checkPatterns(written: string[], isList: boolean, describe: (ind
       );
     } else if (problems.length > 0) {
       // What it should hide is not known, so going on would leak that.
-      throw invalid(
+      throw invalidConfig(
         problem(),
         "Write one regular expression in RE2 syntax for each item of the list, in single quotes.",
       );
@@ -59,8 +59,4 @@ export function checkPatterns(written: string[], isList: boolean, describe: (ind
 function matchesEverything(pattern: string): boolean {
   const find = compilePatterns([pattern]);
   return ORDINARY_TEXTS.every((text) => find(text).length > 0);
-}
-
-function invalid(message: string, hint: string): HandoffError {
-  return new HandoffError("invalid-config", message, { hint });
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
-import { HandoffError } from "../base/errors.ts";
+import { invalidConfig } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import { KIB, MIB } from "../base/limits.ts";
 import { Config, LAUNCH_NAME, SETTING_GROUPS, SETTING_TYPES, settingType } from "./schema.ts";
@@ -27,7 +27,10 @@ export async function validateConfig(assignments: readonly Assignment[], notify?
     const given = assignment.name === "publish.remotes" ? (assignment.value ?? []) : assignment.value;
     const value = coerce(given, typeOf(assignment));
     if (Array.isArray(value) && value.length > MAX_ITEMS) {
-      throw invalid(`${assignment.where()}: ${assignment.name} has more than ${MAX_ITEMS} items.`, "Shorten the list.");
+      throw invalidConfig(
+        `${assignment.where()}: ${assignment.name} has more than ${MAX_ITEMS} items.`,
+        "Shorten the list.",
+      );
     }
     const [group = "", key] = assignment.name.split(".");
     if (value !== null) data[group] = key ? { ...asObject(data[group]), [key]: value } : value;
@@ -41,11 +44,11 @@ export async function validateConfig(assignments: readonly Assignment[], notify?
     const item = issue?.path.find((step) => typeof step === "number");
     const choices = issue?.code === "invalid_value" ? issue.values.map(String) : [];
     const hint = choices.length > 0 ? suggest(String(issue?.input), choices) : MEND;
-    throw invalid(`${locate(name, item)}: ${name} ${issue?.message}.`, hint);
+    throw invalidConfig(`${locate(name, item)}: ${name} ${issue?.message}.`, hint);
   }
   const { forge, redact } = parsed.data;
   if (forge?.url && !forge.kind) {
-    throw invalid(
+    throw invalidConfig(
       `${locate("forge.url")}: forge.url needs forge.kind beside it.`,
       "Set it to github, gitlab or gitea.",
     );
@@ -63,14 +66,10 @@ export async function validateConfig(assignments: readonly Assignment[], notify?
 
 const MEND = "Correct that value, or remove the setting.";
 
-function invalid(message: string, hint: string): HandoffError {
-  return new HandoffError("invalid-config", message, { hint });
-}
-
 function typeOf({ name, where }: Assignment): string {
   const type = settingType(name);
   if (type === "command" && !LAUNCH_NAME.test(name.slice(name.indexOf(".") + 1))) {
-    throw invalid(
+    throw invalidConfig(
       `${where()}: ${JSON.stringify(name.slice(0, 60))} does not end in a name for an agent.`,
       "Use lower-case letters, digits and dashes, and start with a letter.",
     );
@@ -79,12 +78,15 @@ function typeOf({ name, where }: Assignment): string {
   const names = [...SETTING_TYPES.keys()].filter((known) => known !== "$schema");
   const members = names.filter((known) => known.startsWith(`${name}.`));
   if (members.length > 0) {
-    throw invalid(`${where()}: ${name} is a group of settings and takes no value.`, `Set ${members.join(" or ")}.`);
+    throw invalidConfig(
+      `${where()}: ${name} is a group of settings and takes no value.`,
+      `Set ${members.join(" or ")}.`,
+    );
   }
   if (name === "$import") {
-    throw invalid(`${where()}: $import is not supported.`, "Write the settings into this file.");
+    throw invalidConfig(`${where()}: $import is not supported.`, "Write the settings into this file.");
   }
-  throw invalid(
+  throw invalidConfig(
     `${where()}: there is no setting ${JSON.stringify(name.slice(0, 60))}.`,
     suggest(name, names, SETTING_GROUPS),
   );

@@ -30,7 +30,7 @@ export async function readOrSkip(snapshot: Snapshot, entry: Entry): Promise<Hand
 }
 
 /** The handoff, and the blob of the copy that passed the checks. */
-export async function readVerified(snapshot: Snapshot, entry: Entry): Promise<{ handoff: Handoff; blob: string }> {
+async function readVerified(snapshot: Snapshot, entry: Entry): Promise<{ handoff: Handoff; blob: string }> {
   let firstFault: HandoffError | undefined;
   for (const blob of await blobsAt(snapshot, entry.path)) {
     try {

@@ -30,7 +30,7 @@ const WRITING_CODE =
   /\.write_(?:text|bytes)\(|\b(?:write|append)File(?:Sync)?\(|\bopen\([^()\n]{1,200},\s?(?:mode=)?["'][wa]|\bFile\.write\b|\bfile_put_contents\(|\bshutil\.(?:move|copy)|\bos\.(?:remove|rename|replace)\(/;
 
 /** The files that a step changes, with paths as seen from where the line started. */
-export function writesOf(step: Step): Target[] {
+function writesOf(step: Step): Target[] {
   if (step.redirects.length === 0 && TEXT_TOOLS.has(step.program)) return [];
   const named = targetsOf(step.program, step.args);
   // A path in a container may or may not be one of ours.

@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
 import { RE2JS } from "re2js";
-import { HandoffError, messageOf } from "../../base/errors.ts";
+import { invalidConfig, messageOf } from "../../base/errors.ts";
 import { asObject } from "../../base/json.ts";
 import { MASK, type Rule, type Span } from "./scan.ts";
 
@@ -19,7 +19,7 @@ export function compilePatterns(
   describe: (index: number) => string = () => "redact.patterns",
 ): Rule {
   if (patterns.length > PATTERN_LIMITS.patterns) {
-    throw invalid(
+    throw invalidConfig(
       `${describe(PATTERN_LIMITS.patterns)} has more than ${PATTERN_LIMITS.patterns} patterns.`,
       "Join some with |.",
     );
@@ -34,7 +34,10 @@ export function compilePatterns(
       const spans = text.length ** 2 * program.programSize() < UNWATCHED_STEPS ? search() : within(allowance, search);
       allowance -= performance.now() - started;
       if (spans && allowance > 0) return spans;
-      throw invalid(`redact.patterns: ${JSON.stringify(program.pattern())} is too slow.`, "Simplify or remove it.");
+      throw invalidConfig(
+        `redact.patterns: ${JSON.stringify(program.pattern())} is too slow.`,
+        "Simplify or remove it.",
+      );
     });
   };
 }
@@ -54,10 +57,13 @@ function compile(pattern: string, describe: () => string): RE2JS {
     if (pattern.length <= PATTERN_LIMITS.characters) program = RE2JS.compile(pattern, RE2JS.MULTILINE);
   } catch (cause) {
     const hint = "Patterns use RE2 syntax, which has no look-around and no back-references.";
-    throw invalid(`${describe()} has an invalid pattern (${messageOf(cause)}).`, hint);
+    throw invalidConfig(`${describe()} has an invalid pattern (${messageOf(cause)}).`, hint);
   }
   if (program && program.programSize() <= PATTERN_LIMITS.states) return program;
-  throw invalid(`${describe()} has a pattern that is too large.`, "Shorten it, or use + in place of a long {n,m}.");
+  throw invalidConfig(
+    `${describe()} has a pattern that is too large.`,
+    "Shorten it, or use + in place of a long {n,m}.",
+  );
 }
 
 /** Matches between the masks. A mask reads as a letter, or each pass would give `^`, `$` and `\b` a new place to match. */
@@ -89,8 +95,4 @@ function within(milliseconds: number, search: () => Span[]): Span[] | null {
     if (asObject(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return null;
     throw error;
   }
-}
-
-function invalid(message: string, hint: string): HandoffError {
-  return new HandoffError("invalid-config", message, { hint });
 }

@@ -1,4 +1,5 @@
 import { normalizePath } from "../../base/paths.ts";
+import { escapeRegExp } from "../../base/text.ts";
 
 /** A slash or a backslash, also as JSON or a URL escapes it. */
 const SLASH = String.raw`(?:\\{0,4}/|\\{1,8}|%2[Ff]|%5[Cc])`;
@@ -71,7 +72,7 @@ function folderPattern(path: string): string {
     if (char === "/") return SLASH;
     if (/[A-Za-z]/.test(char) && isWindows(path)) return `[${char.toLowerCase()}${char.toUpperCase()}]`;
     if (/\w/.test(char)) return char;
-    const literal = char.replace(/[$()*+.?[\\\]^{|}]/, "\\$&");
+    const literal = escapeRegExp(char);
     const encoded = [...Buffer.from(char)].map((byte) => `%${byte.toString(16).toUpperCase()}`).join("");
     return `(?:${char === " " ? "\\\\? " : literal}|${encoded})`;
   };

@@ -1,5 +1,6 @@
 import type { SessionName } from "../../agents/agent.ts";
 import { HandoffError } from "../../base/errors.ts";
+import { escapeRegExp } from "../../base/text.ts";
 import type { Bundle } from "../../core/bundle/schema.ts";
 import { HOST_SECTIONS } from "../../core/bundle/sections.ts";
 import { type Remote, readRemotes, requireRemote } from "../../git/remotes.ts";
@@ -158,7 +159,7 @@ async function holdersOfSameText(
     for (const passage of handoff ? passagesOf(handoff.bundle) : []) passages.add(passage);
   }
   if (passages.size === 0) return [];
-  const literals = [...passages].map((passage) => passage.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const literals = [...passages].map(escapeRegExp);
   const anyPassage = new RegExp(literals.join("|"));
   const holders: string[] = [];
   for await (const { id, name } of walkRows(snapshot, { folder: BUNDLES })) {

@@ -110,7 +110,7 @@ function stepCall(step: Step): Call {
   };
 }
 
-export function describeStep({ kind, name, pattern, path, address, lines }: Step, isShort = false): string {
+function describeStep({ kind, name, pattern, path, address, lines }: Step, isShort = false): string {
   const file = path ? code(isShort ? path.replace(/.*\//, "") : path) : "a file outside the repository";
   const range = isShort ? undefined : describeLines(lines);
   if (kind === "edit" || kind === "read") return `${kind} ${file}${range ? ` (${range})` : ""}`;
@@ -121,6 +121,6 @@ export function describeStep({ kind, name, pattern, path, address, lines }: Step
     .join(" ");
 }
 
-export function describeEnding(ended: string | undefined): string {
+function describeEnding(ended: string | undefined): string {
   return ended ? ` → ${ENDINGS.get(ended) ?? "did not finish"}` : "";
 }

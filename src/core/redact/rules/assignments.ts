@@ -24,7 +24,7 @@ const NAME_ENDING = new RegExp(`(?:${NAME_CUE})[\\w-]{0,60}`, "gi");
 const IN_PASSING = /$|[.,](?:$|\s)|(?: [a-z]{1,14}){9} |(?: [a-z]{1,14}){2,6}[.,](?:$|\s)/y;
 
 /** The secret that is assigned to a name, or given to a flag. */
-export function assignedValue(text: string, mention: Mention): Finding | undefined {
+function assignedValue(text: string, mention: Mention): Finding | undefined {
   const { kind, start, end } = mention;
   const judgeAfter = (match: RegExpExecArray, syntax: Syntax) =>
     judgeValue(text, readValue(text, endOf(match)), kind, syntax);
