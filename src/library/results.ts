@@ -83,6 +83,8 @@ export interface HandoffList extends Result {
     published: boolean;
     /** The commit of the default branch with which all of the task's work was there. */
     merged_in: string | null;
+    /** Set for a past session that was only kept, which the state "open" does not select. */
+    past?: true;
     /** Absent if it has none. */
     signature?: Status["signature"];
   }[];

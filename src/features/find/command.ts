@@ -64,6 +64,7 @@ interface Listed {
   title: string;
   published: boolean;
   signature?: Signature;
+  past?: true;
 }
 
 const LIST_HEADER = ["ID", "TASK", "STATE", "MADE", "BRANCH", "AGENT", "WHERE", "SIGNER", "TITLE"];
@@ -73,7 +74,7 @@ function listRow(handoff: Listed, now: Date): string[] {
   return [
     shortId(handoff.id),
     shortId(handoff.task),
-    oneLine(handoff.state, 10),
+    handoff.past ? "past" : oneLine(handoff.state, 10),
     age(handoff.created_at, now),
     handoff.branch === null ? "-" : oneLine(handoff.branch, 40),
     handoff.provider === null ? "-" : agentLabel(handoff.provider),

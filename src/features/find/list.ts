@@ -6,14 +6,14 @@ import type { Signature } from "../../core/bundle/signature.ts";
 import { listRevisions } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
-import type { Entry } from "../../store/entry.ts";
+import { type Entry, isBackfill } from "../../store/entry.ts";
 import { unknownId } from "../../store/find.ts";
 import type { Key } from "../../store/layout.ts";
 import { type ListQuery, listEntries } from "../../store/search.ts";
 import { type Snapshot, skippedNotices } from "../../store/snapshot.ts";
 import { type FetchOptions, readWithFetch } from "../sync/auto-fetch.ts";
 import { signedAmong } from "./signers.ts";
-import { stateReader, type TaskState } from "./task-state.ts";
+import { type InTask, stateReader, type TaskState } from "./task-state.ts";
 
 const DEFAULT_LIMIT = 20;
 const RANGE_COMMITS = 20_000;
@@ -36,7 +36,7 @@ export type ListedHandoff = Pick<
   Entry,
   "id" | "task" | "state" | "created_at" | "branch" | "head" | "provider" | "title" | "published"
 > &
-  Pick<TaskState, "merged_in"> & { signature?: Signature };
+  Pick<TaskState, "merged_in"> & { signature?: Signature; past?: true };
 
 export interface HandoffList {
   /** Newest first. */
@@ -83,7 +83,7 @@ export async function listIn(
 ): Promise<HandoffList | null> {
   const statesOf = stateReader(snapshot);
   const keep = async (entries: Entry[]): Promise<Entry[]> =>
-    (await statesOf(entries)).filter((found) => found.state === state).map(({ entry }) => entry);
+    (await statesOf(entries)).filter((found) => found.state === state && !isPast(found)).map(({ entry }) => entry);
   const listing = await listEntries(snapshot, { ...query, limit, keep: state && keep });
   if (!listing) return null;
   const isHistory = query.all || query.task !== undefined;
@@ -94,9 +94,15 @@ export async function listIn(
   const handoffs = states.map(({ entry, tip, state, merged_in }) => ({
     ...listedHandoff(entry, { state, merged_in }),
     ...(isHistory && entry.id !== tip.id && { state: entry.state }),
+    ...(isPast({ tip, state }) && { past: true as const }),
     ...signed.get(entry.id),
   }));
   return { handoffs, truncated: listing.truncated, notices: listing.notices };
+}
+
+/** Nobody closes what `export --all` has kept, and yet it is no work that is left. */
+function isPast({ tip, state }: Pick<InTask, "tip" | "state">): boolean {
+  return state === "open" && isBackfill(tip);
 }
 
 export function listedHandoff(entry: Entry, { state, merged_in }: TaskState): ListedHandoff {

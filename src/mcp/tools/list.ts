@@ -32,6 +32,7 @@ export const listHandoffsTool = defineTool({
         title: z.string(),
         published: z.boolean(),
         merged_in: z.string().nullable().describe("The commit that brought the task's work into the default branch"),
+        past: z.literal(true).optional().describe("Set for a past session that was only kept: no work is left in it"),
         signature: Signature.optional(),
       }),
     ),

@@ -52,7 +52,13 @@ test("a past session is dated by its end, and tied to its commits and to nothing
   expect(await exportAll(repo)).toMatchObject({ handoffs: [], skipped: { exported: 1 } });
   expect(await repo.git("rev-parse", "refs/handoff/store")).toBe(tip);
 
+  const listed = async (state?) => (await api.listHandoffs({ ...place(repo), state })).handoffs;
+  expect(await listed()).toMatchObject([{ id: bundle.id, past: true }]);
+  expect(await listed("open")).toEqual([]);
+  expect((await repo.handoff("list")).stdout).toMatch(/^\w{8} +\w{8} +past /m);
+
   const later = await api.exportHandoff({ ...place(repo), session: session.id });
+  expect((await listed("open")).map(({ id, past }) => [id, past])).toEqual([[later.bundle.id, undefined]]);
   expect(later.bundle.task).toEqual({ id: bundle.task.id, parent: bundle.id, state: "open" });
   expect((await show(repo)).id).toBe(later.bundle.id);
 });
