@@ -89,3 +89,7 @@ export function commandOf({ command, check, cwd, author }: TestRun, most = 160):
   const folder = cwd === "." || /\bcd /.test(shown) ? "" : ` in ${code(cwd, 80)}`;
   return code(shown, most) + folder + (author ? ` (run by ${authorName(author)})` : "");
 }
+
+/** It names git's config, because a pattern in .handoffrc would be committed. */
+export const MASK_HINT =
+  "To keep a text out of new handoffs, run `git config --add handoff.redact.patterns '\\QTEXT\\E'`.";

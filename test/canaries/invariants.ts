@@ -154,6 +154,14 @@ export function expectAsAnnounced(remote, before: Map<string, string>, { readabl
 /** The setting and the place that a refusal names, which must indeed close the remote. */
 export function causeOf(world, seat, remote: string, { message }) {
   tally.refusals++;
+  const held = /Handoff (\w+) may repeat what was forgotten/.exec(message)?.[1];
+  if (held) {
+    const sessionOf = ({ bundle }) => bundle.source?.session_id;
+    const forgotten = world.handoffs.filter(({ isForgotten }) => isForgotten).flatMap((one) => sessionOf(one) ?? []);
+    const session = sessionOf(world.handoffs.find(({ bundle }) => bundle.id.startsWith(held)));
+    expect(forgotten, `nothing of its session was forgotten: ${message}`).toContain(session);
+    return { key: "forgotten" };
+  }
   if (message.includes("not allowed in plain text")) {
     expect(world.hasEncrypted, `nothing was ever encrypted: ${message}`).toBe(true);
     return { owner: seat, place: "rc", key: "plain text" };

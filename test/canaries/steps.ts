@@ -314,7 +314,7 @@ async function mendingRefusals(world, seat, remote: string, attempt) {
   const result = await attempt();
   if (result.error?.code !== "policy-refused") return result;
   const { owner, place, key } = causeOf(world, seat, remote, result.error);
-  if (world.random.chance(0.25)) return result;
+  if (key === "forgotten" || world.random.chance(0.25)) return result;
   const settings = owner.settingsIn(place);
   const mended = {
     "plain text": () => ({ "publish.mode": "encrypted" }),

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import * as api from "../../src/index.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
 import { test } from "../support/sandbox.ts";
 
@@ -25,4 +26,39 @@ test("the text that an agent gave to forget is not exported with its commands", 
     "git handoff forget --push --grep='[REDACTED]' --yes",
     "git handoff list --grep discounts",
   ]);
+});
+
+test("what a teammate forgot is not published again from its session, until a handoff is named", async ({
+  sandbox,
+}) => {
+  const ann = await sandbox.repo();
+  const remote = await sandbox.remote(ann);
+  const bob = await sandbox.clone(remote, "bob");
+  const here = { cwd: ann.dir, env: sandbox.env };
+  const published = async () => (await remote.run("git", ["grep", "-h", "door code", "refs/handoff/store"])).stdout;
+  const session = new ClaudeSession(ann).user("The door code is (canary+").say("Noted.");
+  await api.exportHandoff(here);
+  await api.pushHandoffs(here);
+  const { stdout: report } = await bob.handoff("forget", "--grep", "canary", "--push", "--yes");
+
+  // Ann has not fetched since, so only the push can find out.
+  session.user("Now add the lock").say("Added.");
+  const refused = await ann.handoff("export", "--push", "--yes");
+  expect([refused.status, refused.stderr]).toEqual([1, expect.stringContaining("may repeat what was forgotten")]);
+  await expect(api.pushHandoffs(here)).rejects.toMatchObject({ code: "policy-refused" });
+
+  const other = (await api.exportHandoff({ ...here, session: false, statements: { objective: "Another task" } }))
+    .bundle;
+  expect(await api.pushHandoffs(here)).toMatchObject({
+    pushed: [{ id: other.id }],
+    notices: expect.arrayContaining([expect.stringContaining("It stays here")]),
+  });
+  expect(await published()).toBe("");
+
+  await ann.run("sh", ["-c", report.match(/`(git config .*)`/)[1].replace("TEXT", "(canary+")]);
+  const { bundle, notices } = await api.exportHandoff(here);
+  expect(notices).toContainEqual(expect.stringContaining("A handoff of this session was forgotten"));
+  await api.pushHandoffs({ ...here, ids: [bundle.id] });
+  expect(await published()).toContain("door code is [REDACTED]");
+  expect(await published()).not.toContain("canary");
 });

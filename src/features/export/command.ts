@@ -205,6 +205,7 @@ async function publish(terminal: Terminal, project: Project, id: string, { remot
   const confirm = terminal.interactive && !yes ? terminal.confirm : undefined;
   const result = await pushHandoffs(project, {
     ids: [id],
+    justMade: true,
     remote,
     yes,
     confirm,

@@ -8,13 +8,19 @@ import { isDevicePath, relativeTo } from "../../base/paths.ts";
 import { shortId } from "../../base/text.ts";
 import type { Handoff } from "../../core/bundle/handoff.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
+import type { Entry } from "../../store/entry.ts";
+import { isSessionForgotten } from "../../store/find.ts";
 import { CARRIED_KINDS, type CarriedFiles } from "../../store/handoff-files.ts";
+import { newestPerTask, selectByKey } from "../../store/newest.ts";
 import { withNotFetched } from "../../store/partial/not-fetched.ts";
-import { openStore } from "../../store/store.ts";
+import { openStore, type Store } from "../../store/store.ts";
+import { MASK_HINT } from "../../views/phrases.ts";
 import { looksLikeFile } from "../find/file.ts";
+import { stateOfTask } from "../find/task-state.ts";
 import { readableFolders } from "../sessions/readable-folders.ts";
 import { readSource, type SourceChoice } from "../sessions/source.ts";
 import { buildHandoff, repeatedBy, storeBuilt } from "./build.ts";
+import type { Built } from "./compose.ts";
 import type { BuildOptions } from "./options.ts";
 
 export interface ExportOptions extends SourceChoice, BuildOptions {
@@ -61,6 +67,8 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
     );
   }
   if (!repository) notices.push("Git is unavailable here, so nothing is stored.");
+  if (store && read && (await isSessionForgotten(store, read.session)))
+    notices.push(`A handoff of this session was forgotten, and this one may repeat its words. ${MASK_HINT}`);
   const existing = repeatedBy(built);
   const handoff = existing ?? built.handoff;
   if (output !== undefined && !options.dryRun) {
@@ -71,6 +79,7 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   }
   if (options.dryRun || !store) return { handoff, outcome: "preview", notices };
   await storeBuilt(store, built);
+  if (read && !options.newTask) notices.push(...(await otherTaskNotices(store, built, options)));
   if (existing) return { handoff, outcome: "unchanged", notices };
   const stray = built.ancestry.stray?.entry;
   if (stray) {
@@ -80,6 +89,33 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   if (built.ancestry.parent?.handoff.bundle.task.state === "done" && handoff.bundle.task.state !== "done")
     notices.push("The task was marked done, and is open again. `git handoff close` ends it.");
   return { handoff, outcome: "stored", notices };
+}
+
+/** Of a branch. An open task with this many finished ones after it has been left behind. */
+const RECENT_TASKS = 5;
+
+/**
+ * A session that never ran `resume` begins a task of its own, and knows nothing of the branch's. That is told when the
+ * task begins, and when `--parent BRANCH` has only led back to it.
+ */
+async function otherTaskNotices(store: Store, { handoff, ancestry }: Built, options: ExportOptions): Promise<string[]> {
+  const { task, workspace, source } = handoff.bundle;
+  const branch = workspace.git?.branch;
+  const ledBack =
+    options.parent === branch && ancestry.parent?.handoff.bundle.source?.session_id === source?.session_id;
+  if (!branch || !(ancestry.parentId === null || ledBack)) return [];
+  let other: Entry | undefined;
+  let tasks = 0;
+  for await (const { entry } of newestPerTask(store, selectByKey(store, { branch }))) {
+    if (entry.task !== task.id && entry.state !== "done") other = entry;
+    if (other || ++tasks === RECENT_TASKS) break;
+  }
+  if (!other || (await stateOfTask(store, other)).state !== "open") return [];
+  // Its title may be a stranger's text, which an agent gets only on request.
+  const id = shortId(other.id);
+  return [
+    `This branch has another open task, from which nothing was inherited. If this session continues it, export again with \`--parent ${id}\`.`,
+  ];
 }
 
 export function checkMaxBytes(maxBytes: number | undefined): void {

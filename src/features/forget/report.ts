@@ -1,4 +1,5 @@
 import { oneLine, plural, shortId } from "../../base/text.ts";
+import { MASK_HINT } from "../../views/phrases.ts";
 
 export interface ForgetReport {
   forgotten: string[];
@@ -41,7 +42,8 @@ export function describeForget({ forgotten, remote, still_on, same_text }: Forge
     "- the unreachable objects in this clone, until `git gc --prune=now`",
     ...(remote ? [`- those on ${remote}, which can be fetched by id until its server prunes them`] : []),
     "- what other clones made or fetched, exported files and pull request comments",
-    "- the agent's own session history",
+    "- the agent's own session history, which `git handoff export` reads again",
+    MASK_HINT,
     "If a secret leaked, rotate it.",
   ].join("\n");
 }

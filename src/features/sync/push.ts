@@ -14,6 +14,7 @@ import {
 } from "../../git/remotes.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { damaged, type Entry, type EntryRecord, isClosing } from "../../store/entry.ts";
+import { isSessionForgotten } from "../../store/find.ts";
 import { findTips } from "../../store/newest.ts";
 import { formIn, isNeeded, publish } from "../../store/publish.ts";
 import { readCarried, readHandoff, readOrSkip } from "../../store/read.ts";
@@ -39,6 +40,8 @@ interface PushOptions extends Consent {
   remote?: string | undefined;
   /** True for a hook, which never encrypts a published handoff again. */
   unattended?: boolean | undefined;
+  /** True for `export --push`: the user has neither read nor named the handoff. */
+  justMade?: boolean | undefined;
   /** True if there is a terminal, on which a signing key may ask for its passphrase. */
   canPrompt?: boolean | undefined;
   /** Asked before the first push to a remote, and about new recipients. Without it, only those stop the push. */
@@ -84,7 +87,15 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
     // An encrypted one that is named may have to be encrypted again, for a key that was added.
     if (isExposed || !encryption || !mayRenew) present.push(entry);
   }
-  const absent = entries.filter((entry) => !present.includes(entry));
+  const unsent = entries.filter((entry) => !present.includes(entry));
+  const held = mayRenew && !options.justMade ? [] : await ofForgottenSessions(store, unsent);
+  if (held.length > 0 && held.length === entries.length) {
+    throw new HandoffError("policy-refused", `${held.map(heldNotice).join("\n")} Nothing was sent.`, {
+      hint: HELD_HINT,
+    });
+  }
+  notices.push(...held.map((entry) => `${heldNotice(entry)} It stays here. ${HELD_HINT}`));
+  const absent = unsent.filter((entry) => !held.includes(entry));
   const candidates = await readCandidates(store, absent, ids.length > 0 ? readHandoff : readOrSkip);
   notices.push(...skippedNotices({ ...store, locked: undefined }));
   const asking = { ...options, notify: options.notify ?? ((line: string) => notices.push(line)) };
@@ -141,6 +152,21 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
     ...(dryRun && (await listReadable(store, publication, sent))),
     notices,
   };
+}
+
+/** Such a session still holds what was forgotten, so its other handoffs go only when a person names them. */
+async function ofForgottenSessions(store: Store, entries: readonly Entry[]): Promise<Entry[]> {
+  const forgotten = await Promise.all(
+    entries.map(({ provider, session_id: id }) => provider && id && isSessionForgotten(store, { provider, id })),
+  );
+  return entries.filter((_, index) => forgotten[index]);
+}
+
+const HELD_HINT =
+  "Read it with `git handoff push --dry-run ID`. If all of that may be published, run `git handoff push ID`.";
+
+function heldNotice({ id }: Entry): string {
+  return `Handoff ${shortId(id)} may repeat what was forgotten, because it comes from the same session.`;
 }
 
 /** A damaged handoff fails the push that names it, but does not hold back the branch's others. */
