@@ -103,6 +103,19 @@ test("the page of agents links to each one's README, under its name for --provid
   );
 });
 
+test("each message that the troubleshooting page quotes is one that the product has", () => {
+  const source = fs
+    .readdirSync(join(PROJECT, "src"), { recursive: true })
+    .filter((path) => path.endsWith(".ts"))
+    .map((path) => read(`src/${path}`).toLowerCase())
+    .join("\n");
+  const quoted = [...read("docs/troubleshooting.md").matchAll(/^\*\*(.+?)\*\*/gm)]
+    .flatMap(([, symptom]) => [...symptom.matchAll(/"(.+?)"/g)])
+    .flatMap(([, words]) => words.toLowerCase().split(/ ?…,? ?/));
+  expect(quoted).toContain("there is no handoff in this repository");
+  expect(quoted.filter((words) => !source.includes(words))).toEqual([]);
+});
+
 test("the command reference is up to date; `npm run docs` writes it", async () => {
   expect(read("docs/commands.md")).toBe(commandReference(await loadCatalog()));
 });
