@@ -12,18 +12,14 @@ import { destinationOf, requireAllowed } from "../sync/gate/destination.ts";
 import { hasMode } from "../sync/gate/encryption.ts";
 
 /** A file that git would commit leaves with the branch, in plain text and past the publish gate. */
-export async function refuseCommittable({ repository, settings }: Project, output: string): Promise<void> {
-  if (!repository?.root) return;
+export async function committableNotices({ repository, settings }: Project, output: string): Promise<string[]> {
+  if (!repository?.root) return [];
   const path = join(unlessGone(() => realpathSync.native(dirname(output))) ?? dirname(output), basename(output));
   const name = relativeTo(repository.root, path);
-  if (!name || isWithin(repository.commonDir, path)) return;
+  if (!name || isWithin(repository.commonDir, path)) return [];
   const cause = await restrictionOf(repository, settings);
-  if (!cause || (await askGit({ ...repository, cwd: repository.root }, ["check-ignore", "--", `./${name}`]))) return;
-  throw new HandoffError(
-    "policy-refused",
-    `${name} could be committed and pushed in plain text, but ${cause}. Nothing was written.`,
-    { hint: "Do not commit this handoff. For your own use, give --output a file outside the worktree." },
-  );
+  if (!cause || (await askGit({ ...repository, cwd: repository.root }, ["check-ignore", "--", `./${name}`]))) return [];
+  return [`Do not commit ${name}: it is plain text, and ${cause}. Move it out of the worktree.`];
 }
 
 /** What keeps a handoff from going to every remote of this clone in plain text; null if nothing does. */

@@ -52,8 +52,6 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
     ? null
     : await readSource(project, folders, options, options.maxBytes ?? settings.maxBytes);
   const output = options.output === undefined ? undefined : resolve(context.cwd, options.output);
-  if (output !== undefined && !options.dryRun)
-    await (await import("./committable.ts")).refuseCommittable(project, output);
   const built = await buildHandoff({ project: withoutCarrying(project, output), folders, store }, read, options);
 
   const notices = withNotFetched(read?.notices ?? [], store);
@@ -73,6 +71,7 @@ export async function exportHandoff(project: Project, options: ExportOptions = {
   const handoff = existing ?? built.handoff;
   if (output !== undefined && !options.dryRun) {
     writeBundleFile(output, handoff.text, built.carried);
+    notices.push(...(await (await import("./committable.ts")).committableNotices(project, output)));
     if (!looksLikeFile(output) && !isDevicePath(output))
       notices.push("`show`, `status` and `resume` read a file only if its name ends in .yaml.");
     return { handoff, outcome: "written", notices };

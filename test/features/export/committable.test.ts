@@ -7,7 +7,7 @@ import { test } from "../../support/sandbox.ts";
 
 const KEY = `age1${"q".repeat(58)}`;
 
-test("a handoff that may not be published is not written where git would commit it", async ({ sandbox }) => {
+test("a handoff that may not be published comes with a warning where git would commit it", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   const origin = await sandbox.remote(repo);
   repo.write(".gitignore", "/scratch.yaml\n");
@@ -15,10 +15,8 @@ test("a handoff that may not be published is not written where git would commit 
   const write = async (publish: object, output: string) => {
     repo.write(".handoffrc", JSON.stringify({ publish }));
     const project = await openProject(sandbox.context(sandbox.folder("repo/src").dir));
-    return exportHandoff(project, { noSession: true, output }).then(
-      ({ outcome }) => outcome,
-      ({ code, message }) => `${code}: ${message}`,
-    );
+    const { outcome, notices } = await exportHandoff(project, { noSession: true, output });
+    return [outcome, ...notices].join(": ");
   };
 
   for (const [publish, output, cause] of [
@@ -27,9 +25,9 @@ test("a handoff that may not be published is not written where git would commit 
     [{ recipients: [KEY] }, "handoff.yaml", "has publish.recipients"],
     [{ remotes: ["example.com/acme/*"] }, "handoff.yaml", "publish.remotes does not allow origin"],
   ]) {
-    expect(await write(publish, output)).toMatch(new RegExp(`^policy-refused: src/handoff.yaml .*${cause}`));
+    expect(await write(publish, output)).toMatch(new RegExp(`^written: Do not commit src/handoff.yaml: .*${cause}`));
   }
-  expect(fs.readdirSync(join(repo.dir, "src"))).toEqual([]);
+  expect(fs.readdirSync(join(repo.dir, "src"))).toEqual(["handoff.yaml"]);
 
   for (const output of ["../../outside.yaml", "../scratch.yaml", "../.git/kept.yaml"]) {
     expect(await write({ mode: "never" }, output)).toBe("written");
