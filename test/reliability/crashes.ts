@@ -50,7 +50,7 @@ export async function crashWorld(sandbox: Sandbox) {
       run = await runUntil(folder, args, null, 0);
     }
     if (moment === null || !durations.has(args[0])) durations.set(args[0], run.duration);
-    expect(run, `${args.join(" ")} after ${JSON.stringify(moment)}`).toMatchObject({ status: 0 });
+    expect(run, `${args.join(" ")} after ${JSON.stringify(moment)}: ${run.stdout}`).toMatchObject({ status: 0 });
     return JSON.parse(run.stdout);
   }
 
@@ -65,7 +65,8 @@ export async function crashWorld(sandbox: Sandbox) {
 
     const { id } = await survive(ann, ["export", "--with-changes"], momentOf);
     acknowledged.get(ann).add(id);
-    await survive(ann, ["push"], momentOf);
+    // By its id, since an earlier handoff of this session may have been forgotten.
+    await survive(ann, ["push", id], momentOf);
     acknowledged.get(origin).add(id);
     await survive(bob, ["fetch"], momentOf);
     acknowledged.get(bob).add(id);
