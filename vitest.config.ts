@@ -26,8 +26,9 @@ const mocking = readdirSync(folder, { recursive: true, encoding: "utf8" })
 /** Half of the time goes into these: journeys through several clones, and whatever runs once for each fixture or release. */
 const long = [
   "test/{golden,canaries,tasks,histories,reliability,compatibility,store}/**/*.test.ts",
-  "test/features/{sync,pr,find/remote}/**/*.test.ts",
+  "test/features/{sync,pr,find/remote,hooks/git}/**/*.test.ts",
   "test/features/resume/{apply,as-it-was}.test.ts",
+  "test/agents/damage.test.ts",
 ];
 
 export default defineConfig(({ mode }) => {
