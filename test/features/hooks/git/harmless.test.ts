@@ -32,6 +32,9 @@ test("hooks work with no node on PATH, and rest with HANDOFF=0 or when the tool 
   installRunScript(repository, gone);
   expect(runScriptTarget(repository)).toEqual(gone);
   expect(await commitWith(repo, { PATH })).toEqual(SILENT);
+  // A node in the repository is not taken in its place.
+  writeScript(repo, "tools/node", "#!/bin/sh\n");
+  expect(await commitWith(repo, { PATH: `tools:${PATH}` })).toEqual(SILENT);
   repo.write(".git/handoff/run", repo.read(".git/handoff/run").replace(COMMAND, `${COMMAND}.gone`));
   expect(await commitWith(repo, { PATH })).toEqual(SILENT);
   // The repository's own copy is not taken in its place.
