@@ -3,31 +3,20 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { importSources } from "./import-sources.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const folder = process.argv[2] ?? root;
 
-// Node 20 cannot import TypeScript, so the definitions are bundled in memory.
-const { outputFiles } = await build({
-  stdin: {
-    contents: `
-      export { withHooks } from "./src/features/hooks/agent/settings-text.ts";
-      export { hooks as claude } from "./src/agents/claude/hooks.ts";
-      export { hooks as codex } from "./src/agents/codex/hooks.ts";
-      export { hooks as copilot } from "./src/agents/copilot/hooks.ts";
-      export { hooks as gemini } from "./src/agents/gemini/hooks.ts";`,
-    resolveDir: root,
-  },
-  bundle: true,
-  format: "esm",
-  platform: "node",
-  // Some of what the definitions load on demand is CommonJS.
-  banner: { js: `const require = (await import("node:module")).createRequire(${JSON.stringify(import.meta.url)});` },
-  write: false,
-});
-const source = Buffer.from(outputFiles[0].contents).toString("base64");
-const { withHooks, ...agents } = await import(`data:text/javascript;base64,${source}`);
+const { withHooks, ...agents } = await importSources(
+  root,
+  `
+    export { withHooks } from "./src/features/hooks/agent/settings-text.ts";
+    export { hooks as claude } from "./src/agents/claude/hooks.ts";
+    export { hooks as codex } from "./src/agents/codex/hooks.ts";
+    export { hooks as copilot } from "./src/agents/copilot/hooks.ts";
+    export { hooks as gemini } from "./src/agents/gemini/hooks.ts";`,
+);
 const hooksOf = (agent) => withHooks("", agent, agents[agent], "plugin");
 
 const { name, version, description, license } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));

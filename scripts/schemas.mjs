@@ -2,27 +2,18 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { importSources } from "./import-sources.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const folder = process.argv[2] ?? join(root, "schemas");
 
-// Node 20 cannot import TypeScript, so the definitions are bundled in memory.
-const { outputFiles } = await build({
-  stdin: {
-    contents: `
-      export { toJSONSchema } from "zod/mini";
-      export { Bundle } from "./src/core/bundle/schema.ts";
-      export { Config } from "./src/config/schema.ts";`,
-    resolveDir: root,
-  },
-  bundle: true,
-  format: "esm",
-  platform: "node",
-  write: false,
-});
-const source = Buffer.from(outputFiles[0].contents).toString("base64");
-const { toJSONSchema, Bundle, Config } = await import(`data:text/javascript;base64,${source}`);
+const { toJSONSchema, Bundle, Config } = await importSources(
+  root,
+  `
+    export { toJSONSchema } from "zod/mini";
+    export { Bundle } from "./src/core/bundle/schema.ts";
+    export { Config } from "./src/config/schema.ts";`,
+);
 
 mkdirSync(folder, { recursive: true });
 for (const [name, definition] of Object.entries({ bundle: Bundle, config: Config })) {
