@@ -1,13 +1,11 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Agent } from "../agent.ts";
+import { dataFolderAndDatabase } from "../kit/data-folder.ts";
 
 export const agent: Agent = {
   name: "kilo",
   label: "Kilo Code",
-  stores({ env, home }) {
-    const folder = join(env.XDG_DATA_HOME || join(home, ".local", "share"), "kilo");
-    return env.KILO_DB && env.KILO_DB !== ":memory:" ? [folder, resolve(folder, env.KILO_DB)] : [folder];
-  },
+  stores: (context) => dataFolderAndDatabase(context, "kilo", context.env.KILO_DB),
   caller: { sign: "KILO" },
   resumeCommand: (session) => ["kilo", "--session", session.id],
   startCommand: (prompt) => ["kilo", "--prompt", prompt],

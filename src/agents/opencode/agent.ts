@@ -1,14 +1,12 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Agent } from "../agent.ts";
+import { dataFolderAndDatabase } from "../kit/data-folder.ts";
 
 export const agent: Agent = {
   name: "opencode",
   label: "OpenCode",
-  stores({ env, home }) {
-    // OpenCode follows the XDG layout on macOS and Windows too. A database's bare name lies in that folder.
-    const folder = join(env.XDG_DATA_HOME || join(home, ".local", "share"), "opencode");
-    return env.OPENCODE_DB && env.OPENCODE_DB !== ":memory:" ? [folder, resolve(folder, env.OPENCODE_DB)] : [folder];
-  },
+  // OpenCode follows the XDG layout on macOS and Windows too.
+  stores: (context) => dataFolderAndDatabase(context, "opencode", context.env.OPENCODE_DB),
   exportedBy: "`opencode export`",
   caller: { sign: "OPENCODE" },
   resumeCommand: (session) => ["opencode", "--session", session.id],
