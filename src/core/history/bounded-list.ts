@@ -5,6 +5,7 @@ export class BoundedList<Entry extends object> {
   private readonly opening: Entry[] = [];
   /** A queue, of which the first `start` entries are dropped already. */
   private latest: Entry[] = [];
+  /** Apart from the entries: a wrapper for each would keep dropped ones in memory until a full collection. */
   private weights: number[] = [];
   private start = 0;
   private readonly capacity: number;
