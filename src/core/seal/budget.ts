@@ -128,13 +128,8 @@ export function groupsOf(draft: Draft, contents: Contents, runs: RankedRuns, max
 }
 
 /** `redact` runs again on what was cut, since a cut can take away the words that showed a value to be harmless. */
-export function measureEntry(
-  slot: Slot,
-  entry: object,
-  redact: (text: string) => string,
-  bytesOf: typeof listEntryBytes,
-): Measured {
-  const measure = (candidate: object): number => bytesOf(candidate, DEPTH[slot] ?? 1);
+export function measureEntry(slot: Slot, entry: object, redact: (text: string) => string): Measured {
+  const measure = (candidate: object): number => listEntryBytes(candidate, DEPTH[slot] ?? 1);
   if (slot === "files") return measureFile(mapStrings(entry, redact), measure);
   const cut = (keep: number): object => mapStrings(shorten(slot, entry, Math.max(keep, USEFUL_LENGTH)), redact);
   const whole = cut(Number.POSITIVE_INFINITY);

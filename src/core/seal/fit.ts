@@ -5,7 +5,7 @@ import { byteLength, oneLine } from "../../base/text.ts";
 import type { Statement, TestRun } from "../bundle/schema.ts";
 import { OPTIONAL_LISTS, REMEMBERED_LISTS, type Section } from "../bundle/sections.ts";
 import { isEarlier } from "../bundle/turns.ts";
-import { listEntryBytes, toYaml } from "../bundle/yaml.ts";
+import { toYaml } from "../bundle/yaml.ts";
 import { UNLISTED_FAILURES } from "../checks/standing.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { type Group, groupsOf, type Measured, measureEntry, withFewerPaths } from "./budget.ts";
@@ -56,20 +56,13 @@ export function fitter(draft: Draft, withheld: Contents, options: FitOptions): (
   const work = workGroupsOf(draft, runs);
   const maskKnown = (text: string): string => redactor.maskKnown(text).text;
   const redactEntry = memoize((entry: object) => mapStrings(withFewerPaths(entry), redact));
-  const sizes = new Map<string, number>();
-  const bytesOf = (entry: object, depth: number): number => {
-    const key = JSON.stringify([depth, entry]);
-    const bytes = sizes.get(key) ?? listEntryBytes(entry, depth);
-    sizes.set(key, bytes);
-    return bytes;
-  };
 
   /** Of a long session's entries few are kept, so each is finished and measured only when its turn comes. */
   const bidFor = (group: Group): GroupBid => {
     const redacted = group.entries.slice(0, maxBytes / LEAST_ENTRY_BYTES).map(redactEntry);
     const at = memoize((rank: number) => {
       const entry = redacted[rank];
-      return entry && measureEntry(group.slot, mapStrings(entry, maskKnown), redact, bytesOf);
+      return entry && measureEntry(group.slot, mapStrings(entry, maskKnown), redact);
     });
     return { group, share: group.share, costs: { at } };
   };
