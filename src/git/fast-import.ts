@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { promises as fs } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "./repository.ts";
 import { gitFailure, tryGit, writeFailure } from "./run.ts";
@@ -44,7 +44,7 @@ export async function writeCommits<const Histories extends readonly NewHistory[]
   }
   // Each failure would leave a crash report in the git folder.
   const report = /fast_import_crash_\d+$/m.exec(result.stderr)?.[0];
-  if (report) await rm(join(repository.gitDir, report), { force: true }).catch(() => {});
+  if (report) await fs.rm(join(repository.gitDir, report), { force: true }).catch(() => {});
   throw writeFailure(repository, result.stderr) ?? gitFailure(ARGS, result);
 }
 

@@ -1,4 +1,4 @@
-import { readFile, rm, stat } from "node:fs/promises";
+import { promises as fs } from "node:fs";
 import { join } from "node:path";
 import { waitUntil } from "../base/wait.ts";
 import type { Repository } from "./repository.ts";
@@ -53,7 +53,7 @@ export async function clearReflog(repository: Repository, ref: string): Promise<
 /** Null when HEAD is detached. */
 export async function currentBranch(repository: Repository): Promise<string | null> {
   // Reading the file saves a process. With reftable it holds a placeholder, and git has to be asked.
-  const head = await readFile(join(repository.gitDir, "HEAD"), "utf8").catch(() => "");
+  const head = await fs.readFile(join(repository.gitDir, "HEAD"), "utf8").catch(() => "");
   if (/^[0-9a-f]{40,64}\s*$/.test(head)) return null;
   const named = /^ref: (refs\/heads\/(?!\.invalid)[^\r\n]+)/.exec(head)?.[1];
   const ref = named ?? (await askGit(repository, ["symbolic-ref", "--quiet", "HEAD"]));
@@ -78,7 +78,7 @@ export async function outwaitRefLocks(gitDir: string, refs: readonly string[]): 
 }
 
 async function outwait(path: string, staleMs: number): Promise<void> {
-  const identify = () => stat(path).catch(() => null);
+  const identify = () => fs.stat(path).catch(() => null);
   const first = await identify();
   if (!first) return;
   const isReleased = async () => {
@@ -88,7 +88,7 @@ async function outwait(path: string, staleMs: number): Promise<void> {
   const age = Math.max(Date.now() - first.mtimeMs, 0);
   if (await waitUntil(isReleased, { timeoutMs: staleMs - age })) return;
   // If this fails, git's next attempt reports the lock.
-  await rm(path, { force: true }).catch(() => {});
+  await fs.rm(path, { force: true }).catch(() => {});
 }
 
 const USUAL_NAMES = ["main", "master", "trunk"];

@@ -1,4 +1,4 @@
-import { readFile, stat } from "node:fs/promises";
+import { promises as fs } from "node:fs";
 import { HandoffError, reasonOf } from "../base/errors.ts";
 import { CARRIED_BYTES, MIB } from "../base/limits.ts";
 import type { Handoff } from "../core/bundle/handoff.ts";
@@ -32,7 +32,7 @@ async function readBeside({ handoff, store, file }: Source, kind: CarriedKind): 
 }
 
 async function readWithinLimit(path: string): Promise<Buffer | null> {
-  const stats = await stat(path).catch(() => null);
+  const stats = await fs.stat(path).catch(() => null);
   if (!stats?.isFile()) return null;
   if (stats.size > CARRIED_BYTES.total) {
     throw new HandoffError(
@@ -43,7 +43,7 @@ async function readWithinLimit(path: string): Promise<Buffer | null> {
       },
     );
   }
-  return readFile(path).catch((cause: unknown) => {
+  return fs.readFile(path).catch((cause: unknown) => {
     const message = `Cannot read ${path} (${reasonOf(cause)}).`;
     throw new HandoffError("read-failed", message, { hint: "Check the file's permissions.", cause });
   });

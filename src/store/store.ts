@@ -77,6 +77,7 @@ export async function reloadStore(store: Store, { whole = false } = {}): Promise
     if (remote !== null && !decrypted.has(remote) && (await holdsEncrypted(onlyLayer(store, layer))))
       decrypted.set(remote, null);
   }
+  if (decrypted.size === 0) return;
   const deadline = whole ? Number.POSITIVE_INFINITY : performance.now() + DECRYPT_MS;
   for (const [remote, tip] of decrypted) {
     await (await import("./encryption/decrypted-ref.ts")).addDecryptedLayer(store, remote, { tip, deadline });

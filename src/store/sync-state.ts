@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { existsSync, promises as fs } from "node:fs";
 import { dirname, join } from "node:path";
 import { asTime } from "../base/json.ts";
 import { ownPath } from "../git/own-files.ts";
@@ -38,13 +37,14 @@ export function recordRecipients(repository: Repository, remote: Remote, keys: r
 type Fact = "fetched" | "pushed" | "recipients";
 
 function recall(repository: Repository, remote: Remote, fact: Fact): Promise<string | undefined> {
-  return readFile(pathOf(repository, remote, fact), "utf8").catch(() => undefined);
+  return fs.readFile(pathOf(repository, remote, fact), "utf8").catch(() => undefined);
 }
 
 async function remember(repository: Repository, remote: Remote, fact: Fact, value: string): Promise<void> {
   const path = pathOf(repository, remote, fact);
-  await mkdir(dirname(path), { recursive: true })
-    .then(() => writeFile(path, value))
+  await fs
+    .mkdir(dirname(path), { recursive: true })
+    .then(() => fs.writeFile(path, value))
     .catch(() => {});
 }
 

@@ -39,30 +39,35 @@ interface FinishedRun extends Pick<TestRun, "command" | "check" | "cwd" | "outco
   stash?: string | undefined;
 }
 
-const ObjectId = z.nullable(z.string().check(z.regex(OBJECT_ID)));
+/** Built on first use: many exports find no run to read. */
+let schema: ReturnType<typeof entrySchema> | undefined;
 
-const JournalEntry = z.object({
-  command: z.string(),
-  check: z.optional(z.string()),
-  cwd: z.string(),
-  outcome: z.string(),
-  exit_code: z.nullable(z.int()),
-  summary: z.string(),
-  started_at: z.iso.datetime({ offset: true }),
-  at: z.iso.datetime({ offset: true }),
-  session: z.nullable(z.object({ provider: z.string(), id: z.string() })),
-  worktree: z.string(),
-  branch: z.nullable(z.string()),
-  head: ObjectId,
-  /** Null unless the tree held still. */
-  fingerprint: ObjectId,
-  tree_moved: z.boolean(),
-  dirty: z.array(z.object({ path: z.string(), status: z.string(), mode: z.nullable(z.string()), blob: ObjectId })),
-  dirty_cut: z.boolean(),
-  stash: z.optional(z.string()),
-});
+function entrySchema() {
+  const ObjectId = z.nullable(z.string().check(z.regex(OBJECT_ID)));
 
-export type JournalEntry = z.output<typeof JournalEntry>;
+  return z.object({
+    command: z.string(),
+    check: z.optional(z.string()),
+    cwd: z.string(),
+    outcome: z.string(),
+    exit_code: z.nullable(z.int()),
+    summary: z.string(),
+    started_at: z.iso.datetime({ offset: true }),
+    at: z.iso.datetime({ offset: true }),
+    session: z.nullable(z.object({ provider: z.string(), id: z.string() })),
+    worktree: z.string(),
+    branch: z.nullable(z.string()),
+    head: ObjectId,
+    /** Null unless the tree held still. */
+    fingerprint: ObjectId,
+    tree_moved: z.boolean(),
+    dirty: z.array(z.object({ path: z.string(), status: z.string(), mode: z.nullable(z.string()), blob: ObjectId })),
+    dirty_cut: z.boolean(),
+    stash: z.optional(z.string()),
+  });
+}
+
+export type JournalEntry = z.output<ReturnType<typeof entrySchema>>;
 type Uncommitted = Pick<JournalEntry, "head" | "dirty">;
 
 /** Adds a run, redacted, and drops the oldest beyond the limit, but for failures that stand. */
@@ -97,7 +102,8 @@ export function readJournal(
 
 function readEntry(folder: string, name: string): JournalEntry | undefined {
   const text = orNothing(() => fs.readFileSync(join(folder, name), "utf8"));
-  return JournalEntry.safeParse(parseJson(text ?? "")).data;
+  schema ??= entrySchema();
+  return schema.safeParse(parseJson(text ?? "")).data;
 }
 
 /** Names a worktree without its path, so that it may be moved. */

@@ -9,7 +9,8 @@ export function editIntent(path: unknown, change: FileChange = "modified", input
   const replacements = [input, ...asArray(input.edits).map(asObject)];
   const textOf = (names: readonly string[]): string =>
     replacements.flatMap((fields) => names.flatMap((name) => asString(fields[name]) ?? [])).join("\n");
-  return { kind: "edit", files: [{ path, change, symbols: addedSymbols(path, textOf(OLD_TEXT), textOf(NEW_TEXT)) }] };
+  const symbols = addedSymbols(path, (side) => textOf(side === "new" ? NEW_TEXT : OLD_TEXT).matchAll(DECLARED.inCode));
+  return { kind: "edit", files: [{ path, change, symbols }] };
 }
 
 const OLD_TEXT = ["old_string", "old_str", "oldString", "oldText"];
@@ -40,8 +41,7 @@ export function toEdits({ type, path, movedTo, diff = "" }: PatchedFile, cwd: st
   if (type === "add") return [edit(path, "added")];
   if (type === "delete") return [edit(path, "deleted")];
   if (movedTo && movedTo !== path) return [edit(path, "deleted"), edit(movedTo, "added")];
-  const marked = (pattern: RegExp): string => (diff.match(pattern) ?? []).map((line) => line.slice(1)).join("\n");
-  const symbols = addedSymbols(path, marked(/^-.*/gm), marked(/^\+.*/gm));
+  const symbols = addedSymbols(path, (side) => diff.matchAll(side === "new" ? DECLARED.added : DECLARED.removed));
   return [{ ...edit(path, "modified"), lines: linesOfDiff(diff), symbols }];
 }
 
@@ -62,17 +62,15 @@ const MODIFIERS = String.raw`(?:(?:export|default|async|pub(?:\(\w+\))?|public|p
 const KEYWORD = String.raw`(?:function\*?|func(?: \([^()\n]{1,80}\))?|def|fn|fun|class|interface|type|struct|enum|trait)`;
 /** What follows the name tells a declaration from a sentence that starts with such a word. */
 const AFTER_NAME = String.raw`(?= ?[(<[{:=]|\r?$| (?:extends|implements|struct|interface|func)\b)`;
-const DECLARATION = new RegExp(
-  String.raw`^[ \t]{0,8}${MODIFIERS}(?:${KEYWORD} (\w+)${AFTER_NAME}|const (\w+) = (?:async )?\([^()\n]{0,200}\)[^=\n]{0,80}=>)`,
-  "gm",
-);
+const DECLARATION = String.raw`[ \t]{0,8}${MODIFIERS}(?:${KEYWORD} (\w+)${AFTER_NAME}|const (\w+) = (?:async )?\([^()\n]{0,200}\)[^=\n]{0,80}=>)`;
+const after = (mark: string): RegExp => new RegExp(`^${mark}${DECLARATION}`, "gm");
+const DECLARED = { inCode: after(""), added: after("\\+"), removed: after("-") };
 const PROSE_FILE = /\.(?:mdx?|txt|rst|adoc)$/i;
 const MOST_SYMBOLS = 8;
 
-function addedSymbols(path: string, before: string, after: string): string[] | undefined {
-  const declaredIn = (code: string): string[] =>
-    Array.from(code.matchAll(DECLARATION), ([, name, arrow]) => name ?? arrow ?? "");
-  const names = new Set(PROSE_FILE.test(path) ? [] : declaredIn(after));
-  if (names.size > 0) for (const name of declaredIn(before)) names.delete(name);
+function addedSymbols(path: string, find: (side: "old" | "new") => Iterable<RegExpMatchArray>): string[] | undefined {
+  const namesIn = (side: "old" | "new"): string[] => Array.from(find(side), ([, name, arrow]) => name ?? arrow ?? "");
+  const names = new Set(PROSE_FILE.test(path) ? [] : namesIn("new"));
+  if (names.size > 0) for (const name of namesIn("old")) names.delete(name);
   return names.size > 0 ? [...names].slice(0, MOST_SYMBOLS) : undefined;
 }

@@ -199,10 +199,10 @@ const COVERS: Partial<Record<Section, { sections?: (Section | OptionalList)[]; c
 
 /** Whether leaving out the sections in `omit` leaves out this section or content. */
 export function covers(omit: readonly string[], part: string): boolean {
-  const rows = OMITTABLE_SECTIONS.filter((name) => omit.includes(name)).map((name) => COVERS[name]);
-  return (
-    omit.includes(part) || rows.some((row) => row?.content === part || row?.sections?.some((name) => name === part))
-  );
+  return omit.some((name) => {
+    const row = COVERS[name as Section];
+    return name === part || row?.content === part || row?.sections?.some((section) => section === part);
+  });
 }
 
 export function sectionsHolding<Kind extends Row["holds"]>(kind: Kind): Holding<Kind>[] {

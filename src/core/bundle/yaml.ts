@@ -11,7 +11,13 @@ export function toYaml(value: object): string {
   document.contents = nodeOf(value);
   // No line is folded, so an entry's size follows from its depth alone, and a search finds its text as it was written.
   return escapeUnsafe(
-    document.toString({ indent: INDENT, lineWidth: 0, singleQuote: false, doubleQuotedAsJSON: true }),
+    document.toString({
+      directives: false,
+      indent: INDENT,
+      lineWidth: 0,
+      singleQuote: false,
+      doubleQuotedAsJSON: true,
+    }),
   );
 }
 

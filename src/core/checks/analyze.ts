@@ -112,8 +112,8 @@ export function onlyLooks(command: string): boolean {
 }
 
 /** The commits that a command made, oldest first, with their ids as short as git printed them. */
-export function readCommits(command: string, output: string | undefined): { id: string; subject: string }[] {
-  if (!output || !analyzeCommand(command, []).commits) return [];
+export function readCommits({ commits }: CommandFacts, output: string | undefined): { id: string; subject: string }[] {
+  if (!output || !commits) return [];
   return plainLines(output).flatMap((line) => {
     const [, id, subject = ""] = COMMIT_LINE.exec(line) ?? [];
     return id ? [{ id, subject }] : [];

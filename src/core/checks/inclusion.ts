@@ -1,3 +1,4 @@
+import { memoize } from "../../base/memoize.ts";
 import { isWithin, normalizePath, resolvePath } from "../../base/paths.ts";
 import type { TestRun } from "../bundle/schema.ts";
 import { folderOf } from "./conditions/here.ts";
@@ -56,6 +57,7 @@ const TEST_FILE = /(?:[._-](?:test|spec)s?\.\w+|(?:^|\/)test_[^/]*\.py|Test\.php
 const TEST_FOLDER = /^(?:\.\.?|tests?|specs?|src)$|\//;
 /** A word that was cut or masked may have been anything. */
 const INCOMPLETE = /\[…\]|\[REDACTED|…$/i;
+const REMEMBERED = { folders: 20, checks: 1000 };
 
 /** Whether `pass` surely ran all that `failure` did: it is the same check, or the suite of which that is a part. */
 export function includes(pass: Named, failure: Named): boolean {
@@ -90,24 +92,29 @@ function holds(outer: string, inner: string): boolean {
   return isWithin(outer.replace(/\/\.\.\.$/, ""), inner.replace(/::.*|:\d+$/s, ""));
 }
 
+/** By folder and name, since runs are copied at each stage, and many are of one check. */
+const parsedIn = memoize(
+  (cwd: string) => memoize((key: string) => parseSelections(cwd, key), REMEMBERED.checks),
+  REMEMBERED.folders,
+);
 const parsed = new WeakMap<Named, Selection[]>();
 
 function selectionsOf(run: Named): Selection[] {
-  const selections = parsed.get(run) ?? parseSelections(run);
+  const selections = parsed.get(run) ?? parsedIn(run.cwd)(keyOf(run));
   parsed.set(run, selections);
   return selections;
 }
 
-function parseSelections(run: Named): Selection[] {
-  const steps = readSteps(keyOf(run)).filter(({ program }) => program !== "cd");
+function parseSelections(cwd: string, key: string): Selection[] {
+  const steps = readSteps(key).filter(({ program }) => program !== "cd");
   // Only checks that are joined by `&&` have all passed when the line has.
-  if (INCOMPLETE.test(keyOf(run)) || !steps.every(({ exit }) => exit.showsSuccess)) return [];
+  if (INCOMPLETE.test(key) || !steps.every(({ exit }) => exit.showsSuccess)) return [];
   return steps.flatMap((step) => {
     const folder = folderOf(step);
     const [plain] = readSteps(stepKey(step).replace(OPTIONAL_VERB, "$1 "));
     if (folder === null || !plain) return [];
     const setting = plain.words.slice(0, plain.words.length - plain.argv.length).filter((word) => !NEUTRAL.test(word));
-    return [select(withoutDirectories(plain.argv).argv, [resolvePath(run.cwd, folder), ...setting])];
+    return [select(withoutDirectories(plain.argv).argv, [resolvePath(cwd, folder), ...setting])];
   });
 }
 

@@ -184,8 +184,7 @@ export class CommandLog {
     this.noteSwaps(call, result, true);
     if (facts.test && (!facts.test.needsReport || holdsReport(result))) this.addRun(call, facts.test, result, end);
     this.noteSwaps(call, result, false);
-    const commits = facts.commits ? readCommits(call.command, result?.output ?? "") : [];
-    for (const commit of commits) this.commits.add({ ...commit, seq: position.seq });
+    for (const commit of readCommits(facts, result?.output)) this.commits.add({ ...commit, seq: position.seq });
     if (result) for (const named of worktreesNamedIn(call.command, call.cwd, result)) this.worktrees.add(named);
     const marker = facts.resumes ? findMarker(result?.output ?? "") : undefined;
     if (marker) this.options.onResume(marker, position.at);

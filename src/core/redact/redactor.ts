@@ -1,6 +1,5 @@
 import { createPathMasker } from "./local-paths.ts";
 import { looksGenerated } from "./randomness.ts";
-import { findEmailAddresses } from "./rules/email-addresses.ts";
 import { type Finding, followsEscape, MASK, maskSpans, mergeSpans, outsideMasks, type Span } from "./scan.ts";
 import { findSecrets } from "./secrets.ts";
 import { looksChosen } from "./shapes.ts";
@@ -48,11 +47,12 @@ interface KnownValues {
 
 export async function createRedactor({ patterns, allow, personal, roots, home }: RedactorOptions): Promise<Redactor> {
   const findCustom = patterns.length > 0 ? (await import("./custom-patterns.ts")).compilePatterns(patterns) : () => [];
+  const findPersonal = personal ? (await import("./rules/email-addresses.ts")).findEmailAddresses : () => [];
   const maskPaths = createPathMasker(roots, home);
   const known = createKnownValues();
 
   const find = (text: string): Finding[] => {
-    const findings = [...findSecrets(text), ...findCustom(text), ...(personal ? findEmailAddresses(text) : [])];
+    const findings = [...findSecrets(text), ...findCustom(text), ...findPersonal(text)];
     // Two rules may draw the ends of one allowed value differently.
     return findings.filter(({ start, end }) => !allow.some((value) => covers(value, text, start, end)));
   };

@@ -40,7 +40,8 @@ export function mapStrings<Value>(value: Value, change: (text: string) => string
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as Value;
   if (!isObject(value)) return value;
   const copy: Record<string, unknown> = {};
-  for (const [field, item] of Object.entries(value)) {
+  for (const field in value) {
+    const item = value[field];
     if (item !== undefined)
       copy[field] = OWN_FIELDS.has(field) || isSessionId(field, item) ? item : mapStrings(item, change);
   }

@@ -1,4 +1,4 @@
-import { readFile, stat } from "node:fs/promises";
+import { promises as fs } from "node:fs";
 import { resolve } from "node:path";
 import { decodeDocument } from "../../base/decode-document.ts";
 import { HandoffError, reasonOf } from "../../base/errors.ts";
@@ -16,14 +16,14 @@ export function looksLikeFile(selector: string): boolean {
 /** Null if there is no such file: a branch may have a name like this too. */
 export async function readHandoffFile(cwd: string, name: string): Promise<{ handoff: Handoff; file: string } | null> {
   const file = resolve(cwd, name);
-  const stats = await stat(file).catch(() => null);
+  const stats = await fs.stat(file).catch(() => null);
   if (!stats?.isFile()) return null;
   if (stats.size > FILE_BYTES) {
     throw new HandoffError("too-large", `${name} is larger than the 1 MiB that a bundle may be.`, {
       hint: "Check that it is a file made by `git handoff export --output`.",
     });
   }
-  const bytes = await readFile(file).catch((cause: unknown) => {
+  const bytes = await fs.readFile(file).catch((cause: unknown) => {
     const message = `Cannot read ${name} (${reasonOf(cause)}).`;
     throw new HandoffError("read-failed", message, { hint: "Check the file's permissions.", cause });
   });

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readCommits } from "../../../src/core/checks/analyze.ts";
+import { analyzeCommand, readCommits } from "../../../src/core/checks/analyze.ts";
 
 test("reads what git prints for a root commit, an amend and a detached HEAD", () => {
   const cwd = mkdtempSync(join(tmpdir(), "commits-"));
@@ -17,11 +17,11 @@ test("reads what git prints for a root commit, an amend and a detached HEAD", ()
     ["git commit --allow-empty --amend -m Again", "Again"],
     ["git checkout -q --detach && git commit --allow-empty -m Adrift", "Adrift"],
   ]) {
-    expect(readCommits(command, run(command))).toEqual([{ id: run("git rev-parse --short HEAD").trim(), subject }]);
+    expect(readCommits(analyzeCommand(command, []), run(command))).toEqual([{ id: run("git rev-parse --short HEAD").trim(), subject }]);
   }
 });
 
 test("finds none in a command that made none", () => {
-  expect(readCommits("cat old.log", "[main 1a2b3c4] Earlier")).toEqual([]);
-  expect(readCommits("git commit -m x", "nothing to commit, working tree clean")).toEqual([]);
+  expect(readCommits(analyzeCommand("cat old.log", []), "[main 1a2b3c4] Earlier")).toEqual([]);
+  expect(readCommits(analyzeCommand("git commit -m x", []), "nothing to commit, working tree clean")).toEqual([]);
 });
