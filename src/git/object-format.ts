@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { displayPath } from "./raw-path.ts";
 
 export interface GitObject {
   readonly id: string;
@@ -25,13 +26,16 @@ export type Tree = ReadonlyMap<string, TreeItem>;
 export function parseTree(id: string, bytes: Buffer): Tree {
   const items = new Map<string, TreeItem>();
   const idBytes = id.length / 2;
-  for (let start = 0; start < bytes.length; ) {
-    const space = bytes.indexOf(0x20, start);
-    const nul = bytes.indexOf(0, start);
+  // Decoded whole, since a folder of a large store has hundreds of items.
+  const [text, hex] = [bytes.toString("latin1"), bytes.toString("hex")];
+  for (let start = 0; start < text.length; ) {
+    const space = text.indexOf(" ", start);
+    const nul = text.indexOf("\0", start);
     if (space < 0 || nul < space) break;
-    const isTree = Number.parseInt(bytes.toString("latin1", start, space), 8) === 0o40000;
+    const isTree = Number.parseInt(text.slice(start, space), 8) === 0o40000;
     start = nul + 1 + idBytes;
-    items.set(bytes.toString("utf8", space + 1, nul), { id: bytes.toString("hex", nul + 1, start), isTree });
+    const raw = text.slice(space + 1, nul);
+    items.set(/[\x80-\xff]/.test(raw) ? displayPath(raw) : raw, { id: hex.slice(2 * (nul + 1), 2 * start), isTree });
   }
   return items;
 }

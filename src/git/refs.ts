@@ -1,5 +1,6 @@
-import { promises as fs } from "node:fs";
+import { promises as fs, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { unlessGone } from "../base/files.ts";
 import { waitUntil } from "../base/wait.ts";
 import type { Repository } from "./repository.ts";
 import { askGit, gitFailure, gitText, tryGit, writeFailure } from "./run.ts";
@@ -53,7 +54,7 @@ export async function clearReflog(repository: Repository, ref: string): Promise<
 /** Null when HEAD is detached. */
 export async function currentBranch(repository: Repository): Promise<string | null> {
   // Reading the file saves a process. With reftable it holds a placeholder, and git has to be asked.
-  const head = await fs.readFile(join(repository.gitDir, "HEAD"), "utf8").catch(() => "");
+  const head = unlessGone(() => readFileSync(join(repository.gitDir, "HEAD"), "utf8")) ?? "";
   if (/^[0-9a-f]{40,64}\s*$/.test(head)) return null;
   const named = /^ref: (refs\/heads\/(?!\.invalid)[^\r\n]+)/.exec(head)?.[1];
   const ref = named ?? (await askGit(repository, ["symbolic-ref", "--quiet", "HEAD"]));

@@ -58,15 +58,19 @@ async function* walkDays(snapshot: Snapshot, folder: string): AsyncGenerator<str
 async function rowsIn(snapshot: Snapshot, folder: string, prefix = "", suffix = ""): Promise<Row[]> {
   const rows = new Map<string, Row>();
   for (const tree of await inAllLayers(snapshot, folder)) {
-    for (const [file, item] of tree) {
-      const name = !item.isTree && file.startsWith(prefix) && file.endsWith(suffix) && nameInFile(file);
-      if (!name) continue;
-      const row = rows.get(name) ?? { id: idOfName(name), name, blobs: [] };
-      if (!row.blobs.includes(item.id)) row.blobs.push(item.id);
-      rows.set(name, row);
-    }
+    tree.forEach((item, file) => {
+      if (file.startsWith(prefix) && file.endsWith(suffix) && !item.isTree) addRow(rows, file, item.id);
+    });
   }
   return [...rows.values()].sort(newestRowFirst);
+}
+
+function addRow(rows: Map<string, Row>, file: string, blob: string): void {
+  const name = nameInFile(file);
+  if (!name) return;
+  const row = rows.get(name) ?? { id: idOfName(name), name, blobs: [] };
+  if (!row.blobs.includes(blob)) row.blobs.push(blob);
+  rows.set(name, row);
 }
 
 export function newestRowFirst(a: Row, b: Row): number {

@@ -82,9 +82,10 @@ export async function namesIn(snapshot: Snapshot, path: string): Promise<string[
   return (await inAllLayers(snapshot, path)).flatMap((tree) => [...tree.keys()]);
 }
 
-/** A folder as each layer has it. One that could not be fetched is empty, and is noted in `skipped`. */
-export function inAllLayers(snapshot: Snapshot, path: string): Promise<Tree[]> {
-  return Promise.all(snapshot.layers.map((layer) => unlessNotFetched(readFolder(snapshot, layer, path), NO_FILES)));
+/** Each version that the layers have of a folder. One that could not be fetched is empty, and is noted in `skipped`. */
+export async function inAllLayers(snapshot: Snapshot, path: string): Promise<Tree[]> {
+  const trees = snapshot.layers.map((layer) => unlessNotFetched(readFolder(snapshot, layer, path), NO_FILES));
+  return [...new Set(await Promise.all(trees))];
 }
 
 export async function findItem(snapshot: Snapshot, layer: Layer, path: string): Promise<TreeItem | undefined> {
