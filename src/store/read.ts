@@ -12,6 +12,8 @@ import { findCopies, type Snapshot } from "./snapshot.ts";
 
 /** A patch spells binary files out in base 85, and holds both sides of a change. */
 export const PATCH_BYTES = 3 * CARRIED_BYTES.total;
+/** Parsing is the larger part of most commands, and several of their steps ask for the same few bundles. */
+const MOST_PARSED = 8;
 
 /** The bundle, checked against its id and its entry. One good copy in any layer is enough. */
 export async function readHandoff(snapshot: Snapshot, entry: Entry): Promise<Handoff> {
@@ -74,7 +76,10 @@ export async function blobsAt(snapshot: Snapshot, path: string): Promise<string[
 
 async function readCopy(snapshot: Snapshot, entry: Entry, blob: string): Promise<Handoff> {
   const bytes = await readBlob(snapshot, entry, blob, DOCUMENT.bytes);
-  const handoff = await readHandoffText(bytes.toString(), `Handoff ${shortId(entry.id)}`);
+  const { parsed } = snapshot;
+  const handoff = parsed.get(blob) ?? (await readHandoffText(bytes.toString(), `Handoff ${shortId(entry.id)}`));
+  if (parsed.size === MOST_PARSED) parsed.clear();
+  parsed.set(blob, handoff);
   const differing = Object.entries(factsOf(handoff.bundle)).find(
     ([field, value]) => entry[field as keyof Entry] !== value,
   );

@@ -1,5 +1,6 @@
 import { HandoffError } from "../base/errors.ts";
 import { MIB } from "../base/limits.ts";
+import type { Handoff } from "../core/bundle/handoff.ts";
 import { type ObjectReader, parseTree, type Tree, type TreeItem, treeNamedIn } from "../git/object-format.ts";
 import { ENCRYPTED, LAYOUT_FILE, LAYOUT_VERSION } from "./layout.ts";
 import { NotFetchedError, unlessNotFetched } from "./partial/not-fetched.ts";
@@ -24,6 +25,8 @@ export interface Snapshot {
   /** Set if there are encrypted handoffs that this user cannot read. `newest` is a name. */
   locked?: { newest: string; error: HandoffError } | undefined;
   readonly trees: Map<string, Promise<Tree>>;
+  /** The bundles that were parsed last, by their blobs. */
+  readonly parsed: Map<string, Handoff>;
   /** Set for a store that is read without a clone: the commands in its hints have to name it. */
   readonly url?: string;
   /** True to see the handoffs that a tombstone hides. */
@@ -37,7 +40,7 @@ const TREE_BYTES = 64 * MIB;
 const NO_FILES: Tree = new Map();
 
 export function emptySnapshot(objects: ObjectReader): Snapshot {
-  return { objects, layers: [], skipped: new Map(), trees: new Map() };
+  return { objects, layers: [], skipped: new Map(), trees: new Map(), parsed: new Map() };
 }
 
 /** The store at a commit, or why that commit is none that this release can use. `label` names it for people. */
