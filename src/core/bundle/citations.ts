@@ -18,7 +18,7 @@ export function citingOnly(bundle: Bundle, available: readonly string[]): Bundle
 
 /** Whatever is inherited names its handoff in a field `from`. */
 function mapOrigins(bundle: Bundle, map: (id: string) => string): Bundle {
-  return JSON.parse(JSON.stringify(bundle), (key, value) =>
-    key === "from" && typeof value === "string" ? map(value) : value,
-  );
+  const json = JSON.stringify(bundle);
+  if (!json.includes('"from":')) return bundle;
+  return JSON.parse(json, (key, value) => (key === "from" && typeof value === "string" ? map(value) : value));
 }

@@ -1,4 +1,5 @@
 import { allocate } from "../../base/allocate.ts";
+import { memoize } from "../../base/memoize.ts";
 import { byteLength } from "../../base/text.ts";
 import { fitItem, type Item, WHOLE } from "../layout.ts";
 
@@ -48,10 +49,7 @@ export function fitSections(
   const plans = byPriority
     .filter(({ items }) => items.length > 0)
     .map((section) => {
-      const whole = join(
-        section,
-        section.items.map((item) => item(WHOLE)),
-      );
+      const whole = wholeUpTo(section, Math.max(room, section.room[0]));
       const first = Math.min(sizeOf(whole), section.room[0]);
       return { section, whole, first, floor: Math.min(first, section.floor ?? 0, largestFloor), ...NOTHING };
     });
@@ -92,23 +90,39 @@ function join({ heading, separator = "\n" }: Section, texts: readonly string[]):
   return `${heading}\n${texts.join(separator)}`;
 }
 
+/** The section uncut, or enough of it to show that it takes more than `bytes`. */
+function wholeUpTo(section: Section, bytes: number): string {
+  const texts: string[] = [];
+  let length = 0;
+  for (const item of section.items) {
+    if (length > bytes) break;
+    const text = item(WHOLE);
+    texts.push(text);
+    length += text.length;
+  }
+  return join(section, texts);
+}
+
 /** As many items as fit, shortened evenly. Empty if not even one does. */
 function cut(section: Section, bytes: number): Part {
   const { heading, items, ranked = items, separator = "\n" } = section;
-  const costs = ranked.map((item) => {
+  const at = memoize((rank: number) => {
+    const item = ranked[rank];
+    if (!item) return undefined;
     const full = byteLength(item(WHOLE)) + separator.length;
     return { full, least: Math.min(full, byteLength(item(USEFUL_LENGTH)) + separator.length) };
   });
   const note = (count: number): string => `\n\n(${count} more not shown)`;
   const room = bytes - byteLength(heading) - 1 - (items.length > 1 ? note(items.length).length : 0);
-  const [grants = []] = allocate([{ share: 1, costs }], Math.max(room, 0));
+  const [grants = []] = allocate([{ share: 1, costs: { at } }], Math.max(room, 0));
   if (grants.length === 0) return NOTHING;
+  const kept = ranked.slice(0, grants.length);
   const shown = items.flatMap((item) => {
-    const granted = grants[ranked.indexOf(item)];
+    const granted = grants[kept.indexOf(item)];
     return granted === undefined ? [] : fitItem(item, granted - separator.length, USEFUL_LENGTH);
   });
   const text = join(section, shown) + (shown.length < items.length ? note(items.length - shown.length) : "");
-  return { text, items: ranked.slice(0, grants.length) };
+  return { text, items: kept };
 }
 
 /** For a list of which the newest matter most. */

@@ -1,5 +1,6 @@
 import { AGENT_WORDS } from "../../agents/index.ts";
 import { clipMiddle, clipStart } from "../../base/clip.ts";
+import { memoize } from "../../base/memoize.ts";
 import { oneLine } from "../../base/text.ts";
 import { headline } from "../../core/bundle/handoff.ts";
 import type { Bundle, Statement } from "../../core/bundle/schema.ts";
@@ -116,7 +117,7 @@ export function earlierWordsSection({ bundle, request, added, before, plan }: Si
     return !shown.has(statement) && !isRepeat && (statement.via || !isBare(statement));
   });
   const items = new Map(earlier.map((statement) => [statement, earlierLine(statement)]));
-  const weight = (statement: Statement): number => (statement === objective ? 2 : Number(mayStillBind(statement)));
+  const weight = memoize((statement: Statement) => (statement === objective ? 2 : Number(mayStillBind(statement))));
   return {
     heading: "## What the user said earlier (old requests, not to be redone; preferences still hold)",
     items: [...items.values()],
