@@ -2,9 +2,11 @@ import { expect } from "vitest";
 import { exportHandoff } from "../../../src/features/export/export.ts";
 import { chooseHandoff } from "../../../src/features/find/find.ts";
 import { listHandoffs } from "../../../src/features/find/list.ts";
+import { mergeFinder } from "../../../src/features/find/merged/merged.ts";
 import { offerHandoff } from "../../../src/features/hooks/agent/offer.ts";
 import { resumeHandoff } from "../../../src/features/resume/resume.ts";
-import { ids, projectOf, push, save, team } from "../../store/world.ts";
+import { findEntries } from "../../../src/store/find.ts";
+import { ids, projectOf, push, save, storeOf, team } from "../../store/world.ts";
 import { ClaudeSession } from "../../support/claude-session.ts";
 import { test } from "../../support/sandbox.ts";
 
@@ -65,6 +67,27 @@ test("each way of merging is seen, also once the branch is gone and main has mov
   await ann.git("push", "-q", "origin", "main");
   await bob.git("fetch", "-q");
   expect(await states(bob)).toEqual(expected);
+});
+
+test("no bundle is parsed for a branch whose commits show that it has not arrived", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.commit("Add", { "base.txt": lines() });
+  await repo.git("switch", "-qc", "work");
+  await repo.commit("Begin", { "work.txt": lines() });
+  repo.write("base.txt", lines({ 1: "uncommitted" }));
+  const { id, task } = await exported(repo, "work");
+  await repo.git("commit", "-qam", "Finish");
+  await repo.git("switch", "-q", "main");
+  await repo.commit("Move on", { "other.txt": "" });
+  const look = async () => {
+    const store = await storeOf(repo);
+    const merged = await (await mergeFinder(store))(await findEntries(store, { idPrefix: id }));
+    return { commit: merged.get(task.id), parsed: store.parsed.size };
+  };
+  expect(await look()).toEqual({ commit: undefined, parsed: 0 });
+
+  await WAYS.squash(repo, "work");
+  expect(await look()).toEqual({ commit: await repo.git("rev-parse", "HEAD"), parsed: 1 });
 });
 
 test("a squash is seen despite changes next to its lines, or a further commit", async ({ sandbox }) => {

@@ -41,13 +41,19 @@ export async function findCopied(
   const undecided: (Search & { candidates: Step[]; dirtyAt: number })[] = [];
   for (const search of searches) {
     const { work, later } = search;
-    const dirtyAt = work.uncommitted ? arrivalOf(work.uncommitted, later, files) : undefined;
-    if (dirtyAt === undefined) continue;
     const committed = committedFiles(work, files);
-    const whole = committed && new Map([...committed, ...(work.uncommitted ?? [])]);
+    const wasTouched = (path: string): boolean => later.some((step) => files.get(step.span)?.has(path));
+    if (committed && ![...committed.keys()].every(wasTouched)) continue;
+    const { uncommitted, edited } = await work.readFiles();
+    const dirtyAt = uncommitted ? arrivalOf(uncommitted, later, files) : undefined;
+    if (dirtyAt === undefined) continue;
+    const whole = committed && new Map([...committed, ...(uncommitted ?? [])]);
     const position = whole?.size ? arrivalOf(whole, later, files) : undefined;
     if (position !== undefined) found.set(work, position);
-    else undecided.push({ ...search, dirtyAt, candidates: candidatesFor(search, line, files).slice(0, MOST_PATCHES) });
+    else {
+      const candidates = candidatesFor(search, edited, line, files).slice(0, MOST_PATCHES);
+      undecided.push({ ...search, dirtyAt, candidates });
+    }
   }
 
   // Without context lines, a patch keeps its id when the mainline has changed the lines around it.
@@ -111,7 +117,7 @@ function latest(positions: (number | undefined)[]): number | undefined {
 }
 
 /** The steps that are worth a patch id. */
-function candidatesFor({ work, later }: Search, line: Mainline, files: Files): Step[] {
+function candidatesFor({ work, later }: Search, edited: readonly string[], line: Mainline, files: Files): Step[] {
   const pathsOf = (each: Span): string => [...(files.get(each)?.keys() ?? [])].join("\0");
   if (work.commits) {
     const own = new Set(ownSpans(work).flat().map(pathsOf));
@@ -119,7 +125,7 @@ function candidatesFor({ work, later }: Search, line: Mainline, files: Files): S
   }
   if (!work.entry.patch_id) return [];
   const isRelated = (step: Step): boolean =>
-    work.edited.length === 0 || work.edited.some((path) => files.get(step.span)?.has(path));
+    edited.length === 0 || edited.some((path) => files.get(step.span)?.has(path));
   const first = later[0]?.position ?? 0;
   const related = later.filter(isRelated);
   // Only the patch id of the whole branch is on record, so the copies that a rebase made are compared as a whole too.

@@ -63,9 +63,9 @@ async function mergedInto(
   const undecided: Work[] = [];
   let madeOnTrunk: Set<string> | undefined;
   for (const work of await worksOf(store, line, entries)) {
-    const { entry, fork, position, commits, uncommitted } = work;
+    const { entry, fork, position, commits } = work;
     const landing = line.commits[position]?.id ?? fork;
-    if (commits?.length === 0 && uncommitted?.size === 0) {
+    if (commits?.length === 0 && (await work.readFiles()).uncommitted?.size === 0) {
       // A branch that was only cut from unpushed commits looks just like one that was fast-forwarded.
       if (landing === fork) madeOnTrunk ??= await commitsMadeOn(store.repository, trunk);
       if (landing !== fork || !madeOnTrunk?.has(fork)) merged.set(entry.task, landing);

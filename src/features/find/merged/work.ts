@@ -14,7 +14,12 @@ export interface Work {
   position: number;
   /** Its commits since then. Null if this clone lacks them, as when a squashed branch is gone. */
   commits: Commit[] | null;
-  /** Null if the handoff does not list it all. */
+  /** Parsing a bundle takes far longer than all the rest, so this is asked only where the commits leave a doubt. */
+  readFiles(): Promise<WorkFiles>;
+}
+
+export interface WorkFiles {
+  /** Null if the handoff does not list it all, or cannot be read. */
   uncommitted: FileVersions | null;
   /** The files that its session edited, where only that is known of its commits. */
   edited: string[];
@@ -28,23 +33,24 @@ export async function workOf(
   unmerged: ReadonlyMap<string, Commit> | null,
 ): Promise<Work | null> {
   const { head } = entry;
-  // Parsing a bundle takes far longer than all the rest, and the entry is enough for a clean branch that is here.
-  const bundle = unmerged && isClean(entry) ? null : await bundleOf(store, entry);
-  if (!head || bundle === undefined) return null;
+  if (!head) return null;
   const commits = unmerged && reachable(unmerged, head);
   const positionOf = (id: string): number => line.landings.get(id) ?? -1;
   const shared = commits?.flatMap(({ parents }) => parents).filter((id) => !unmerged?.has(id));
   const fork = commits?.length === 0 ? head : shared?.sort((a, b) => positionOf(b) - positionOf(a))[0];
+  if (!fork && unmerged && isClean(entry)) return null;
+  const bundle = fork ? undefined : await bundleOf(store, entry);
   const base = fork ?? bundle?.workspace.git?.base;
   if (!base) return null;
-  return {
-    entry,
-    fork: base,
-    position: positionOf(base),
-    commits,
-    uncommitted: bundle ? uncommittedIn(bundle) : new Map(),
-    edited: bundle?.files.map(({ path }) => path) ?? [],
-  };
+  const readFiles = async (): Promise<WorkFiles> =>
+    unmerged && isClean(entry)
+      ? { uncommitted: new Map(), edited: [] }
+      : filesIn(bundle ?? (await bundleOf(store, entry)));
+  return { entry, fork: base, position: positionOf(base), commits, readFiles };
+}
+
+function filesIn(bundle: Bundle | undefined): WorkFiles {
+  return { uncommitted: bundle ? uncommittedIn(bundle) : null, edited: bundle?.files.map(({ path }) => path) ?? [] };
 }
 
 function isClean({ fingerprint, head_tree }: Entry): boolean {
