@@ -9,7 +9,7 @@ import type { Repository } from "../../git/repository.ts";
 import { askGit } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
 import { destinationOf, requireAllowed } from "../sync/gate/destination.ts";
-import { hasMode } from "../sync/gate/encryption.ts";
+import { signOfEncryption } from "../sync/gate/encryption.ts";
 
 /** A file that git would commit leaves with the branch, in plain text and past the publish gate. */
 export async function committableNotices({ repository, settings }: Project, output: string): Promise<string[]> {
@@ -24,15 +24,14 @@ export async function committableNotices({ repository, settings }: Project, outp
 
 /** What keeps a handoff from going to every remote of this clone in plain text; null if nothing does. */
 async function restrictionOf(repository: Repository, settings: Settings): Promise<string | null> {
-  const isOpen = hasMode(settings, "open");
   for (const { file, config } of settings.policies) {
-    const { mode = "open", recipients = [] } = config.publish ?? {};
+    const { mode = "open" } = config.publish ?? {};
     if (mode !== "open") return `publish.mode is ${mode} in ${file}`;
-    if (recipients.length > 0 && !isOpen) return `${file} has publish.recipients`;
   }
+  const encrypted: string[] = [];
   for (const remote of (await readRemotes(repository)).all) {
     const destination = await destinationOf(repository, remote);
-    if (destination.wasEncrypted && !isOpen) return `you publish encrypted to ${remote.name}`;
+    if (destination.wasEncrypted) encrypted.push(`you publish encrypted to ${remote.name}`);
     try {
       await requireAllowed(settings.policies, destination);
     } catch (error) {
@@ -40,5 +39,5 @@ async function restrictionOf(repository: Repository, settings: Settings): Promis
       return `publish.remotes does not allow ${remote.name}`;
     }
   }
-  return null;
+  return signOfEncryption(settings, encrypted);
 }

@@ -51,10 +51,22 @@ export async function plainTextRefusal(
     entry.encrypted && !entry.local ? "received" : await encryptedHistory(store, entry.task, nameOf(entry));
   const task = `the task of handoff ${shortId(entry.id)}`;
   if (history === "received") return refusal(`${task} arrived encrypted`, "");
+  const sign = signOfEncryption(settings, [
+    history && `${task} was published encrypted`,
+    destination.wasEncrypted && "you publish encrypted there",
+  ]);
+  return sign ? refusal(sign) : null;
+}
+
+/** What shows that encryption is meant although no file sets it: a list of recipients, or else one of `others`. */
+export function signOfEncryption(
+  settings: Settings,
+  others: readonly (string | false | null | undefined)[],
+): string | null {
   // A branch that was cut before the setting, or a line that was left out, is no decision to publish openly.
   if (hasMode(settings, "open")) return null;
   const [listing] = listedIn(settings.policies).values();
-  if (listing) return refusal(`${listing} has publish.recipients, but no publish.mode`);
-  if (history) return refusal(`${task} was published encrypted, and publish.mode is not set here`);
-  return destination.wasEncrypted ? refusal("you publish encrypted there, and publish.mode is not set here") : null;
+  if (listing) return `${listing} has publish.recipients, but no publish.mode`;
+  const other = others.find(Boolean);
+  return other ? `${other}, and publish.mode is not set here` : null;
 }
