@@ -21,7 +21,8 @@ export const command: Command<FetchOptions & { json?: boolean }> = {
     if (json) terminal.json(closed);
     else if (outcome === "unchanged") terminal.print(`Task ${shortId(task)} is done already: ${title}`);
     else terminal.print(`Closed task ${shortId(task)}: ${title}`);
-    if (outcome === "closed") terminal.note(`Others see that after \`git handoff push ${shortId(id)}\`.`);
+    if (outcome === "closed")
+      terminal.note(`If you have shared the task, \`git handoff push ${shortId(id)}\` tells the others.`);
     return EXIT.done;
   },
 };
