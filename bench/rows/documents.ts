@@ -1,7 +1,9 @@
-import { match } from "node:assert/strict";
+import { match, ok } from "node:assert/strict";
 import { DOCUMENT } from "../../src/base/limits.ts";
+import { ClaudeRecorder } from "../inputs/claude.ts";
+import { Random } from "../inputs/random.ts";
 import { compare, type Job } from "../measure.ts";
-import { COMMAND, freshSite, handoff, writeIn } from "../site.ts";
+import { COMMAND, freshSite, handoff, type Site, writeIn } from "../site.ts";
 import type { Row } from "../table.ts";
 
 /** Left for the bundle to which they are added. */
@@ -19,6 +21,13 @@ const ADDITIONS = {
   "too many numbers": `x: [${bytes("1,")}]`,
 };
 
+/** A brief looks at every sentence of the user, in case it has lifted a rule. */
+const PROMPTS = {
+  rules: (turn: number) => `Do not touch f${turn}. Never use g${turn}.`,
+  "lifted rules": (turn: number) => `Do not touch f${turn}. Actually you can touch f${turn >> 1} now.`,
+};
+const TURNS = 6000;
+
 export const documentsRow: Row = {
   name: "documents",
   rounds: 3,
@@ -31,9 +40,9 @@ export const documentsRow: Row = {
       const argv = ["sh", "-c", '"$@" 2>&1 || true', "sh", ...COMMAND, "show", `../${index}.yaml`];
       return { site, argv, check: (output) => match(output, /Read me|it has more than|does not match/) };
     });
-    const costs = compare(jobs, rounds);
+    const costs = compare([...jobs, ...Object.values(PROMPTS).map((prompt) => fullBundleJob(site, prompt))], rounds);
     return costs.map((cost, index) => ({
-      work: `\`show\`, a file filled with ${Object.keys(ADDITIONS)[index]}`,
+      work: `\`show\`, a file filled with ${Object.keys({ ...ADDITIONS, ...PROMPTS })[index]}`,
       cost,
       against: "",
       value: cost.cpu,
@@ -42,3 +51,15 @@ export const documentsRow: Row = {
     }));
   },
 };
+
+function fullBundleJob(site: Site, promptOf: (turn: number) => string): Job {
+  const random = new Random(promptOf(0).length);
+  const id = random.uuid();
+  const recorder = new ClaudeRecorder(random, { id, cwd: site.cwd, start: Date.UTC(2025, 0, 1) });
+  const turn = (_: unknown, index: number): string =>
+    recorder.turn({ prompt: promptOf(index), steps: [], answer: "Done." });
+  writeIn(site.home, recorder.path, Array.from({ length: TURNS }, turn).join(""));
+  const file = `../${id}.yaml`;
+  handoff(site, "export", "--session", id, "--max-bytes", String(DOCUMENT.bytes), "--output", file);
+  return { site, argv: [...COMMAND, "show", file], check: (brief) => ok(brief.includes(promptOf(TURNS - 1)), brief) };
+}

@@ -31,8 +31,22 @@ export function exportRows(agent: Agent): Row[] {
     const [floor, cost] = compare([floorJob(site, facts.path), showJob(site, facts)], rounds);
     return [ratio(`\`show\`, ${agentLabel(agent)}`, cost, ["1 MB floor", floor.cpu], { must: 3, aim: 2 })];
   };
+  const again = (rounds: number) => {
+    const { site, facts } = sessionSite(agent, 1);
+    const first = exportJob(site, facts);
+    const next = {
+      site,
+      argv: [...COMMAND, "export", "--next", "Go on"],
+      check: () => ok(storedBundle(site).task.parent, "The handoff continues none."),
+    };
+    const [base, cost] = compare([first, next], rounds);
+    return [
+      ratio(`\`export\` that continues its task, ${agentLabel(agent)}`, cost, ["the first", base.cpu], { must: 2 }),
+    ];
+  };
   return [
     againstFloor(1, 61, SMALL),
+    { name: `export-again-${agent}`, rounds: 15, run: again },
     againstFloor(200, 15, LARGE),
     { name: `export-2gb-${agent}`, rounds: 3, run: huge },
     { name: `show-${agent}`, rounds: 15, run: show },
