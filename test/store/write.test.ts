@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { findEntries } from "../../src/store/find.ts";
 import { readCarriedFile, readHandoff } from "../../src/store/read.ts";
-import { linkCommits, writeHandoff } from "../../src/store/write.ts";
+import { linkCommits, writeHandoff, writeHandoffs } from "../../src/store/write.ts";
 import { test } from "../support/sandbox.ts";
-import { handoff, ids, pathsIn, save, storeOf, team } from "./world.ts";
+import { handoff, ids, pathsIn, said, save, storeOf, team } from "./world.ts";
 
 const oid = (digit: string) => digit.repeat(40);
 
@@ -195,4 +195,21 @@ describe("a write that fails leaves nothing", () => {
     expect(error).toMatchObject({ code: "write-failed", hint: expect.stringContaining(`--add-dir ${repo.dir}/.git`) });
     expect(await repo.git("for-each-ref", "refs/handoff", "refs/notes")).toBe("");
   });
+});
+
+test("a bundle is parsed once for all who ask, and only a few are kept", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  const store = await storeOf(repo);
+  const handoffs = Array.from({ length: 12 }, (_, index) => handoff({ objective: said(`Task ${index}`) }));
+  await writeHandoffs(
+    store,
+    handoffs.map((each) => ({ handoff: each, commits: [] })),
+  );
+  for (const entry of await findEntries(store, { all: true })) {
+    const first = await readHandoff(store, entry);
+    expect(first.bundle.id).toBe(entry.id);
+    expect(await readHandoff({ ...store, localOnly: true }, entry)).toBe(first);
+  }
+  expect(store.parsed.size).toBeGreaterThan(0);
+  expect(store.parsed.size).toBeLessThan(handoffs.length);
 });

@@ -3,7 +3,8 @@ import { byteLength, escapeUnsafe, UNSAFE_CHARACTERS } from "../../base/text.ts"
 
 const INDENT = 2;
 /** What a parser of YAML 1.1 or 1.2 reads as something else, although it starts with a letter. */
-const NO_TEXT = /^(?:y|yes|n|no|on|off|true|false|null|e[-+]?\d+)$/i;
+const NO_TEXT =
+  /^(?:[yYnN]|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF|[Tt]rue|TRUE|[Ff]alse|FALSE|[Nn]ull|NULL|[eE][-+]?\d+)$/;
 
 /** YAML that versions 1.1 and 1.2 read alike, and that is safe to print. */
 export function toYaml(value: object): string {

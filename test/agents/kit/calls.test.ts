@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createLedger } from "../../../src/agents/kit/call-ledger.ts";
 import { summaryEvents } from "../../../src/agents/kit/compaction.ts";
-import { editIntent, linesOfDiff } from "../../../src/agents/kit/edits.ts";
+import { editIntent, editsInPatch, linesOfDiff } from "../../../src/agents/kit/edits.ts";
 import { callEvents, commandName } from "../../../src/agents/kit/events.ts";
 import { readIntent } from "../../../src/agents/kit/intents.ts";
 import { outsideIntent } from "../../../src/agents/kit/outside-calls.ts";
@@ -49,6 +49,8 @@ test("an edit names the declarations that it adds, and its longest hunk", () => 
   const new_string = `${old_string}\nfunc (c *Cart) Total() {\ntype Line struct {\n  def tax(self):\ntype your name here`;
   expect(editIntent("a.go", "modified", { old_string, new_string }).files[0].symbols).toEqual(["Total", "Line", "tax"]);
   expect(editIntent("a.md", "modified", { new_string }).files[0].symbols).toBeUndefined();
+  const diff = "@@\n func Near() {\n-func Old() {\n+func Old(x) {\n+  def tax(self):\n-def gone():\n++def sum():";
+  expect(editsInPatch(`*** Update File: a.go\n${diff}`, "/w")[0].symbols).toEqual(["tax"]);
   expect(linesOfDiff("@@ -1,2 +1,3 @@\n@@ -90,2 +91,20 @@")).toEqual({ start: 91, end: 110 });
 });
 

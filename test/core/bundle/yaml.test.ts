@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
 import { parseDocument } from "../../../src/base/parse-document.ts";
 import { UNSAFE_CHARACTERS } from "../../../src/base/text.ts";
 import { contentId } from "../../../src/core/bundle/ids.ts";
@@ -33,13 +33,39 @@ test("what is written is safe to print, and reads back the same in YAML 1.1 and 
   fc.assert(fc.property(documents, expectRoundTrip), runs(1000));
 });
 
-test.for(["", " ", "no", "Y", "0123", "1e10", "e10", "1234567890123456", "1_000", "=", "a\tb", "\ud800", "a\u202e"])(
-  "%j is written in quotes",
-  (text) => {
-    expect(toYaml({ text })).toMatch(/^text: ".*"\n$/);
-    expectRoundTrip({ text });
-  },
-);
+test.for([
+  ...["", " ", "no", "Y", "0123", "1e10", "e10", "1234567890123456", "1_000", "=", "a\tb", "\ud800", "a\u202e"],
+  ...["Off", "NULL", "True", "E-5", "a: b", "a #b", "a:", "a\n\ud800"],
+])("%j is written in quotes", (text) => {
+  expect(toYaml({ text })).toMatch(/^text: ".*"\n$/);
+  expectRoundTrip({ text });
+  expect(listEntryBytes({ text }, 0)).toBe(Buffer.byteLength(toYaml([{ text }])));
+});
+
+test("a word is quoted exactly where the library would, which is how earlier releases wrote it", () => {
+  const pieces = fc.constantFrom(
+    ..."yYnNoOeE10_.:+-# /",
+    "es",
+    "ES",
+    "ff",
+    "FF",
+    "ull",
+    "ULL",
+    "true",
+    "TRUE",
+    "False",
+    "inf",
+  );
+  const words = fc.array(pieces, { minLength: 1, maxLength: 4 }).map((parts) => parts.join("").trim());
+  const options = { compat: "yaml-1.1", singleQuote: false };
+  fc.assert(
+    fc.property(
+      words.filter((word) => /^[A-Za-z/]/.test(word)),
+      (text) => void expect(toYaml({ text })).toBe(stringify({ text }, options)),
+    ),
+    runs(3000),
+  );
+});
 
 test("text of many lines is a block, no line is folded, and what stands twice is no alias", () => {
   const long = "word ".repeat(40).trim();

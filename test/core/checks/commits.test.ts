@@ -17,7 +17,9 @@ test("reads what git prints for a root commit, an amend and a detached HEAD", ()
     ["git commit --allow-empty --amend -m Again", "Again"],
     ["git checkout -q --detach && git commit --allow-empty -m Adrift", "Adrift"],
   ]) {
-    expect(readCommits(analyzeCommand(command, []), run(command))).toEqual([{ id: run("git rev-parse --short HEAD").trim(), subject }]);
+    expect(readCommits(analyzeCommand(command, []), run(command))).toEqual([
+      { id: run("git rev-parse --short HEAD").trim(), subject },
+    ]);
   }
 });
 
