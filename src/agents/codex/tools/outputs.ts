@@ -72,7 +72,7 @@ export function readLazily(
 }
 
 function soFar(output: string, process?: number): Progress {
-  return { exitCode: null, output, unfinished: true, process };
+  return { exitCode: null, output, unfinished: true, ...(process !== undefined && { process }) };
 }
 
 function ended(exitCode: number | undefined, output: string): CommandResult {
