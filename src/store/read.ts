@@ -78,7 +78,7 @@ async function readCopy(snapshot: Snapshot, entry: Entry, blob: string): Promise
   const bytes = await readBlob(snapshot, entry, blob, DOCUMENT.bytes);
   const { parsed } = snapshot;
   const handoff = parsed.get(blob) ?? (await readHandoffText(bytes.toString(), `Handoff ${shortId(entry.id)}`));
-  if (parsed.size === MOST_PARSED) parsed.clear();
+  if (parsed.size === MOST_PARSED && !parsed.has(blob)) parsed.clear();
   parsed.set(blob, handoff);
   const differing = Object.entries(factsOf(handoff.bundle)).find(
     ([field, value]) => entry[field as keyof Entry] !== value,

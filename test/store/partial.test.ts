@@ -6,6 +6,7 @@ import { closeTask } from "../../src/features/close/close.ts";
 import { exportHandoff } from "../../src/features/export/export.ts";
 import { chooseHandoff } from "../../src/features/find/find.ts";
 import { listHandoffs } from "../../src/features/find/list.ts";
+import { mergeFinder } from "../../src/features/find/merged/merged.ts";
 import { forgetHandoffs } from "../../src/features/forget/forget.ts";
 import { offerHandoff } from "../../src/features/hooks/agent/offer.ts";
 import { saveSession } from "../../src/features/hooks/agent/save.ts";
@@ -63,6 +64,41 @@ async function largeTeam(sandbox, ...cloneFlags) {
   const clone = (name, ...flags) => sandbox.clone(pathToFileURL(origin.dir).href, name, ...flags);
   return { ann, origin, bob: await clone("bob", ...cloneFlags), clone, head, wanted, other };
 }
+
+test("the bundles that show which tasks were merged are fetched together", async ({ sandbox }) => {
+  const { ann, clone } = await largeTeam(sandbox);
+  const tasks = [];
+  for (const day of [1, 2, 3]) {
+    await ann.git("switch", "-qc", `work-${day}`, "main");
+    await ann.commit("Begin", { [`${day}.txt`]: "begun" });
+    ann.write(`${day}.txt`, "finished");
+    const project = await projectOf(ann, { now: () => new Date(Date.now() - day * 86_400_000) });
+    tasks.push((await exportHandoff(project, { noSession: true, statements: { objective: "Work" } })).handoff.bundle);
+    await ann.git("commit", "-qam", "Finish");
+    await ann.git("switch", "-q", "main");
+    await ann.commit("Move on", { "other.txt": `${day}` });
+    await ann.git("merge", "-q", "--squash", `work-${day}`);
+    await ann.commit("Squash");
+  }
+  await ann.git("push", "-q", "--all", "origin");
+  await push(ann, { ids: ids(tasks) });
+  const connectionsFor = async (name, wanted) => {
+    const reader = await clone(name);
+    await choose(reader, "topic");
+    const store = await openStore(
+      (await projectOf(reader)).repository,
+      { ref: "refs/handoff/store" },
+      { mayFetch: true },
+    );
+    const tips = await Promise.all(wanted.map(({ id }) => newestUnder(store, { idPrefix: id })));
+    const connections = await serveWith(reader, "git upload-pack");
+    expect((await (await mergeFinder(store))(tips)).size).toBe(wanted.length);
+    return connections();
+  };
+  const one = await connectionsFor("carl", tasks.slice(0, 1));
+  expect(one).toBeGreaterThan(0);
+  expect(await connectionsFor("dora", tasks)).toBe(one);
+});
 
 test("a clone reads and adds to a large store without fetching it, and stays as it was", async ({ sandbox }) => {
   const { ann, origin, bob, head, wanted, other } = await largeTeam(sandbox, "--depth=1");

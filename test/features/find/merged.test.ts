@@ -90,6 +90,41 @@ test("no bundle is parsed for a branch whose commits show that it has not arrive
   expect(await look()).toEqual({ commit: await repo.git("rev-parse", "HEAD"), parsed: 1 });
 });
 
+test("a merge ends a task whose last edits were committed after its handoff, unless it lacks them", async ({
+  sandbox,
+}) => {
+  const repo = await sandbox.repo();
+  const expected = {};
+  for (const name of ["alone", "beside", "dropped"]) {
+    await repo.git("switch", "-qc", name, "main");
+    await repo.commit("Begin", { [`${name}.txt`]: lines() });
+    repo.write(`${name}.txt`, lines({ 1: "uncommitted" }));
+    await exported(repo, name);
+    await (name === "dropped" ? repo.git("restore", ".") : repo.git("commit", "-qam", "Finish"));
+    await repo.git("switch", "-q", "main");
+    if (name === "beside") await repo.commit("Move on", { "other.txt": "" });
+    await WAYS.merge(repo, name);
+    expected[name] = name === "dropped" ? ["open", null] : ["merged", await repo.git("rev-parse", "HEAD")];
+  }
+  expect(await states(repo)).toEqual(expected);
+});
+
+test("a task stays open if main lacks what one of its merge commits added", async ({ sandbox }) => {
+  const repo = await sandbox.repo();
+  await repo.git("switch", "-qc", "work");
+  await repo.commit("Begin", { "work.txt": lines() });
+  const picked = await repo.git("rev-parse", "HEAD");
+  await repo.git("switch", "-q", "main");
+  await repo.commit("Move on", { "other.txt": "" });
+  await repo.git("switch", "-q", "work");
+  await repo.git("merge", "-q", "--no-commit", "main");
+  await repo.commit("Merge", { "added-in-merge.txt": "work\n" });
+  await exported(repo, "work");
+  await repo.git("switch", "-q", "main");
+  await repo.git("cherry-pick", picked);
+  expect(await states(repo)).toEqual({ work: ["open", null] });
+});
+
 test("a squash is seen despite changes next to its lines, or a further commit", async ({ sandbox }) => {
   const repo = await sandbox.repo();
   await repo.commit("Add", { "near.txt": lines() });

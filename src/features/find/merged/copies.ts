@@ -39,12 +39,14 @@ export async function findCopied(
   );
   const found = new Map<Work, number>();
   const undecided: (Search & { candidates: Step[]; dirtyAt: number })[] = [];
-  for (const search of searches) {
+  const possible = await Promise.all(
+    searches
+      .filter((search) => mayHaveArrived(search, files))
+      .map(async (search) => ({ search, ...(await search.work.readFiles()) })),
+  );
+  for (const { search, uncommitted, edited } of possible) {
     const { work, later } = search;
     const committed = committedFiles(work, files);
-    const wasTouched = (path: string): boolean => later.some((step) => files.get(step.span)?.has(path));
-    if (committed && ![...committed.keys()].every(wasTouched)) continue;
-    const { uncommitted, edited } = await work.readFiles();
     const dirtyAt = uncommitted ? arrivalOf(uncommitted, later, files) : undefined;
     if (dirtyAt === undefined) continue;
     const whole = committed && new Map([...committed, ...(uncommitted ?? [])]);
@@ -79,10 +81,16 @@ export async function findCopied(
   return found;
 }
 
-function stepsAfter({ commits }: Mainline, { entry, position }: Work): Step[] {
+/** False if the mainline has not even touched a file that the work's commits changed. */
+function mayHaveArrived({ work, later }: Search, files: Files): boolean {
+  const paths = [...(committedFiles(work, files)?.keys() ?? [])];
+  return paths.every((path) => later.some((step) => files.get(step.span)?.has(path)));
+}
+
+function stepsAfter({ commits }: Mainline, { entry, earliest }: Work): Step[] {
   const madeAt = Date.parse(entry.created_at);
-  const middle = Math.max(position + 1, commits.findLastIndex(({ time }) => time < madeAt) + 1);
-  const start = Math.max(position + 1, middle - COMPARED.before);
+  const middle = Math.max(earliest, commits.findLastIndex(({ time }) => time < madeAt) + 1);
+  const start = Math.max(earliest, middle - COMPARED.before);
   return commits
     .slice(start, middle + COMPARED.after)
     .flatMap(({ id, parents: [parent] }, index) =>

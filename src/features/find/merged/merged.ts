@@ -62,16 +62,20 @@ async function mergedInto(
   const merged = new Map<string, string>();
   const undecided: Work[] = [];
   let madeOnTrunk: Set<string> | undefined;
-  for (const work of await worksOf(store, line, entries)) {
-    const { entry, fork, position, commits } = work;
+  const works = await worksOf(store, line, entries);
+  const hasArrived = await Promise.all(
+    works.map(async (work) => work.commits?.length === 0 && (await work.readFiles()).uncommitted?.size === 0),
+  );
+  for (const [index, work] of works.entries()) {
+    const { entry, fork, position, earliest } = work;
     const landing = line.commits[position]?.id ?? fork;
-    if (commits?.length === 0 && (await work.readFiles()).uncommitted?.size === 0) {
+    if (hasArrived[index]) {
       // A branch that was only cut from unpushed commits looks just like one that was fast-forwarded.
       if (landing === fork) madeOnTrunk ??= await commitsMadeOn(store.repository, trunk);
       if (landing !== fork || !madeOnTrunk?.has(fork)) merged.set(entry.task, landing);
       continue;
     }
-    const sameTree = line.trees.get(entry.fingerprint ?? "")?.find((later) => later > position);
+    const sameTree = line.trees.get(entry.fingerprint ?? "")?.find((later) => later >= earliest);
     const commit = line.commits[sameTree ?? -1];
     if (commit) merged.set(entry.task, commit.id);
     else undecided.push(work);

@@ -12,9 +12,14 @@ export interface Work {
   /** The last commit that both share, and where on the mainline it came in: -1 if before all that was read. */
   fork: string;
   position: number;
+  /** The first position that may hold the work. A merge that brought in the fork may have brought what followed it. */
+  earliest: number;
   /** Its commits since then. Null if this clone lacks them, as when a squashed branch is gone. */
   commits: Commit[] | null;
-  /** Parsing a bundle takes far longer than all the rest, so this is asked only where the commits leave a doubt. */
+  /**
+   * Parsing a bundle takes far longer than all the rest, so this is asked only where the commits leave a doubt. A partial
+   * copy fetches in one go what is asked for at once.
+   */
   readFiles(): Promise<WorkFiles>;
 }
 
@@ -42,11 +47,18 @@ export async function workOf(
   const bundle = fork ? undefined : await bundleOf(store, entry);
   const base = fork ?? bundle?.workspace.git?.base;
   if (!base) return null;
-  const readFiles = async (): Promise<WorkFiles> =>
+  const read = async (): Promise<WorkFiles> =>
     unmerged && isClean(entry)
       ? { uncommitted: new Map(), edited: [] }
       : filesIn(bundle ?? (await bundleOf(store, entry)));
-  return { entry, fork: base, position: positionOf(base), commits, readFiles };
+  let files: Promise<WorkFiles> | undefined;
+  const readFiles = (): Promise<WorkFiles> => {
+    files ??= read();
+    return files;
+  };
+  const position = positionOf(base);
+  const earliest = (line.commits[position]?.id ?? base) === base ? position + 1 : position;
+  return { entry, fork: base, position, earliest, commits, readFiles };
 }
 
 function filesIn(bundle: Bundle | undefined): WorkFiles {
