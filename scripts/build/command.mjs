@@ -57,8 +57,6 @@ export async function buildCommand(root, outdir) {
     }),
   ];
 
-  writeFileSync(program, inAscii(readFileSync(program, "utf8")));
-
   const libraries = [...chunks].map(([name, specifiers]) => {
     const contents = [...specifiers]
       .map((specifier) => `exports["${specifier}"] = () => require("${specifier}");`)
@@ -89,14 +87,6 @@ export async function buildCommand(root, outdir) {
   chmodSync(launcher, 0o755);
   writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
   return results.map(({ metafile }) => metafile);
-}
-
-/**
- * One other character makes the whole program twice as large in memory, and slower to read. esbuild escapes them
- * everywhere but in patterns and in `String.raw`, which holds only patterns here.
- */
-function inAscii(code) {
-  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** It runs around each of an agent's commands, and loading the program would cost more than its work. */
