@@ -4,6 +4,8 @@ export const MIB = 1024 * KIB;
 export const BUNDLE_BYTES = { least: 4 * KIB, default: 32 * KIB, most: MIB } as const;
 export const BRIEF_BYTES = 16 * KIB;
 export const RECORD_BYTES = 32 * MIB;
+/** Linux's limit. A record can hold a longer one, and each of its folders would cost a call and a stack frame. */
+export const LONGEST_PATH = 4096;
 export const SCANNED_FILES = 50_000;
 /**
  * For a bundle, summary or config that is being read. Its `parts` (values, signs and line ends) and its collections

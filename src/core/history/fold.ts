@@ -1,4 +1,5 @@
 import { asTime } from "../../base/json.ts";
+import { LONGEST_PATH } from "../../base/limits.ts";
 import { normalizePath, resolvePath } from "../../base/paths.ts";
 import { recordTime } from "../../base/record-time.ts";
 import type { EventOf, Position, SessionEvent } from "../bundle/events.ts";
@@ -135,6 +136,7 @@ export class Fold {
         this.commands.addResult(event, { seq: this.seq, at: this.timeOf(event), ref: event.ref });
         break;
       case "edit": {
+        if (event.path.length > LONGEST_PATH) break;
         const path = this.resolve(event.path);
         this.dialogue.noteEdit();
         this.edits.add(path, event.change, event.confirmed ?? true, this.call(event));

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Session } from "../../agents/agent.ts";
 import { HandoffError } from "../../base/errors.ts";
+import { LONGEST_PATH } from "../../base/limits.ts";
 import { isAbsolutePath, isWithin, normalizePath, relativeTo } from "../../base/paths.ts";
 import { listWorktrees, type Repository } from "../../git/repository.ts";
 import type { Project } from "../../project/project.ts";
@@ -21,9 +22,6 @@ export interface ReadableFolders {
   /** Its commits can prove that a folder which is gone was one of its worktrees. */
   repository: Repository | null;
 }
-
-/** Linux's limit. A record can hold a longer one, and each of its folders would cost a call and a stack frame. */
-const LONGEST_PATH = 4096;
 
 /** Where a session is looked for when none is named. Outside a repository nothing is stored, so `allowedRoots` count. */
 export async function readableFolders(project: Project): Promise<ReadableFolders> {

@@ -126,3 +126,10 @@ test("status keeps a failure through a later run without a result, until a pass"
   expect(status.later_runs).toMatchObject([{ outcome: "passed" }]);
   expect(status).not.toHaveProperty("failures");
 });
+
+test("an edited path that no file can have does not stop an export", async ({ sandbox }) => {
+  const { repo, session } = await afterPass(sandbox);
+  session.edit(`${"a/".repeat(50_000)}b.js`).settle();
+  const { tests } = await repo.json("export");
+  expect(tests.map(({ outcome }) => outcome)).toEqual(["passed"]);
+});
