@@ -62,7 +62,7 @@ test("any tree can be carried onto any other", { timeout: 600_000 }, async () =>
 const APPLY = `
   import fs from "node:fs";
   import { applyWork } from "./src/features/resume/apply.ts";
-  import { processContext } from "./src/project/process-context.ts";
+  import { processContext } from "./src/base/context.ts";
   import { openProject } from "./src/project/project.ts";
   const [bundle, patch] = [JSON.parse(fs.readFileSync("../bundle.json", "utf8")), fs.readFileSync("../patch")];
   await applyWork(await openProject(processContext()), { bundle }, patch, { switchBranch: true });`;
