@@ -24,7 +24,7 @@ export type ObservedRun = TestRun & { at: string; started_at: string };
 
 /** Every run lists the files that changed after it. Past this total, some list only the first few and count the rest. */
 export const EDITED_PATHS = { total: 30_000, least: 40 };
-const MOST = { checks: 300, failures: 1000 };
+const MOST = { checks: 300, failures: 1000, latest: 2000 };
 /** How far the agent's clock and ours may differ about one run. */
 const SLACK = 5000;
 
@@ -41,7 +41,7 @@ export class TestRuns {
   /** `whyOtherFiles` answers by what the session has shown so far. */
   constructor(capacity: number, whyOtherFiles: (run: HistoryRun) => string | undefined) {
     this.whyOtherFiles = whyOtherFiles;
-    this.capacity = Math.max(Math.floor(capacity), 1);
+    this.capacity = Math.min(Math.max(Math.floor(capacity), 1), MOST.latest);
     this.thinAt = 2 * this.capacity;
   }
 
@@ -68,7 +68,7 @@ export class TestRuns {
   private thin(): void {
     // A run in the background can end after one that began later.
     const runs = this.runs.sort((a, b) => a.test.seq - b.test.seq);
-    const telling = this.sinceLastPass(runs).map((run) => ({ ...run.test, validity: "unverified" as const, run }));
+    const telling = this.sinceLastPass(runs).map((run) => ({ validity: "unverified" as const, run, ...run.test }));
     const { failures, latest } = standingOfRuns(telling);
     const lasting = [
       ...failures.slice(-MOST.failures),

@@ -76,7 +76,9 @@ function sentencesIn(statement: Statement): Statement[] {
   const { text, via, in_reply_to: question, seq, at, ref, from, author } = statement;
   const asked = via !== "refusal" && text.length <= SHORT_REPLY && question && sentencesOf(question).findLast(Boolean);
   const reply = asked ? { in_reply_to: asked.slice(-QUESTION_END).toWellFormed() } : {};
-  return sentencesOf(text)
+  // A sentence that a message repeats says nothing more, and stands where it last was.
+  return [...new Set(sentencesOf(text).reverse())]
+    .reverse()
     .filter((sentence) => sentence && sentence.length <= 2 * LONGEST_SENTENCE)
     .map((sentence) => ({ text: sentence, by: "user", ...reply, seq, at, ref, from, author }));
 }

@@ -55,14 +55,16 @@ export function fitter(draft: Draft, withheld: Contents, options: FitOptions): (
   const runs = rankRuns(draft);
   const work = workGroupsOf(draft, runs);
   const maskKnown = (text: string): string => redactor.maskKnown(text).text;
-  const redactEntry = memoize((entry: object) => mapStrings(withFewerPaths(entry), redact));
 
   /** Of a long session's entries few are kept, so each is finished and measured only when its turn comes. */
   const bidFor = (group: Group): GroupBid => {
-    const redacted = group.entries.slice(0, maxBytes / LEAST_ENTRY_BYTES).map(redactEntry);
+    const entries = group.entries.slice(0, maxBytes / LEAST_ENTRY_BYTES);
+    // The redactor learns the secrets of all before any is finished.
+    for (const entry of entries) mapStrings(withFewerPaths(entry), redact);
     const at = memoize((rank: number) => {
-      const entry = redacted[rank];
-      return entry && measureEntry(group.slot, mapStrings(entry, maskKnown), redact);
+      const entry = entries[rank];
+      const masked = entry && mapStrings(withFewerPaths(entry), (text) => maskKnown(redact(text)));
+      return masked && measureEntry(group.slot, masked, redact);
     });
     return { group, share: group.share, costs: { at } };
   };

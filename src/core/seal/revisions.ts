@@ -43,25 +43,29 @@ interface Facts {
 
 /** For a rule, the sentences after it in `said` that may have lifted it. In doubt, one counts. */
 export function revisionFinder(said: readonly Statement[]): (rule: Statement) => Revision[] {
-  let index: Map<string, Facts[]> | undefined;
+  let all: Facts[] | undefined;
+  // One prohibition never lifts another.
+  const indexFor = memoize((isProhibition: boolean) => {
+    all ??= said.map(factsOf);
+    return bySubject(all.filter(({ forbids }) => !(forbids && isProhibition)));
+  });
   const asRevision = memoize(
     ({ sentence, isPlain }: Facts): Revision => ({ sentence, quote: { ...sentence, via: "revision" }, isPlain }),
   );
   return memoize((rule: Statement) => {
-    index ??= bySubject(said);
     const demand = demandOf(rule.text) ?? rule.text;
     const subjects = subjectsOf(demand);
-    const isProhibition = PROHIBITION.test(demand);
+    const index = indexFor(PROHIBITION.test(demand));
     const after = said.indexOf(rule);
-    const mayLift = ({ sentence, place, subjects: named, retracts, permits, forbids }: Facts): boolean => {
-      if (place <= after || (forbids && isProhibition)) return false;
+    const mayLift = ({ sentence, place, subjects: named, retracts, permits }: Facts): boolean => {
+      if (place <= after) return false;
       // The rest of the rule's own message is no change of mind.
       if (rule.seq !== undefined && isSameMessage(sentence, rule)) return false;
       const telling = permits || named.length <= MAIN_SUBJECTS ? subjects : subjects.slice(0, MAIN_SUBJECTS);
       const isNamed = (subject: string): boolean => named.includes(subject);
       return retracts || telling.some(isNamed) || subjects.filter(isNamed).length > 1;
     };
-    const found = [ANY_RULE, ...subjects].flatMap((subject) => firstOf(index?.get(subject) ?? [], mayLift));
+    const found = [ANY_RULE, ...subjects].flatMap((subject) => firstOf(index.get(subject) ?? [], mayLift));
     const inOrder = [...new Set(found)].sort((a, b) => a.place - b.place);
     return firstOf(inOrder, () => true).map(asRevision);
   });
@@ -77,9 +81,9 @@ function firstOf(sentences: readonly Facts[], counts: (facts: Facts) => boolean)
   });
 }
 
-function bySubject(said: readonly Statement[]): Map<string, Facts[]> {
+function bySubject(sentences: readonly Facts[]): Map<string, Facts[]> {
   const index = new Map<string, Facts[]>();
-  for (const facts of said.map(factsOf)) {
+  for (const facts of sentences) {
     for (const subject of facts.retracts ? [ANY_RULE] : facts.subjects) {
       if (!index.get(subject)?.push(facts)) index.set(subject, [facts]);
     }

@@ -43,12 +43,15 @@ export function mapStrings<Value>(value: Value, change: (text: string) => string
   for (const field in value) {
     const item = value[field];
     if (item !== undefined)
-      copy[field] = OWN_FIELDS.has(field) || isSessionId(field, item) ? item : mapStrings(item, change);
+      copy[field] = OWN_FIELDS.has(field) || isName(field, item) ? item : mapStrings(item, change);
   }
   return copy as Value;
 }
 
-/** Some agents' ids look like tokens, and a masked one would part a session from its task. */
-function isSessionId(field: string, value: unknown): boolean {
-  return field === "session_id" && typeof value === "string" && /^[\w.-]{1,128}$/.test(value);
+function isName(field: string, value: unknown): boolean {
+  if (typeof value !== "string") return false;
+  // Some agents' ids look like tokens, and a masked one would part a session from its task.
+  if (field === "session_id") return /^[\w.-]{1,128}$/.test(value);
+  // A file's number and a line's. Nearly every entry has its own, so these are half of all strings.
+  return field === "ref" && /^\d{1,3}:\d{1,8}$/.test(value);
 }

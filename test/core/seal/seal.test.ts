@@ -128,3 +128,13 @@ test("a session's id is kept though it looks like a token", async () => {
   const session_id = "Zq7Xw2Lk9Vb4Nm6Rt1Yp8Hs3Jd5Fg0Ca";
   expect(makeHandoff({ source: { ...source, session_id } }).bundle.source.session_id).toBe(session_id);
 });
+
+test("a pattern leaves the place of a record readable, and masks any other text there", async () => {
+  const events = [
+    { ...prompt("Call 4711"), ref: "0:4711" },
+    { ...prompt("Go on"), ref: "row 4711" },
+  ];
+  const { bundle } = await sealEvents(events, { redact: { patterns: ["4711"] } });
+  expect(bundle.objective).toMatchObject({ text: "Call [REDACTED]", ref: "0:4711" });
+  expect(bundle.instructions[0].ref).toBe("row [REDACTED]");
+});
