@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { displayPath } from "./raw-path.ts";
 
 export interface GitObject {
   readonly id: string;
@@ -34,8 +33,7 @@ export function parseTree(id: string, bytes: Buffer): Tree {
     if (space < 0 || nul < space) break;
     const isTree = Number.parseInt(text.slice(start, space), 8) === 0o40000;
     start = nul + 1 + idBytes;
-    const raw = text.slice(space + 1, nul);
-    items.set(/[\x80-\xff]/.test(raw) ? displayPath(raw) : raw, { id: hex.slice(2 * (nul + 1), 2 * start), isTree });
+    items.set(bytes.toString("utf8", space + 1, nul), { id: hex.slice(2 * (nul + 1), 2 * start), isTree });
   }
   return items;
 }

@@ -75,15 +75,19 @@ export async function blobsAt(snapshot: Snapshot, path: string): Promise<string[
 }
 
 async function readCopy(snapshot: Snapshot, entry: Entry, blob: string): Promise<Handoff> {
-  const bytes = await readBlob(snapshot, entry, blob, DOCUMENT.bytes);
-  const { parsed } = snapshot;
-  const handoff = parsed.get(blob) ?? (await readHandoffText(bytes.toString(), `Handoff ${shortId(entry.id)}`));
-  if (parsed.size === MOST_PARSED && !parsed.has(blob)) parsed.clear();
-  parsed.set(blob, handoff);
+  const handoff = snapshot.parsed.get(blob) ?? (await parseCopy(snapshot, entry, blob));
   const differing = Object.entries(factsOf(handoff.bundle)).find(
     ([field, value]) => entry[field as keyof Entry] !== value,
   );
   if (differing) throw damaged(entry.id, `was altered: its index entry has another ${differing[0]} than its bundle`);
+  return handoff;
+}
+
+async function parseCopy(snapshot: Snapshot, entry: Entry, blob: string): Promise<Handoff> {
+  const bytes = await readBlob(snapshot, entry, blob, DOCUMENT.bytes);
+  const handoff = await readHandoffText(bytes.toString(), `Handoff ${shortId(entry.id)}`);
+  if (snapshot.parsed.size === MOST_PARSED) snapshot.parsed.clear();
+  snapshot.parsed.set(blob, handoff);
   return handoff;
 }
 

@@ -53,7 +53,6 @@ const AMPLE = 5;
 export function fitter(draft: Draft, withheld: Contents, options: FitOptions): (reworded: Draft) => Fitted {
   const { redactor, redact, maxBytes, omit } = options;
   const runs = rankRuns(draft);
-  const work = workGroupsOf(draft, runs);
   const maskKnown = (text: string): string => redactor.maskKnown(text).text;
 
   /** Of a long session's entries few are kept, so each is finished and measured only when its turn comes. */
@@ -69,10 +68,11 @@ export function fitter(draft: Draft, withheld: Contents, options: FitOptions): (
     return { group, share: group.share, costs: { at } };
   };
 
+  const workBids = workGroupsOf(draft, runs).map(bidFor);
+
   return (whole) => {
     const all = contentsOf(whole);
     const wordBids = groupsOf(whole, all, runs, maxBytes).map(bidFor);
-    const workBids = work.map(bidFor);
     // Only now are all secrets known, and an entry may repeat one with nothing around it that gives it away.
     const frame = mapStrings(
       withContents(
