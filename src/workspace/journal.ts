@@ -8,16 +8,12 @@ import { removeFile, writeAtomically } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import { oneLine } from "../base/text.ts";
 import { OBJECT_ID } from "../core/bundle/handoff.ts";
-import type { GitState, TestRun } from "../core/bundle/schema.ts";
+import type { TestRun } from "../core/bundle/schema.ts";
 import { clears, standingOfRuns } from "../core/checks/standing.ts";
 import { asProven } from "../core/checks/validity.ts";
-import { disown } from "../core/checks/verdict.ts";
-import type { ObservedRun } from "../core/history/test-runs.ts";
 import type { Redactor } from "../core/redact/redactor.ts";
 import { ownPath } from "../git/own-files.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Differences, findDifferences } from "./differences.ts";
-import { whyPutAside } from "./put-aside.ts";
 import type { WorktreeState } from "./workspace.ts";
 
 // Each run is a file that is renamed into place, so writers need no lock and a crash leaves no half record.
@@ -177,7 +173,7 @@ function stillNeeded(folder: string, names: readonly string[], newest: JournalEn
 }
 
 /** The paths in which two states differ, as far as that is known without git: if they are on one commit. */
-function dirtyApart(one: Uncommitted, other: Uncommitted): string[] {
+export function dirtyApart(one: Uncommitted, other: Uncommitted): string[] {
   if (one.head !== other.head) return [];
   const versions = ({ dirty }: Uncommitted) => new Map(dirty.map(({ path, mode, blob }) => [path, `${mode} ${blob}`]));
   const [ones, others] = [versions(one), versions(other)];
@@ -202,43 +198,7 @@ function cannotWrite({ commonDir }: Repository, cause: unknown): HandoffError {
   return new HandoffError("write-failed", `Cannot write to ${commonDir} (${code}).`, { hint, cause });
 }
 
-/**
- * This worktree's recorded runs that belong in a handoff, oldest first: those since the task began, and those of the
- * very tree that was captured. With no known beginning, those on the same branch.
- */
-export async function observedRuns(
-  repository: Repository,
-  { since, git }: { since: string | null; git: GitState },
-): Promise<ObservedRun[]> {
-  const isOfTask = (run: JournalEntry) =>
-    since === null ? run.branch === git.branch : Date.parse(run.at) >= Date.parse(since);
-  const entries = readJournal(repository, { since, fingerprint: git.fingerprint })
-    .filter((run) => run.worktree === worktreeKey(repository))
-    .filter((run) => isOfTask(run) || (run.fingerprint !== null && run.fingerprint === git.fingerprint));
-
-  const asides = await whyPutAside(repository, entries, git);
-  const byTree = new Map<string | null, Differences>();
-  const runs: ObservedRun[] = [];
-  for (const [index, entry] of entries.entries()) {
-    const { fingerprint, started_at } = entry;
-    const differences =
-      byTree.get(fingerprint) ?? (await findDifferences(repository, { ...entry, dirtyCut: entry.dirty_cut }, git));
-    if (fingerprint) byTree.set(fingerprint, differences);
-    const [run, aside] = [asProven(toRun(entry, differences.paths)), asides[index]];
-    runs.push({ ...run, ...(aside && disown(run, aside)), at: entry.at, started_at });
-  }
-  return runs;
-}
-
-/** The runs that this worktree has recorded since a time, on its present branch or tree, oldest first. */
-export function runsSince(repository: Repository, since: string, now: WorktreeState): TestRun[] {
-  return readJournal(repository, { since, fingerprint: null })
-    .filter((run) => run.worktree === worktreeKey(repository))
-    .filter(({ branch, fingerprint }) => branch === now.branch || (fingerprint && fingerprint === now.fingerprint))
-    .map((entry) => toRun(entry, dirtyApart(entry, now)));
-}
-
-function toRun(entry: JournalEntry, edited_after: string[]): TestRun {
+export function toRun(entry: JournalEntry, edited_after: string[]): TestRun {
   const { command, check, cwd, outcome, exit_code, summary, fingerprint, at } = entry;
   return {
     command,

@@ -2,7 +2,7 @@ import type { Bundle, GitState } from "../../core/bundle/schema.ts";
 import type { Evidence } from "../../core/history/assemble.ts";
 import type { Project } from "../../project/project.ts";
 import { heldStill } from "../../workspace/fingerprint.ts";
-import { observedRuns } from "../../workspace/journal.ts";
+import { observedRuns } from "../../workspace/observed-runs.ts";
 import { callersAmong } from "../sessions/scan.ts";
 import { hasGrown, type ReadSource } from "../sessions/source.ts";
 import { changedSince, touchedFiles } from "./later-changes.ts";

@@ -15,7 +15,7 @@ import { findTips } from "../../store/newest.ts";
 import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { compareHeads, differencesFromHandoff, NO_DIFFERENCES } from "../../workspace/differences.ts";
-import { runsSince } from "../../workspace/journal.ts";
+import { runsSince } from "../../workspace/observed-runs.ts";
 import { readWorktree, type WorktreeState } from "../../workspace/workspace.ts";
 import { type ChooseOptions, chooseHandoff } from "../find/find.ts";
 import { findWriters } from "../sessions/writers.ts";

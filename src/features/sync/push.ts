@@ -1,19 +1,9 @@
 import { HandoffError } from "../../base/errors.ts";
-import { oneLine, plural, shortHash, shortId } from "../../base/text.ts";
-import { uncommittedCount } from "../../core/bundle/handoff.ts";
-import type { Bundle } from "../../core/bundle/schema.ts";
-import { isOnRemote } from "../../git/history.ts";
+import { shortId } from "../../base/text.ts";
 import { canPushFrom } from "../../git/partial.ts";
-import {
-  addressesWithout,
-  codeRemotesFor,
-  pushUrlOf,
-  type Remote,
-  readRemotes,
-  requireRemote,
-} from "../../git/remotes.ts";
+import { addressesWithout, pushUrlOf, type Remote, readRemotes, requireRemote } from "../../git/remotes.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
-import { damaged, type Entry, type EntryRecord, isClosing } from "../../store/entry.ts";
+import { damaged, type Entry, type EntryRecord } from "../../store/entry.ts";
 import { isSessionForgotten } from "../../store/find.ts";
 import { findTips } from "../../store/newest.ts";
 import { formIn, isNeeded, publish } from "../../store/publish.ts";
@@ -23,10 +13,10 @@ import { onlyLayer, skippedNotices } from "../../store/snapshot.ts";
 import { layerToExtend, openStore, ownHandoffs, type Store } from "../../store/store.ts";
 import { hasPushedTo, recordFetch, recordPush } from "../../store/sync-state.ts";
 import { writeHandoff } from "../../store/write.ts";
-import { describeFlattening, remediesFor } from "../../views/left-out.ts";
 import { type Destination, destinationOf, requireAllowed } from "./gate/destination.ts";
 import { encryptionIn } from "./gate/encryption.ts";
 import { type Candidate, type Permitted, passGate } from "./gate/gate.ts";
+import { missingWork } from "./missing-work.ts";
 import { outgoing } from "./outgoing.ts";
 import { listReadable } from "./preview.ts";
 import { agreeOnKeys, type Consent } from "./recipients.ts";
@@ -222,36 +212,4 @@ function exposedNotice({ id }: Entry, { name }: Remote): string {
 
 function summaryOf({ id, task, branch, title }: EntryRecord): PushedHandoff {
   return { id, task, branch, title };
-}
-
-/** Warnings about the work that a handoff describes, and that a receiver cannot get from the remote. */
-async function missingWork({ repository, ref }: Store, handoffRemote: string, bundle: Bundle): Promise<string[]> {
-  const { git, changes } = bundle.workspace;
-  if (!git || isClosing(bundle)) return [];
-  const label = `Handoff ${shortId(bundle.id)}`;
-  const needed = changes ? changes.base : git.head;
-  const remotes = await codeRemotesFor(repository, handoffRemote, ref);
-  const held = await Promise.all(remotes.map((name) => needed && isOnRemote(repository, name, needed)));
-  const unpushed = needed && !held.includes(true) ? shortHash(needed) : null;
-  const remote = remotes.filter((name) => name !== handoffRemote || name === remotes[0]).join(" or ");
-
-  if (changes) {
-    const leftOut = changes.left_out.map(({ path }) => path);
-    return [
-      ...(unpushed
-        ? [`${label} carries a patch for commit ${unpushed}, which is not on ${remote}. Push the branch.`]
-        : []),
-      ...(leftOut.length > 0 ? [`${label} carries its work without ${oneLine(leftOut.join(", "), 300)}.`] : []),
-      ...describeFlattening(changes),
-      ...remediesFor(changes),
-    ];
-  }
-  const dirty = uncommittedCount(bundle);
-  const parts = [
-    ...(unpushed ? [`commit ${unpushed}`] : []),
-    ...(dirty > 0 ? [plural(dirty, "uncommitted file")] : []),
-  ];
-  if (parts.length === 0) return [];
-  const remedy = `${dirty > 0 ? "Commit and push" : "Push the branch"}, or run \`git handoff export --with-changes --push\`.`;
-  return [`${label} describes work that is not on ${remote}: ${parts.join(" and ")}. ${remedy}`];
 }
