@@ -8,6 +8,7 @@ import type { Changes } from "../core/bundle/schema.ts";
 import { damaged, type Entry, factsOf } from "./entry.ts";
 import { CARRIED_KINDS, type CarriedFiles, type CarriedKind, carriedPath, expectedDigest } from "./handoff-files.ts";
 import { nameOf } from "./layout.ts";
+import { unlessNotFetched } from "./partial/not-fetched.ts";
 import { findCopies, type Snapshot } from "./snapshot.ts";
 
 /** A patch spells binary files out in base 85, and holds both sides of a change. */
@@ -20,8 +21,13 @@ export async function readHandoff(snapshot: Snapshot, entry: Entry): Promise<Han
   return (await readVerified(snapshot, entry)).handoff;
 }
 
-/** As `readHandoff`, but a bundle that cannot be read is noted, and passed over from then on. */
-export async function readOrSkip(snapshot: Snapshot, entry: Entry): Promise<Handoff | null> {
+/** For a reader that can go on without it. One that is damaged, or could not be fetched, is noted in `skipped`. */
+export function readOrSkip(snapshot: Snapshot, entry: Entry): Promise<Handoff | null> {
+  return unlessNotFetched(readUnlessDamaged(snapshot, entry), null);
+}
+
+/** A damaged bundle is passed over from then on. One that could not be fetched throws: no other may take its place. */
+export async function readUnlessDamaged(snapshot: Snapshot, entry: Entry): Promise<Handoff | null> {
   try {
     return await readHandoff(snapshot, entry);
   } catch (error) {

@@ -18,6 +18,7 @@ import { searchHistory } from "../../src/features/search/search.ts";
 import { fetchHandoffs } from "../../src/features/sync/fetch.ts";
 import { fetchObjects } from "../../src/git/partial.ts";
 import { readCarriedPatch } from "../../src/store/carried-patch.ts";
+import { findEntries } from "../../src/store/find.ts";
 import { fetchRefspecs } from "../../src/store/layout.ts";
 import { newestUnder } from "../../src/store/newest.ts";
 import { areaOf } from "../../src/store/partial/copies.ts";
@@ -170,6 +171,53 @@ test("offline, what was read stays, what was forgotten goes, and what is missing
     notices: expect.arrayContaining([expect.stringMatching(/^Cannot fetch handoffs from origin/)]),
   });
   expect(hasCopy(bob)).toBe(false);
+});
+
+// Entries come by the folder, so which of them a copy has is a matter of chance. Here it has them all.
+test("offline, a handoff that is listed but was never read stops only the command that asks for it", async ({
+  sandbox,
+}) => {
+  const { ann, bob, other } = await largeTeam(sandbox);
+  await ann.git("switch", "-qc", "cart");
+  await ann.commit("Add a cart", { "cart.js": "begun\n" });
+  const session = new ClaudeSession(ann);
+  session.user("Round the prices");
+  for (const [text, ...flags] of [["half done\n", "--with-changes"], ["nearly done\n"]]) {
+    ann.write("cart.js", text);
+    session.edit("cart.js");
+    session.say(text);
+    expect(await ann.handoff("export", "--push", ...flags)).toMatchObject({ status: 0 });
+  }
+  await ann.git("push", "-q", "origin", "cart");
+  await bob.git("fetch", "-q");
+  await bob.git("switch", "-q", "cart");
+  const { entry, store } = await choose(bob, "cart");
+  for (const { id, task, head } of await findEntries(store, { all: true }))
+    await Promise.all([{ idPrefix: id }, { task }, { commit: head }].map((key) => findEntries(store, key)));
+  await goOffline(bob);
+
+  for (const command of [
+    ["show", other.id],
+    ["show", entry.parent],
+    ["resume", "--apply"],
+  ])
+    expect((await bob.json(...command)).error.message).toMatch(MISSING);
+  expect(await bob.handoff("resume")).toMatchObject({ status: 0, stderr: expect.stringMatching(MISSING) });
+  const commands = [
+    ["list", "--all"],
+    ["show", "--view", "review"],
+    ["status"],
+    ["why", "README.md"],
+    ["why", "cart.js"],
+    ["search", "prices"],
+    ["export", "--no-session", "--objective", "Go on", "--parent", entry.id],
+    ["close"],
+    ["forget", other.id, "--yes"],
+  ];
+  const errors = [];
+  for (const command of commands) errors.push([command, (await bob.json(...command)).error]);
+  expect(errors.filter(([, error]) => error)).toEqual([]);
+  expect((await bob.json("show", other.id, "--no-fetch")).error.code).toBe("no-handoff");
 });
 
 test("search, forget and fetch bring the whole store, and the first two say so", async ({ sandbox }) => {

@@ -5,7 +5,7 @@ import type { Repository } from "../../git/repository.ts";
 import { walkEntries } from "../../store/find.ts";
 import { NOTES_REF, STORE_REF } from "../../store/layout.ts";
 import { surveyNotes } from "../../store/notes.ts";
-import { NotFetchedError, unlessNotFetched } from "../../store/partial/not-fetched.ts";
+import { NotFetchedError } from "../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { openStore } from "../../store/store.ts";
 
@@ -20,7 +20,7 @@ export async function checkStore(
   const store = await openStore(repository, settings, { mayFetch });
   let readable = 0;
   for await (const entry of walkEntries(store, { all: true })) {
-    if ((await unlessNotFetched(readOrSkip(store, entry), null)) && ++readable === BUNDLES_CHECKED) break;
+    if ((await readOrSkip(store, entry)) && ++readable === BUNDLES_CHECKED) break;
   }
   const faults = [...store.skipped.values()].slice(0, MOST_FAULTS).map(
     (error): Observation => ({

@@ -11,7 +11,7 @@ import { findEntries } from "../../store/find.ts";
 import { nameOf } from "../../store/layout.ts";
 import { findTips, newestUnder } from "../../store/newest.ts";
 import { withNotFetched } from "../../store/partial/not-fetched.ts";
-import { readOrSkip } from "../../store/read.ts";
+import { readUnlessDamaged } from "../../store/read.ts";
 import { firstObstacle, type Snapshot, skippedNotices } from "../../store/snapshot.ts";
 import type { Store } from "../../store/store.ts";
 import type { ChainLink } from "../../views/review/model.ts";
@@ -110,7 +110,7 @@ async function find(store: Store, selector: string | undefined): Promise<Found> 
   for (;;) {
     const outcome = await (selector ? matchNamed(store, selector) : matchUnnamed(store));
     if (outcome instanceof HandoffError) return outcome;
-    const handoff = await readOrSkip(store, outcome.entry);
+    const handoff = await readUnlessDamaged(store, outcome.entry);
     if (handoff) return { ...outcome, handoff };
   }
 }

@@ -5,7 +5,7 @@ import { signingPlace } from "../../project/signatures.ts";
 import type { Entry } from "../../store/entry.ts";
 import { nameOf } from "../../store/layout.ts";
 import { unlessNotFetched } from "../../store/partial/not-fetched.ts";
-import { readOrSkip } from "../../store/read.ts";
+import { readUnlessDamaged } from "../../store/read.ts";
 import { checkSignatures, storedSignatures } from "../../store/signatures/check.ts";
 import type { Snapshot } from "../../store/snapshot.ts";
 
@@ -23,7 +23,7 @@ export async function signedAmong(
   const signed = new Map<string, { signature: Signature; title: string }>();
   const reading = entries.map(async (entry) => {
     if ((await storedSignatures(store, nameOf(entry))).length === 0) return [];
-    const handoff = await readOrSkip(store, entry);
+    const handoff = await readUnlessDamaged(store, entry);
     if (!handoff) signed.set(entry.id, { signature: UNREADABLE, title: entry.title });
     return handoff ? [{ handoff, store }] : [];
   });

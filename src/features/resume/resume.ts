@@ -13,8 +13,8 @@ import { mayStandIn } from "../../project/signatures.ts";
 import { readCarriedCommits, readCarriedPatch } from "../../store/carried-patch.ts";
 import { ancestorsOf, citable } from "../../store/chains.ts";
 import { findEntries } from "../../store/find.ts";
-import { withNotFetched } from "../../store/partial/not-fetched.ts";
-import { readOrSkip } from "../../store/read.ts";
+import { unlessNotFetched, withNotFetched } from "../../store/partial/not-fetched.ts";
+import { readUnlessDamaged } from "../../store/read.ts";
 import { openStore } from "../../store/store.ts";
 import { renderBrief } from "../../views/brief/brief.ts";
 import { liveFindings } from "../../views/brief/live.ts";
@@ -72,7 +72,9 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
       : await (await import("./from-pull.ts")).takeOverPull(project, options.pr, options);
   const takeover = pull?.takeover ?? (await chooseTakeover(project, options, others));
   const { handoff, store, file, stored, marker } = takeover;
-  const carrier = await findCarrier(project, takeover);
+  // The brief can do without an earlier handoff that was not fetched. Restoring cannot.
+  const finding = findCarrier(project, takeover);
+  const carrier = await (options.apply ? finding : unlessNotFetched(finding, null));
   const applied =
     options.apply && stored ? await restore(project, takeover, carrier, { ...options, ...pull?.named }) : null;
 
@@ -188,7 +190,7 @@ async function findCarrier(project: Project, { handoff: resumed, store, stored }
   const own = entries.find(({ id }) => id === bundle.id);
   const earlier = (own ? ancestorsOf(own) : []).flatMap((short) => entries.filter(({ id }) => shortId(id) === short));
   for (const entry of earlier.slice(0, MOST_READ)) {
-    const handoff = await readOrSkip(store, entry);
+    const handoff = await readUnlessDamaged(store, entry);
     const carried = handoff?.bundle.workspace.changes;
     if (!handoff || !carried || !(await mayStandIn(project, store, { handoff, isOwn: entry.local }, resumed))) continue;
     return { handoff, isSameTree: !carried.from && git.fingerprint !== null && entry.fingerprint === git.fingerprint };

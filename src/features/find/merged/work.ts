@@ -2,7 +2,6 @@ import type { Bundle } from "../../../core/bundle/schema.ts";
 import { type Commit, type Mainline, reachable } from "../../../git/graph.ts";
 import type { FileVersions } from "../../../git/spans.ts";
 import type { Entry } from "../../../store/entry.ts";
-import { unlessNotFetched } from "../../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../../store/read.ts";
 import type { Store } from "../../../store/store.ts";
 
@@ -90,5 +89,5 @@ function uncommittedIn({ source, files, workspace, completeness }: Bundle): File
 
 /** A task whose bundle cannot be had is still listed, as far as its entry tells. */
 export async function bundleOf(store: Store, entry: Entry): Promise<Bundle | undefined> {
-  return (await unlessNotFetched(readOrSkip(store, entry), null))?.bundle;
+  return (await readOrSkip(store, entry))?.bundle;
 }

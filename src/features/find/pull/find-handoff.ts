@@ -10,7 +10,7 @@ import { borrowed } from "../../../store/at-url.ts";
 import type { Entry } from "../../../store/entry.ts";
 import type { Key } from "../../../store/layout.ts";
 import { newestOf, selectByKeys, withoutBackfills } from "../../../store/newest.ts";
-import { readOrSkip } from "../../../store/read.ts";
+import { readUnlessDamaged } from "../../../store/read.ts";
 import { fetchStore } from "../../../store/remote.ts";
 import { emptySnapshot, readLayer, type Snapshot } from "../../../store/snapshot.ts";
 import { layerToExtend, openStore } from "../../../store/store.ts";
@@ -96,7 +96,7 @@ export async function findHandoff(
     const { rows, accepts } = withoutBackfills(snapshot, await selectByKeys(snapshot, keys));
     const selection = { rows, accepts: async (entry: Entry) => (await accepts(entry)) && !(await isMerged(entry)) };
     for (let newest = await newestOf(snapshot, selection); newest; newest = await newestOf(snapshot, selection)) {
-      const handoff = await readOrSkip(snapshot, newest.entry);
+      const handoff = await readUnlessDamaged(snapshot, newest.entry);
       if (handoff) return { entry: newest.entry, handoff };
     }
   }

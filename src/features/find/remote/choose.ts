@@ -4,7 +4,7 @@ import type { Project } from "../../../project/project.ts";
 import { chainNotices, chainOf } from "../../../store/chains.ts";
 import { nameOf } from "../../../store/layout.ts";
 import { findTips, newestOf, selectByKeys } from "../../../store/newest.ts";
-import { readOrSkip } from "../../../store/read.ts";
+import { readUnlessDamaged } from "../../../store/read.ts";
 import { firstObstacle, type Snapshot, skippedNotices } from "../../../store/snapshot.ts";
 import { fromFlag } from "../../../views/command-hint.ts";
 import { type ChoiceWithChain, withSignature } from "../find.ts";
@@ -28,7 +28,7 @@ export function chooseRemoteHandoff(
       if (!match) throw nothingFound(snapshot, url, selector);
       const { entry, how, reason } = match;
       // One that cannot be read is passed over from now on, so the next round chooses another.
-      const handoff = await readOrSkip(snapshot, entry);
+      const handoff = await readUnlessDamaged(snapshot, entry);
       if (!handoff) continue;
 
       const task = await stateOfTask(snapshot, entry);

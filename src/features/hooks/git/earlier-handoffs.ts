@@ -7,7 +7,7 @@ import { type Entry, isBackfill } from "../../../store/entry.ts";
 import { findEntries, walkEntries } from "../../../store/find.ts";
 import { newestUnder } from "../../../store/newest.ts";
 import { unlessNotFetched } from "../../../store/partial/not-fetched.ts";
-import { readOrSkip } from "../../../store/read.ts";
+import { readOrSkip, readUnlessDamaged } from "../../../store/read.ts";
 import type { Store } from "../../../store/store.ts";
 import type { BuildOptions, HookOptions } from "../../export/options.ts";
 import type { RecentCommit } from "../../export/worktree.ts";
@@ -58,7 +58,7 @@ async function displacedBy(store: Store, commit: FiredCommit): Promise<Displaced
   const newest = commit.branch === null ? null : await newestUnder(store, { branch: commit.branch });
   const onParent = newest || !commit.parent ? [] : await findEntries(store, { commit: commit.parent });
   const entry = newest ?? onParent.findLast((one) => !isBackfill(one));
-  const handoff = entry && (await readOrSkip(store, entry));
+  const handoff = entry && (await readUnlessDamaged(store, entry));
   if (!entry || !handoff) return null;
   const paths = new Set(commit.paths);
   const sawWork = handoff.bundle.workspace.git?.dirty.some(({ path }) => paths.has(path)) ?? false;
