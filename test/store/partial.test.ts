@@ -203,10 +203,10 @@ test("offline, a handoff that is listed but was never read stops only the comman
   ])
     expect((await bob.json(...command)).error.message).toMatch(MISSING);
   expect(await bob.handoff("resume")).toMatchObject({ status: 0, stderr: expect.stringMatching(MISSING) });
+  expect((await bob.json("status")).state).toBe("stale");
   const commands = [
     ["list", "--all"],
     ["show", "--view", "review"],
-    ["status"],
     ["why", "README.md"],
     ["why", "cart.js"],
     ["search", "prices"],
@@ -214,9 +214,10 @@ test("offline, a handoff that is listed but was never read stops only the comman
     ["close"],
     ["forget", other.id, "--yes"],
   ];
-  const errors = [];
-  for (const command of commands) errors.push([command, (await bob.json(...command)).error]);
-  expect(errors.filter(([, error]) => error)).toEqual([]);
+  for (const command of commands) {
+    const { status, stderr } = await bob.handoff(...command);
+    expect(status, `${command}: ${stderr}`).toBe(0);
+  }
   expect((await bob.json("show", other.id, "--no-fetch")).error.code).toBe("no-handoff");
 });
 
