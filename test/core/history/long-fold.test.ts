@@ -25,3 +25,10 @@ test.for([2, 150, 1000])("more messages of %i characters are kept than a bundle 
   expect(conversation.length * leastEntry.length).toBeGreaterThan(4096);
   expect(conversation.length + completeness.omitted.conversation).toBe(999);
 });
+
+test("the largest budget keeps 2,000 recent runs, and an older failure that stands", () => {
+  const passes = Array.from({ length: 2500 }, () => ran("npm test", 0, "Tests  2 passed"));
+  const { runs, completeness } = historyOf([ran("pytest", 1, "=== 1 failed in 0.1s ==="), ...passes], 1024 * 1024);
+  expect(runs[0].test).toMatchObject({ command: "pytest", outcome: "failed" });
+  expect([runs.length, completeness.omitted.tests]).toEqual([2001, 500]);
+});

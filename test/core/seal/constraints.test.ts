@@ -19,3 +19,8 @@ test.each([
   "It prints 3 instead of 4.",
   "The tests don't pass.",
 ])("%j is none", (text) => expect(picked(text)).toEqual([]));
+
+test("a rule that a message repeats counts once, where it was said last", () => {
+  const rules = picked("Never use tabs. Do not touch the lock file. Never use tabs.");
+  expect(rules).toEqual(["Do not touch the lock file.", "Never use tabs."]);
+});
