@@ -26,9 +26,10 @@ export interface Row {
   run: (rounds: number) => Result[];
 }
 
-export const HEADER = ["| work | CPU | memory | against | result | must | aim |", "|---|--:|--:|---|--:|---|---|"].join(
-  "\n",
-);
+export const HEADER = [
+  "| work | CPU | wait | memory | against | result | must | aim |",
+  "|---|--:|--:|--:|---|--:|---|---|",
+].join("\n");
 
 export function ratio(work: string, cost: Cost, [name, cpu]: [name: string, cpu: number], target: Target): Result {
   return { work, cost, against: `${name}, ${milliseconds(cpu)}`, value: cost.cpu / cpu, unit: "×", target };
@@ -41,6 +42,7 @@ export function formatResult({ work, cost, against, value, unit, target: { must,
   const cells = [
     work,
     milliseconds(cost.cpu),
+    milliseconds(cost.wall),
     `${Math.round(cost.memory)} MB`,
     against,
     `${value.toFixed(unit === "ms" ? 0 : 2)} ${unit}`,

@@ -29,9 +29,9 @@ test("a generated session has the mix of real ones, to within a third", ({ sandb
 });
 
 test("the table marks time and memory apart", () => {
-  const cost = { cpu: 900, wall: 0, memory: 151 };
+  const cost = { cpu: 900, wall: 700, memory: 151 };
   const target = { must: 1, aim: 0.5, memory: 150 };
   expect(formatResult({ work: "w", cost, against: "floor", value: 0.9, unit: "×", target })).toBe(
-    "| w | 900 ms | 151 MB | floor | 0.90 × | 1 ×: met; 150 MB: **missed** | 0.5 ×: **missed** |",
+    "| w | 900 ms | 700 ms | 151 MB | floor | 0.90 × | 1 ×: met; 150 MB: **missed** | 0.5 ×: **missed** |",
   );
 });
