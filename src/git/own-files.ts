@@ -22,6 +22,8 @@ export type OwnFile =
   | "saving"
   | "publishing"
   | "hooks.log"
+  // The rebases and amends since the last fetch.
+  | "rewrites"
   // For each task, the other repositories whose settings limit its publishing.
   | "other-checkouts"
   // The sessions whose handoffs `forget --older-than` removed.

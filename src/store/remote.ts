@@ -11,6 +11,7 @@ import { fetchRefspecs, NOTES_REF, trackingNotesRef, trackingRef } from "./layou
 import { areaOf, removeCopy, removeOrphanedCopies } from "./partial/copies.ts";
 import { refreshCopy } from "./partial/refresh.ts";
 import { pushOnCopy } from "./partial/write.ts";
+import { replayRewrites } from "./rewrites.ts";
 import { treeOf } from "./snapshot.ts";
 import { adoptTip, type Base, currentTip, layerToExtend, reloadStore, type Store } from "./store.ts";
 
@@ -34,7 +35,7 @@ interface FetchOptions extends Partial<Pick<FetchRequest, "unattended" | "totalM
 
 /**
  * Brings the remote's store and notes into refs of their own or, if it is large, into a partial copy. The local store
- * is never touched.
+ * gains only links to commits that were rewritten here.
  */
 export async function fetchStore(store: Store, remote: Remote, options: FetchOptions = {}): Promise<void> {
   const { unattended = false, totalMs, url, whole = url !== undefined } = options;
@@ -50,6 +51,7 @@ export async function fetchStore(store: Store, remote: Remote, options: FetchOpt
     await removeCopy(areaOf(store.repository, remote));
   }
   await reloadStore(store, { whole: !unattended });
+  await replayRewrites(store);
 }
 
 /** Brings the store that a push to this remote would change. */

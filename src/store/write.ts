@@ -56,9 +56,15 @@ async function planHandoff(
   return { record, line, addition: { subject: subjectOf(record), files, attachments } };
 }
 
+/** A commit, and the one that replaced it. */
+export interface Rewrite {
+  from: string;
+  to: string;
+}
+
 /** Attaches the handoffs of rewritten commits to their successors too, and gives the number of new links. */
-export async function linkCommits(store: Store, pairs: readonly { from: string; to: string }[]): Promise<number> {
-  const findLinks = async ({ from, to }: { from: string; to: string }) => {
+export async function linkCommits(store: Store, pairs: readonly Rewrite[]): Promise<number> {
+  const findLinks = async ({ from, to }: Rewrite) => {
     if (!OBJECT_ID.test(from) || !OBJECT_ID.test(to)) return [];
     const [moved, present] = await Promise.all([from, to].map((commit) => findEntries(store, { commit })));
     const missing = moved?.filter((entry) => !present?.some(({ id }) => id === entry.id)) ?? [];

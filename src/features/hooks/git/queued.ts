@@ -4,8 +4,8 @@ import { amendedCommit, madeAt, readCommitFacts } from "../../../git/history.ts"
 import type { Repository } from "../../../git/repository.ts";
 import { drainQueue, type QueuedEvent } from "../../../project/hook-queue.ts";
 import { openProject } from "../../../project/project.ts";
+import { recordRewrites } from "../../../store/rewrites.ts";
 import { openStore } from "../../../store/store.ts";
-import { linkCommits } from "../../../store/write.ts";
 import { showEditedFiles } from "../agent/install.ts";
 import { isSwitchedOff } from "../install/scope.ts";
 import { logHookError } from "../log.ts";
@@ -28,8 +28,8 @@ async function handle(context: Context, repository: Repository, event: QueuedEve
     const commit = await readFiredCommit(repository, event);
     if (commit) await recordCommit(project, store, commit);
     await showEditedFiles(repository);
-  } else if (store.layers.length > 0) {
-    await linkCommits(
+  } else {
+    await recordRewrites(
       store,
       event.rows.map(([from = "", to = ""]) => ({ from, to })),
     );
