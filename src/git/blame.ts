@@ -60,6 +60,11 @@ export function readCommits(repository: Repository, ids: readonly string[]): Pro
   return ids.length > 0 ? log(repository, ["--no-walk", "--stdin"], `${ids.join("\n")}\n`) : Promise.resolve([]);
 }
 
+export function messageOf(repository: Repository, commit: string): Promise<string> {
+  const format = ["--no-commit-header", "--encoding=UTF-8", "--format=%B"];
+  return gitText(repository, ["rev-list", ...format, "--no-walk", commit, "--"], { env: OFFLINE });
+}
+
 /** Each list is newest first. */
 export interface FileHistory {
   onHead: readonly LoggedCommit[];

@@ -92,6 +92,7 @@ function doubtAbout(edits: readonly Edit[]): string | null {
   if (only.mayBeLater)
     return "This request went on editing the file after the commit, and may not have done so before.";
   if (only.link.basis === "time") return "Only the time of its edit ties this request to the commit.";
+  if (only.link.isByTitles) return "Only the titles of commits in its message tie this request to the commit.";
   return only.hasGaps ? "The handoff lacks some of its turns, which may have edited this file too." : null;
 }
 

@@ -1,7 +1,7 @@
 import { memoize } from "../../base/memoize.ts";
 import { DAY } from "../../base/time.ts";
 import type { Bundle } from "../../core/bundle/schema.ts";
-import type { LoggedCommit } from "../../git/blame.ts";
+import { type LoggedCommit, messageOf } from "../../git/blame.ts";
 import { isAncestor, listRevisions, type Revision, withSameAuthorship } from "../../git/history.ts";
 import { patchIdsOfSpans, span } from "../../git/spans.ts";
 import { newestFirst } from "../../store/chains.ts";
@@ -16,6 +16,7 @@ import { madeCommit, wholeSession } from "../../views/review/stretches.ts";
 import type { MergeFinder } from "../find/merged/merged.ts";
 import { tieOfBackfill } from "./backfilled.ts";
 import { type Basis, type Change, type Link, UNCOMMITTED } from "./model.ts";
+import { listsCommits, tieByMessage } from "./squash-message.ts";
 
 const MOST_RELATED = 100;
 const MOST_NEXT_COMMITS = 50;
@@ -152,13 +153,30 @@ export class Links {
     this.mergeFinder ??= import("../find/merged/merged.ts").then(({ mergeFinder }) => mergeFinder(this.store));
     const mergedIn = await (await this.mergeFinder)(tips);
     const arrived = tips.filter(({ task }) => mergedIn.get(task) === id);
-    return (await Promise.all(arrived.map((entry) => this.link(entry, "merged", change)))).flat();
+    const elsewhere = tips.filter(({ task }) => !mergedIn.has(task));
+    const links = await Promise.all(arrived.map((entry) => this.link(entry, "merged", change)));
+    return [...links.flat(), ...(await this.listedIn(change, elsewhere))];
+  }
+
+  private async listedIn({ commit }: Change, entries: readonly Entry[]): Promise<Link[]> {
+    const { repository } = this.store;
+    const message = entries.length > 0 ? await messageOf(repository, commit.id) : "";
+    const links: Link[] = [];
+    for (const entry of listsCommits(message) ? entries : []) {
+      const bundle = await this.read(entry);
+      const tie = bundle && tieByMessage(message, bundle);
+      const base = bundle?.workspace.git?.base;
+      if (!tie || !base || !entry.head || (await isAncestor(repository, entry.head, commit.id))) continue;
+      if (await isAncestor(repository, base, commit.id))
+        links.push({ entry, bundle, basis: "merged", isSquashed: true, ...tie });
+    }
+    return links;
   }
 
   /** Other sessions of the same work: all on a branch that was squashed, or those that left the file uncommitted. */
   private async related(change: Change, links: readonly Link[], onParent: readonly Entry[]): Promise<Link[]> {
     const found: Link[] = [];
-    for (const { entry: anchor, bundle: anchored, isSquashed = false } of links) {
+    for (const { entry: anchor, bundle: anchored, isSquashed = false, isByTitles = false } of links) {
       if (!anchor) continue;
       const branch = isSquashed && anchor.branch ? await this.before(anchor, { branch: anchor.branch }) : [];
       const others = [...(await this.before(anchor, { task: anchor.task })), ...branch, ...onParent].filter(
@@ -172,7 +190,7 @@ export class Links {
           ? await this.buildsOn(anchored, bundle)
           : git.dirty.some(({ path }) => change.names.includes(path)) &&
             (entry.task === anchor.task || bundle.author === anchored.author);
-        if (isSameWork) found.push({ entry, bundle, basis: "same-work", isSquashed });
+        if (isSameWork) found.push({ entry, bundle, basis: "same-work", isSquashed, isByTitles });
       }
     }
     return found;

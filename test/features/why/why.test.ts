@@ -147,6 +147,28 @@ test.for([
   expect(outline(await why("retry.ts:4"))).toEqual([[4, "Retry twice, same-work, only"]]);
 });
 
+test.for([
+  ["ids", ({ ids }) => ids.map((id) => `commit ${id}`), ["Retry twice, merged, only"]],
+  ["titles", () => ["* Retry", "* Mend by hand"], ["Retry twice, merged, possible"]],
+  ["other titles", () => ["* Retry again", "* Mend by hand"], []],
+])("a squash that took in a later commit, and lists %s", async ([, listed, expected], { sandbox }) => {
+  const { repo, session, turn, commit, append, save, why, git } = await world(sandbox);
+  await git("switch", "-qc", "work");
+  const agent = turn(session(), "Retry twice");
+  const first = await commit("Retry");
+  agent.bash("git commit -am Retry", `[work ${first.slice(0, 7)}] Retry\n 1 file changed`);
+  await save(agent);
+  append("retry.ts", "by hand");
+  const ids = [first, await commit("Mend by hand")];
+  await git("switch", "-q", "main");
+  await git("merge", "-q", "--squash", "work");
+  await commit(["The work (#1)", ...listed({ ids })].join("\n\n"));
+  await git("branch", "-qD", "work");
+  await git("reflog", "expire", "--expire=now", "--all");
+  await repo.git("gc", "-q", "--prune=now");
+  expect(outline(await why("retry.ts:4"))).toEqual([[4, ...expected]]);
+});
+
 test("uncommitted lines lead to the local session, redacted, and nothing is stored", async ({ sandbox }) => {
   const { repo, session, turn, commit, append, why } = await world(sandbox);
   const agent = turn(session(), "Retry twice");
