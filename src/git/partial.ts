@@ -142,10 +142,15 @@ export function packsIn({ folder }: PartialArea): string[] {
   return files.flatMap((file) => /^(pack-\w+)\.idx$/.exec(file)?.[1] ?? []);
 }
 
-/** Replaces the packs by one, with only what these commits hold. */
+/** Replaces the packs and the loose objects by one pack, with only what these commits hold. */
 export async function repack(area: PartialArea, tips: readonly string[]): Promise<void> {
-  const folder = join(area.folder, "objects", "pack");
+  const objects = join(area.folder, "objects");
+  const folder = join(objects, "pack");
   const earlier = packsIn(area);
+  const loose = fs
+    .readdirSync(objects)
+    .filter((name) => /^[0-9a-f]{2}$/.test(name))
+    .flatMap((name) => fs.readdirSync(join(objects, name)).map((file) => join(objects, name, file)));
   const kept = await cutAt(area, within(area), tips, async (place) => {
     const input = await git(place, ["rev-list", "--objects", "--missing=allow-any", ...tips, "--"]);
     return gitText(place, ["pack-objects", "--quiet", "--local", "--window=0", join(folder, "pack")], { input });
@@ -153,7 +158,7 @@ export async function repack(area: PartialArea, tips: readonly string[]): Promis
   const outdated = new Set(earlier.filter((pack) => !kept.includes(pack.slice("pack-".length))));
   const files = fs.readdirSync(folder).filter((file) => outdated.has(file.replace(/\..*/, "")));
   // On Windows, a pack that another process reads stays until the next time.
-  await Promise.allSettled(files.map((file) => fs.promises.rm(join(folder, file))));
+  await Promise.allSettled([...loose, ...files.map((file) => join(folder, file))].map((path) => fs.promises.rm(path)));
 }
 
 /** The area by itself, for work that needs no remote. In a partial clone, git would fetch whatever it missed. */

@@ -71,7 +71,7 @@ export interface ExportOptions extends FetchOptions {
 }
 
 export interface ExportAllOptions
-  extends ContextOptions,
+  extends ReadOptions,
     Pick<ExportOptions, "provider" | "dryRun" | "maxBytes" | "omit"> {
   /** An age such as `30d`: only sessions that were active since, and those that they resumed. */
   since?: string | undefined;

@@ -131,10 +131,10 @@ const EXPORT = {
 
 /** Stores a handoff for each past session of this repository that has none. It publishes nothing. */
 export function exportAllSessions(options: ExportAllOptions = {}): Promise<ExportedAll> {
-  const fields = { provider: Name, since: Name, dryRun: Flag, maxBytes: Count, omit: EXPORT.omit };
+  const fields = { ...READING, provider: Name, since: Name, dryRun: Flag, maxBytes: Count, omit: EXPORT.omit };
   return call(options, fields, async (project, checked) => {
     const feature = await import("../features/export/export-all.ts");
-    return { ...(await feature.exportAllSessions(project, checked)), notices: [] };
+    return feature.exportAllSessions(project, checked);
   });
 }
 

@@ -5,7 +5,7 @@ import { looksLikeFile } from "../features/find/file.ts";
 import { type Choice, chooseHandoff } from "../features/find/find.ts";
 import { listHandoffs } from "../features/find/list.ts";
 import type { FetchOptions } from "../features/sync/auto-fetch.ts";
-import { describeFetchAge, fetchIfDue } from "../features/sync/auto-fetch.ts";
+import { describeFetchAge, openFetched } from "../features/sync/auto-fetch.ts";
 import { OFFLINE } from "../git/run.ts";
 import { openProject, type Project } from "../project/project.ts";
 
@@ -25,7 +25,7 @@ export interface ServedRepository {
  */
 export function serveRepository(context: Context, options: FetchOptions): ServedRepository {
   const fetched = openRepositoryProject(context)
-    .then((project) => fetchIfDue(project, options))
+    .then(async (project) => (await openFetched(project, options)).notices)
     .catch((error: unknown) => [`Nothing was fetched as the server started: ${messageOf(error)}`]);
   // A partial clone would fetch a missing object by itself.
   // Nobody would see a prompt for a password, when a pull request's commits are read.

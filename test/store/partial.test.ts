@@ -15,18 +15,21 @@ import { requirePublishable } from "../../src/features/hooks/git/pushed.ts";
 import { installHooks } from "../../src/features/hooks/init.ts";
 import { resumeHandoff } from "../../src/features/resume/resume.ts";
 import { searchHistory } from "../../src/features/search/search.ts";
+import { showHandoff } from "../../src/features/show/show.ts";
 import { fetchHandoffs } from "../../src/features/sync/fetch.ts";
 import { fetchObjects } from "../../src/git/partial.ts";
+import { readRemotes } from "../../src/git/remotes.ts";
 import { readCarriedPatch } from "../../src/store/carried-patch.ts";
 import { findEntries } from "../../src/store/find.ts";
-import { fetchRefspecs } from "../../src/store/layout.ts";
+import { fetchRefspecs, indexRange } from "../../src/store/layout.ts";
 import { newestUnder } from "../../src/store/newest.ts";
 import { areaOf } from "../../src/store/partial/copies.ts";
+import { fetchStore } from "../../src/store/remote.ts";
 import { openStore } from "../../src/store/store.ts";
 import { linkCommits } from "../../src/store/write.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
 import { COMMAND, test } from "../support/sandbox.ts";
-import { carrying, enlarge, ids, listed, projectOf, push, save, storeOf, tamper } from "./world.ts";
+import { carrying, enlarge, hook, ids, listed, projectOf, push, save, storeOf, tamper } from "./world.ts";
 
 const COPY = ".git/handoff/partial/origin";
 const MISSING = /only some of the handoffs of origin.*`git handoff fetch` brings them all/;
@@ -170,7 +173,111 @@ test("offline, what was read stays, what was forgotten goes, and what is missing
     still_on: ["origin"],
     notices: expect.arrayContaining([expect.stringMatching(/^Cannot fetch handoffs from origin/)]),
   });
-  expect(hasCopy(bob)).toBe(false);
+  expect((await choose(bob, "topic")).entry.id).toBe(wanted.id);
+  await expect(forgetHandoffs(project, { grep: "in no handoff that is here" })).rejects.toThrow(MISSING);
+});
+
+test("offline, forget takes out of the copy what a refused push left there", async ({ sandbox }) => {
+  const { origin, bob, wanted } = await largeTeam(sandbox);
+  await choose(bob, "topic");
+  const secret = await save(bob, { instructions: [{ text: "A secret", by: "user" }] });
+  await hook(origin, "pre-receive", "exit 1");
+  await expect(push(bob)).rejects.toMatchObject({ code: "remote-refused" });
+  await goOffline(bob);
+  await forgetHandoffs(await projectOf(bob), { ids: [secret.id] });
+  await bob.git("gc", "-q", "--prune=now");
+  expect(await allHeld(bob)).not.toContain("A secret");
+  expect((await choose(bob, "topic")).entry.id).toBe(wanted.id);
+});
+
+test("offline, nothing is said of a branch or a review whose handoffs may not be here", async ({ sandbox }) => {
+  const { origin, bob, wanted } = await largeTeam(sandbox);
+  await save(bob, { branch: "mine" });
+  await save(bob, { branch: "mine-too" });
+  await bob.git("switch", "-qc", "topic");
+  const project = await projectOf(bob);
+  const review = () => showHandoff(project, { selector: wanted.id, view: "review" });
+  await choose(bob, wanted.id);
+  const online = await review();
+  await goOffline(bob);
+  expect(await review()).toMatchObject({ text: online.text, notices: online.notices });
+
+  // The index has a folder for each first byte, so these are in folders that no read has brought.
+  const { folder } = indexRange({ branch: "unseen" });
+  for (let count = 0; count < 5; count++) await bob.commit(`Step ${count}`, { "step.txt": `${count}` });
+  const commits = (await bob.git("rev-list", "-5", "HEAD")).split("\n");
+  const folders = [folder, ...commits.map((commit) => indexRange({ commit }).folder)];
+  await tamper(origin, Object.fromEntries(folders.map((path, at) => [`${path}/padding`, `${at}`])));
+  await bob.git("config", "--unset", "remote.origin.uploadpack");
+  await fetchStore(await storeOf(bob), { name: "origin", url: pathToFileURL(origin.dir).href });
+  await goOffline(bob);
+
+  const { text, notices } = await review();
+  expect(text).toContain("Some handoffs could not be fetched, so a check may be failing.");
+  expect(notices).toContainEqual(expect.stringMatching(MISSING));
+  await bob.git("switch", "-qc", "unseen");
+  const { message } = await choose(bob, undefined).catch((error) => error);
+  expect(message.match(new RegExp(MISSING, "g"))).toHaveLength(1);
+  expect(message).not.toContain("has no handoff");
+  expect((await bob.handoff()).stdout).toContain("This branch may have a handoff that could not be fetched.");
+  new ClaudeSession(bob).user("Round the prices").say("Begun.");
+  expect(await resumeHandoff(project, {})).toMatchObject({
+    brief: expect.stringContaining("Round the prices"),
+    notices: expect.arrayContaining([expect.stringMatching(MISSING)]),
+  });
+});
+
+test.for(["in part", "never"])(
+  "handoffs follow their commit through rewrites in a clone that had fetched %s",
+  async (fetched, { sandbox }) => {
+    const { ann, bob } = await largeTeam(sandbox);
+    await ann.git("switch", "-qc", "cart");
+    await ann.commit("Add a cart", { "cart.js": "begun\n" });
+    const cart = await save(ann, { branch: "cart" });
+    await push(ann, { ids: [cart.id] });
+    await ann.git("push", "-q", "origin", "cart");
+    await bob.git("fetch", "-q");
+    await bob.git("switch", "-q", "cart");
+    if (fetched === "in part") await choose(bob, "topic");
+    const connections = await serveWith(bob, "git-upload-pack");
+    for (const text of ["half done\n", "done\n"]) {
+      const from = await bob.git("rev-parse", "HEAD");
+      bob.write("cart.js", text);
+      await bob.git("commit", "-qa", "--amend", "--no-edit");
+      const input = `${from} ${await bob.git("rev-parse", "HEAD")}\n`;
+      await bob.run(process.execPath, [COMMAND, "hook", "post-rewrite", "amend"], { input });
+    }
+    expect(connections()).toBe(0);
+
+    const inRange = async () => ids((await listHandoffs(await projectOf(bob), { range: "main..cart" })).handoffs);
+    expect(await inRange()).toEqual([cart.id]);
+    const before = connections();
+    expect(await inRange()).toEqual([cart.id]);
+    expect(connections()).toBe(before);
+  },
+);
+
+test("export --all in a new clone leaves alone what was published or forgotten, or stops if it cannot tell", async ({
+  sandbox,
+}) => {
+  const { ann, clone } = await largeTeam(sandbox);
+  const [kept, leaked] = ["Round the prices", "A secret"].map((text) => new ClaudeSession(ann).user(text).say("Done."));
+  for (const { id } of [kept, leaked]) await ann.handoff("export", "--session", id, "--new-task", "--push");
+  await forgetHandoffs(await projectOf(ann), { session: leaked.id, push: true });
+  const cloneAgain = () => {
+    fs.rmSync(ann.dir, { recursive: true });
+    return clone("ann");
+  };
+
+  expect(await (await cloneAgain()).json("export", "--all")).toMatchObject({
+    handoffs: [],
+    skipped: { exported: 1, forgotten: 1 },
+  });
+  const again = await cloneAgain();
+  await fetchStore(await storeOf(again), (await readRemotes((await projectOf(again)).repository)).all[0]);
+  await goOffline(again);
+  expect((await again.json("export", "--all")).error.message).toMatch(MISSING);
+  expect(await again.git("for-each-ref", "refs/handoff/")).toBe("");
 });
 
 // Entries come by the folder, so which of them a copy has is a matter of chance. Here it has them all.

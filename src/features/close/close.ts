@@ -1,7 +1,7 @@
 import { HandoffError } from "../../base/errors.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { findTips } from "../../store/newest.ts";
-import { notFetchedIn, withNotFetched } from "../../store/partial/not-fetched.ts";
+import { requireFetched, withNotFetched } from "../../store/partial/not-fetched.ts";
 import { openStore } from "../../store/store.ts";
 import { storeClosing } from "../export/closing.ts";
 import { type ChooseOptions, chooseHandoff } from "../find/find.ts";
@@ -25,8 +25,7 @@ export async function closeTask(project: Project, options: ChooseOptions = {}): 
   const store = chosen.store ?? (await openStore(repository, project.settings, { mayFetch: options.fetch !== false }));
   const [tip] = await findTips(store, chosen.handoff.bundle.task.id);
   if (!tip) {
-    const [notFetched] = notFetchedIn(store);
-    if (notFetched) throw notFetched;
+    requireFetched(store);
     throw new HandoffError("no-handoff", `The task of ${options.selector} has no handoff in this repository.`, {
       hint: "A file is never changed. `git handoff list` shows the tasks that can be closed.",
     });

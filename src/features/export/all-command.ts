@@ -7,7 +7,7 @@ import { type ExportAllOptions, type ExportedAll, exportAllSessions } from "./ex
 
 type Flags = Omit<ExportAllOptions, "onProgress"> & { json?: boolean; session?: string | false };
 
-const ALLOWED = ["all", "since", "provider", "omit", "maxBytes", "dryRun", "json"];
+const ALLOWED = ["all", "since", "provider", "omit", "maxBytes", "dryRun", "remote", "json"];
 const PROGRESS_MS = 2000;
 
 /** `export --all`. */
@@ -19,10 +19,10 @@ export async function runExportAll(terminal: Terminal, agent: string | undefined
     nextReport = Date.now() + PROGRESS_MS;
     terminal.note(`Sessions: ${done} of ${total}`);
   };
-  const result = await exportAllSessions(await terminal.openProject(), { ...flags, onProgress });
+  const { notices, ...result } = await exportAllSessions(await terminal.openProject(), { ...flags, onProgress });
   if (flags.json) terminal.json(result);
   else terminal.print(describe(result, flags.dryRun));
-  terminal.warn(...result.problems.map(describeProblem));
+  terminal.warn(...notices, ...result.problems.map(describeProblem));
   if (result.truncated) terminal.warn("There were too many session files to look at them all.");
   if (result.handoffs.length > 0 && !flags.dryRun)
     terminal.note("They stay in this clone: only `git handoff push ID` publishes one.");
@@ -37,11 +37,11 @@ function refuseOthers(agent: string | undefined, flags: Flags): void {
     `--all cannot be combined with ${flag ?? "an agent id"}.`,
     name === "push"
       ? "--all publishes nothing. Read a handoff, then publish it with `git handoff push ID`."
-      : "--all takes only --since, --provider, --omit, --max-bytes, --dry-run and --json.",
+      : "--all takes only --since, --provider, --omit, --max-bytes, --dry-run, --remote and --json.",
   );
 }
 
-function describe({ handoffs, skipped, problems }: ExportedAll, dryRun = false): string {
+function describe({ handoffs, skipped, problems }: Omit<ExportedAll, "notices">, dryRun = false): string {
   const lines = handoffs.map(({ id, created_at, provider, title }) =>
     [...(id ? [shortId(id)] : []), clockTime(created_at), agentLabel(provider), title].join("  "),
   );

@@ -6,12 +6,13 @@ import { type Project, requireRepository } from "../../project/project.ts";
 import { expiredSessions } from "../../store/expired-sessions.ts";
 import { findEntries, isForgotten, isSessionForgotten } from "../../store/find.ts";
 import { recordOtherCheckouts } from "../../store/other-checkouts.ts";
-import { openStore } from "../../store/store.ts";
+import { requireFetched } from "../../store/partial/not-fetched.ts";
 import { writeHandoffs } from "../../store/write.ts";
 import { readableFolders } from "../sessions/readable-folders.ts";
 import { callersAmong, scanEverything } from "../sessions/scan.ts";
 import { readSession } from "../sessions/source.ts";
 import { liveEvidence } from "../sessions/writers.ts";
+import { openFetched } from "../sync/auto-fetch.ts";
 import { type Backfill, backfillBuilder } from "./backfill.ts";
 import { checkMaxBytes } from "./export.ts";
 import type { BuildOptions } from "./options.ts";
@@ -21,6 +22,9 @@ export interface ExportAllOptions extends Pick<BuildOptions, "maxBytes" | "omit"
   since?: string | undefined;
   provider?: string | undefined;
   dryRun?: boolean | undefined;
+  remote?: string | undefined;
+  /** False not to fetch first. */
+  fetch?: boolean | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
@@ -41,6 +45,7 @@ export interface ExportedAll {
   problems: { provider: string; session_id: string | null; path: string; message: string }[];
   /** True if there were too many session files to look at them all. */
   truncated: boolean;
+  notices: string[];
 }
 
 type Skip = "exported" | "forgotten" | "running" | "empty";
@@ -55,10 +60,9 @@ export async function exportAllSessions(project: Project, options: ExportAllOpti
   checkMaxBytes(options.maxBytes);
   const since = options.since === undefined ? 0 : timeAgo(options.since, context.now()).getTime();
   const repository = requireRepository(project);
-  const [folders, store] = await Promise.all([
-    readableFolders(project),
-    openStore(repository, settings, { mayFetch: true }),
-  ]);
+  // The remote may know that a session was exported or forgotten, as after a new clone.
+  const fetching = { remote: options.remote, fetch: options.fetch === false ? false : ("always" as const) };
+  const [folders, { store, notices }] = await Promise.all([readableFolders(project), openFetched(project, fetching)]);
   const { sessions, problems, truncated } = await scanEverything(context, folders, options.provider);
   const build = await backfillBuilder({ project, folders, store }, repository, options);
   const [callers, isExpired] = [callersAmong(context, sessions), expiredSessions(repository)];
@@ -68,11 +72,14 @@ export async function exportAllSessions(project: Project, options: ExportAllOpti
     skipped: { exported: 0, forgotten: 0, running: 0, empty: 0 },
     problems: problems.map(({ provider, path, message }) => ({ provider, session_id: null, path, message })),
     truncated,
+    notices,
   };
   const unvisited = new Map(sessions.map((session) => [keyOf(session), session]));
   const unwritten: Backfill[] = [];
 
   async function flush(): Promise<void> {
+    // A session whose handoff could not be fetched would get a second one.
+    requireFetched(store);
     const batch = unwritten.splice(0);
     if (dryRun) return;
     for (const { ancestry, otherCheckouts } of batch) recordOtherCheckouts(repository, ancestry.id, otherCheckouts);
@@ -133,6 +140,11 @@ export async function exportAllSessions(project: Project, options: ExportAllOpti
   }
 
   const wanted = sessions.filter(({ updatedAt }) => Date.parse(updatedAt) >= since).reverse();
+  if (store.partial.size > 0) {
+    // Asked for at once, they take one connection.
+    await Promise.all(wanted.map((session) => findEntries(store, { session })));
+    requireFetched(store);
+  }
   for (const [index, session] of wanted.entries()) {
     await visit(session);
     options.onProgress?.(index + 1, wanted.length);

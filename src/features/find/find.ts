@@ -123,9 +123,10 @@ function certaintyOf(found: Found): Certainty {
 /** A failure has no notices, so what would have been said beside it goes into it. */
 function explained(error: HandoffError, notices: string[], store: Store): HandoffError {
   const fault = firstObstacle(store);
-  const blamesFault = fault && error.code === "no-handoff";
-  const skipped = skippedNotices(store).slice(blamesFault ? 1 : 0);
-  return new NoChoiceError(blamesFault ? fault : error, notices, skipped);
+  const blamed = fault && error.code === "no-handoff" ? fault : error;
+  const others = new Map([...store.skipped].filter(([, each]) => each !== blamed));
+  const locked = blamed === store.locked?.error ? undefined : store.locked;
+  return new NoChoiceError(blamed, notices, skippedNotices({ ...store, skipped: others, locked }));
 }
 
 function choiceNotice({ entry, reason }: Match, now: Date): string {

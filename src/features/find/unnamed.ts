@@ -4,6 +4,7 @@ import { resolveCommit } from "../../git/history.ts";
 import { currentBranch } from "../../git/refs.ts";
 import type { Entry } from "../../store/entry.ts";
 import { newestPerTask, newestUnder, selectByKey, selectOnCommit, withoutBackfills } from "../../store/newest.ts";
+import { notFetchedIn } from "../../store/partial/not-fetched.ts";
 import type { Snapshot } from "../../store/snapshot.ts";
 import type { Store } from "../../store/store.ts";
 import type { Match, MatchOrError } from "./named.ts";
@@ -45,6 +46,9 @@ async function matchHead(store: Store, branch: string | null): Promise<Match | n
 
 async function matchOnlyOpenTask(store: Store): Promise<MatchOrError> {
   const tasks = await findOpenTasks(store);
+  // All that follows says that this branch has no handoff.
+  const [missed] = notFetchedIn(store);
+  if (missed) return missed;
   const only = onlyOpenTask(tasks, "This branch has no handoff, and several tasks are open:");
   if (only) return only;
   if (!tasks.hasTasks && (await newestUnder(store, { all: true }))) {

@@ -10,8 +10,8 @@ import { recordExpiredSessions } from "../../store/expired-sessions.ts";
 import { findEntries } from "../../store/find.ts";
 import { renameFormerRefs } from "../../store/former-refs.ts";
 import { BUNDLES, bundlePath, ENCRYPTED_BUNDLES, indexRange } from "../../store/layout.ts";
-import { removeAllCopies } from "../../store/partial/copies.ts";
-import { withNotFetched } from "../../store/partial/not-fetched.ts";
+import { pruneCopies } from "../../store/partial/copies.ts";
+import { requireFetched, withNotFetched } from "../../store/partial/not-fetched.ts";
 import { purgeLeftover, purgeLocal, purgeRemote, releaseHistories } from "../../store/purge.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { fetchPushTarget } from "../../store/remote.ts";
@@ -63,7 +63,10 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
   const everything = { ...store, withForgotten: true };
   const ids = new Set(await selectIds(everything, options, project.context.now()));
   const report = { forgotten: [...ids], remote: remote?.name ?? null };
-  if (ids.size === 0) return { ...report, still_on: [], same_text: [], notices: withNotFetched(unsearched, store) };
+  if (ids.size === 0) {
+    requireFetched(store);
+    return { ...report, still_on: [], same_text: [], notices: unsearched };
+  }
 
   // Age says nothing against a session or its words: one that is still going on is still exported.
   const byAge = options.olderThan !== undefined;
@@ -101,8 +104,7 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
     await releaseHistories(store);
   }
   const still_on = await remotesHolding(store, ids);
-  // They may hold the text, and no `git gc` reaches them.
-  await removeAllCopies(repository);
+  await pruneCopies(repository, [...store.partial.values()]);
   return { ...report, still_on, same_text, notices: withNotFetched(notices, store) };
 }
 

@@ -6,6 +6,7 @@ import { withScratch } from "../../git/scratch.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { chainOf } from "../../store/chains.ts";
 import type { Entry } from "../../store/entry.ts";
+import { requireFetched } from "../../store/partial/not-fetched.ts";
 import { refuseBadSignature } from "../../store/signatures/check.ts";
 import { skippedNotices } from "../../store/snapshot.ts";
 import { standingUnderReview } from "../../views/review/checks.ts";
@@ -73,6 +74,7 @@ export function prepareReview(
     const sources = branch.found.map(({ handoff }) => ({ handoff, store: store.snapshot }));
     const signatures = await signaturesOfAll(project, sources);
     for (const signature of signatures) refuseBadSignature(signature.id, signature);
+    requireFetched(store.snapshot);
     const stored: Review = {
       ...work,
       bundle,

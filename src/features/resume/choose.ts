@@ -63,6 +63,9 @@ export async function chooseTakeover(
   } catch (error) {
     const isUndecided =
       error instanceof HandoffError && ["no-handoff", "no-key", "ambiguous", "no-repository"].includes(error.code);
+    // Offline, a session of this machine can still be taken over.
+    if (newest && error instanceof NoChoiceError && error.code === "remote-unreachable")
+      return fromSession(project, choice, newest, [error.message]);
     if (!newest || !isUndecided) throw error;
     return fromSession(project, choice, newest, error instanceof NoChoiceError ? error.fetchNotices : []);
   }

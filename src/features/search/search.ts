@@ -3,7 +3,7 @@ import { disarmMarkers } from "../../core/bundle/resume-marker.ts";
 import type { Project } from "../../project/project.ts";
 import { skippedNotices } from "../../store/snapshot.ts";
 import { pathFromRoot } from "../find/list.ts";
-import { type FetchOptions, readWithFetch } from "../sync/auto-fetch.ts";
+import { type FetchOptions, openFetched } from "../sync/auto-fetch.ts";
 import type { Candidate, SearchResult } from "./candidate.ts";
 import { handoffCandidates } from "./in-handoffs.ts";
 import { sessionCandidates } from "./in-sessions.ts";
@@ -35,15 +35,8 @@ export async function searchHistory(project: Project, options: SearchOptions): P
     path: options.path === undefined ? undefined : pathFromRoot(project, options.path),
     since: options.since === undefined ? undefined : timeAgo(options.since, project.context.now()),
   };
-  // The search comes after any fetch, so that it is not made twice.
   const fetched =
-    project.repository &&
-    (await readWithFetch(
-      project,
-      { ...options, readsAll: conditions.since === undefined },
-      async () => {},
-      () => "newest",
-    ));
+    project.repository && (await openFetched(project, { ...options, readsAll: conditions.since === undefined }));
   const store = fetched?.store ?? null;
   const notices = fetched?.notices ?? [];
   const candidates = [

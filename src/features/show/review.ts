@@ -9,6 +9,7 @@ import type { Repository } from "../../git/repository.ts";
 import type { Project } from "../../project/project.ts";
 import { redactorFor } from "../../project/redactor.ts";
 import { chainOf } from "../../store/chains.ts";
+import { notFetchedIn } from "../../store/partial/not-fetched.ts";
 import type { HandoffLocation } from "../../views/command-hint.ts";
 import type { Diff, Review, ReviewTarget } from "../../views/review/model.ts";
 import { renderReviewMarkdown } from "../../views/review/review.ts";
@@ -59,6 +60,7 @@ export async function renderReview(project: Project, choice: ChoiceWithChain, op
     // These come from git, so no export has masked them.
     commits: commits.map((commit) => ({ ...commit, subject: redactor.redact(commit.subject).text })),
     unread,
+    isPartial: !!store && notFetchedIn(store).length > 0,
     chain,
     takeOver,
     required: [],

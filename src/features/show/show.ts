@@ -5,6 +5,7 @@ import type { Handoff } from "../../core/bundle/handoff.ts";
 import { toYaml } from "../../core/bundle/yaml.ts";
 import type { Project } from "../../project/project.ts";
 import { citable } from "../../store/chains.ts";
+import { withNotFetched } from "../../store/partial/not-fetched.ts";
 import { refuseBadSignature } from "../../store/signatures/check.ts";
 import { renderBrief } from "../../views/brief/brief.ts";
 import type { PullReport } from "../../views/pull-request.ts";
@@ -43,7 +44,8 @@ export async function showHandoff(project: Project, options: ShowOptions = {}): 
     return (await import("./show-pull.ts")).showPullRequest(project, options.pr, options, renderChoice);
   }
   const choice = await chooseHandoff(project, options);
-  return { handoff: choice.handoff, text: await renderChoice(project, choice, options), notices: choice.notices };
+  const text = await renderChoice(project, choice, options);
+  return { handoff: choice.handoff, text, notices: withNotFetched(choice.notices, choice.store) };
 }
 
 /** The same for a repository that has no clone here. */

@@ -20,6 +20,11 @@ export interface FetchOptions {
   notify?: ((line: string) => void) | undefined;
 }
 
+interface ReadingOptions extends FetchOptions {
+  /** True if every bundle may be opened. */
+  readsAll?: boolean;
+}
+
 /** How far an answer from what this clone has can be trusted. */
 export type Certainty = "exact" | "newest" | "nothing";
 
@@ -28,7 +33,7 @@ const WORTH_SAYING_MS = 5 * 60_000;
 /** Answers from the store, and once more after a fetch if the first answer may be out of date. Offline is no failure. */
 export async function readWithFetch<Answer>(
   project: Project,
-  { readsAll = false, ...options }: FetchOptions & { /** True if `read` may open every bundle. */ readsAll?: boolean },
+  { readsAll = false, ...options }: ReadingOptions,
   read: (store: Store) => Promise<Answer>,
   certaintyOf: (answer: Answer) => Certainty,
 ): Promise<{ store: Store; answer: Answer; notices: string[] }> {
@@ -48,7 +53,8 @@ export async function readWithFetch<Answer>(
 
   const fetchedAt = await lastFetch(repository, remote);
   const sinceFetch = project.context.now().getTime() - Date.parse(fetchedAt ?? "");
-  const isRecent = sinceFetch >= 0 && sinceFetch <= FRESH_MS;
+  const lacksLinks = store.partial.size > 0 && (await import("../../store/rewrites.ts")).hasKeptRewrites(repository);
+  const isRecent = sinceFetch >= 0 && sinceFetch <= FRESH_MS && !lacksLinks;
   const needsRest = (): boolean => readsAll && store.partial.size > 0;
   if (options.fetch !== "always" && !needsRest()) {
     const first = await unlessNotFetched(
@@ -96,10 +102,10 @@ async function tryFetch({ context }: Project, store: Store, remote: Remote, fetc
   return [];
 }
 
-/** Fetches as `show` would before it chooses a newest handoff, and gives the notices of that. */
-export async function fetchIfDue(project: Project, options: FetchOptions): Promise<string[]> {
+/** The store, fetched as `show` would before it chooses a newest handoff. For work that is too long to do twice. */
+export function openFetched(project: Project, options: ReadingOptions): Promise<{ store: Store; notices: string[] }> {
   const read = async (): Promise<void> => {};
-  return (await readWithFetch(project, options, read, () => "newest")).notices;
+  return readWithFetch(project, options, read, () => "newest");
 }
 
 /** For a reader that does not fetch. Null if there is no remote, or it was fetched from a moment ago. */

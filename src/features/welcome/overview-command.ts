@@ -23,26 +23,20 @@ export const command: Pick<Command<FetchOptions & { json?: boolean }>, "options"
 };
 
 const RECENT_SESSIONS = 5;
+const NO_CHOICE = ["no-handoff", "no-key", "no-repository", "ambiguous", "remote-unreachable"];
 
 /** Where things stand in this worktree. */
 async function overviewOf(project: Project, options: FetchOptions): Promise<Overview> {
   const { sessions } = await listSessionsIn(project, await readableFolders(project), { limit: RECENT_SESSIONS });
-  const hasRepository = project.repository !== null;
   try {
     const { entry, task } = await chooseHandoff(project, options);
     return {
       handoff: entry && task ? { ...listedHandoff(entry, task), local: entry.local } : null,
       sessions,
-      hasRepository,
-      isAmbiguous: false,
     };
   } catch (error) {
-    if (
-      !(error instanceof HandoffError) ||
-      !["no-handoff", "no-key", "no-repository", "ambiguous"].includes(error.code)
-    )
-      throw error;
-    return { handoff: null, sessions, hasRepository, isAmbiguous: error.code === "ambiguous" };
+    if (!(error instanceof HandoffError) || !NO_CHOICE.includes(error.code)) throw error;
+    return { handoff: null, sessions, obstacle: error };
   }
 }
 
@@ -57,9 +51,8 @@ interface Overview {
     local: boolean;
   } | null;
   sessions: { provider: string; title: string | null; updated_at: string }[];
-  hasRepository: boolean;
-  /** No handoff belongs to this branch, and several tasks are open. */
-  isAmbiguous: boolean;
+  /** Why no handoff was chosen. */
+  obstacle?: HandoffError;
 }
 
 function renderOverview(overview: Overview, now: Date): string {
@@ -84,12 +77,20 @@ function renderOverview(overview: Overview, now: Date): string {
   ].join("\n\n");
 }
 
-function whyNoHandoff({ hasRepository, isAmbiguous }: Overview): string {
-  if (!hasRepository) return "This is not a git repository.";
-  return isAmbiguous ? "This branch has no handoff; several other tasks are open." : "This branch has no handoff.";
+function whyNoHandoff({ obstacle }: Overview): string {
+  switch (obstacle?.code) {
+    case "no-repository":
+      return "This is not a git repository.";
+    case "remote-unreachable":
+      return "This branch may have a handoff that could not be fetched.";
+    case "ambiguous":
+      return "This branch has no handoff; several other tasks are open.";
+    default:
+      return "This branch has no handoff.";
+  }
 }
 
-function nextStep({ handoff, sessions, isAmbiguous }: Overview): string {
+function nextStep({ handoff, sessions, obstacle }: Overview): string {
   const newest = sessions.find(({ title }) => title !== null);
   if (newest && (!handoff || Date.parse(newest.updated_at) > Date.parse(handoff.created_at))) {
     return `\`git handoff export\` hands over the newest ${agentLabel(newest.provider)} session.`;
@@ -100,5 +101,8 @@ function nextStep({ handoff, sessions, isAmbiguous }: Overview): string {
     return handoff.state !== "open"
       ? "`git handoff show` reads it."
       : "`git handoff resume` checks it and prints the brief.";
-  return isAmbiguous ? "`git handoff list` shows them." : "`git handoff demo` shows what this tool does.";
+  if (obstacle?.code === "remote-unreachable") return "`git handoff fetch` brings all handoffs, once you are online.";
+  return obstacle?.code === "ambiguous"
+    ? "`git handoff list` shows them."
+    : "`git handoff demo` shows what this tool does.";
 }

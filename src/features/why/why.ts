@@ -13,6 +13,7 @@ import { resolveNames } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { isBackfill } from "../../store/entry.ts";
+import { notFetchedIn } from "../../store/partial/not-fetched.ts";
 import { readHandoff } from "../../store/read.ts";
 import { skippedNotices } from "../../store/snapshot.ts";
 import type { Store } from "../../store/store.ts";
@@ -175,7 +176,7 @@ async function explainChange(inquiry: Inquiry, change: Change): Promise<Finding>
 }
 
 function whyNothing(
-  { layers }: Store,
+  store: Store,
   { commit }: Change,
   indexed: readonly Link[],
   reach: number | false | undefined,
@@ -185,7 +186,8 @@ function whyNothing(
   const bystander = indexed.find(({ basis }) => basis === "commit" || basis === "rewrite")?.entry;
   return [
     "No handoff was found that records an edit of this file for this commit.",
-    layers.length === 0 && "This clone has none yet: `git handoff export --all` stores its past sessions.",
+    notFetchedIn(store).length > 0 && "Some could not be fetched.",
+    store.layers.length === 0 && "This clone has none yet: `git handoff export --all` stores its past sessions.",
     bystander && `Handoff ${shortId(bystander.id)} was made on the commit, but shows none.`,
     reach && `Beyond the indexes, only the ${reach} handoffs before it and after it were searched.`,
   ]

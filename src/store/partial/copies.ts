@@ -46,15 +46,23 @@ export function removeCopy({ folder }: PartialArea): Promise<void> {
 /** No fetch would take what was forgotten out of the copy of a remote that was renamed or removed. */
 export async function removeOrphanedCopies(repository: Repository): Promise<void> {
   if (!hasPartialCopies(repository)) return;
-  const inUse = (await readRemotes(repository)).all.map((remote) => areaOf(repository, remote).folder);
-  const root = ownPath(repository, "partial");
-  const folders = (unlessGone(() => fs.readdirSync(root)) ?? []).map((name) => join(root, name));
-  await Promise.all(folders.filter((folder) => !inUse.includes(folder)).map(remove));
+  const inUse = (await readRemotes(repository)).all.map((remote) => areaOf(repository, remote));
+  await removeAllBut(repository, inUse);
 }
 
-/** Also those of remotes that were renamed or removed. */
-export function removeAllCopies(clone: Clone): Promise<void> {
-  return remove(ownPath(clone, "partial"));
+/** No `git gc` reaches the copies. This leaves only those in use, and in them only what their remotes hold. */
+export async function pruneCopies(clone: Clone, inUse: readonly { area: PartialArea; tips: Tips }[]): Promise<void> {
+  await removeAllBut(
+    clone,
+    inUse.map(({ area }) => area),
+  );
+  for (const { area, tips } of inUse) await (await import("../../git/partial.ts")).repack(area, commitsOf(tips));
+}
+
+async function removeAllBut(clone: Clone, kept: readonly PartialArea[]): Promise<void> {
+  const root = ownPath(clone, "partial");
+  const folders = (unlessGone(() => fs.readdirSync(root)) ?? []).map((name) => join(root, name));
+  await Promise.all(folders.filter((folder) => !kept.some((area) => area.folder === folder)).map(remove));
 }
 
 function remove(folder: string): Promise<void> {

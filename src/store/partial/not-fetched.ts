@@ -30,6 +30,12 @@ export function notFetchedIn({ skipped }: Noting): HandoffError[] {
   return [...skipped.values()].filter((error) => error instanceof NotFetchedError);
 }
 
+/** For a result that would be wrong if anything was missed. */
+export function requireFetched(snapshot: Noting): void {
+  const [missed] = notFetchedIn(snapshot);
+  if (missed) throw missed;
+}
+
 /** The notices, and what was missed since they were gathered. */
 export function withNotFetched(notices: readonly string[], snapshot: Noting | null): string[] {
   const missed = snapshot ? notFetchedIn(snapshot).map(({ message }) => message) : [];

@@ -111,5 +111,6 @@ export function limitsOf(review: Review): string[] {
   return [
     !isCovered && `The handoff was made ${commit}, on another tree than the head under review, so it may not tell all.`,
     unread > 0 && `${plural(unread, "session was", "sessions were")} not read, and may hold a failure.`,
+    !!review.isPartial && "This clone has only some of the handoffs. Run `git handoff fetch`, and review again.",
   ].filter((line) => line !== false);
 }

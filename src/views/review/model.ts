@@ -11,6 +11,8 @@ export interface Review {
   sessions: Session[];
   /** How many more sessions there are, past a limit on reading or unreadable. */
   unread: number;
+  /** True if this clone could not fetch all that may belong to the work, so that `unread` may be too low. */
+  isPartial?: boolean;
   /** How many checks are failing by the handoffs as they are stored. Set once any of their text has been masked. */
   failing?: number;
   /** From the base to the target, oldest first. */

@@ -32,6 +32,8 @@ export function overallVerdict(review: Review): { tone: Tone; text: string } {
   ];
   if (faults.length > 0) return { tone: "bad", text: faults.join(" ") };
   if (review.unread > 0) return { tone: "doubt", text: "Not every session was read, so a check may be failing." };
+  if (review.isPartial)
+    return { tone: "doubt", text: "Some handoffs could not be fetched, so a check may be failing." };
   if (checks === 0) return { tone: "plain", text: describeNoChecks(review) };
   if (current === checks) return { tone: "good", text: `${plural(current, "check")} passed on ${name}.` };
   if (current < passed) {
