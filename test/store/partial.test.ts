@@ -17,6 +17,8 @@ import { resumeHandoff } from "../../src/features/resume/resume.ts";
 import { searchHistory } from "../../src/features/search/search.ts";
 import { showHandoff } from "../../src/features/show/show.ts";
 import { fetchHandoffs } from "../../src/features/sync/fetch.ts";
+import { parseQuestion } from "../../src/features/why/target.ts";
+import { explainLines } from "../../src/features/why/why.ts";
 import { fetchObjects } from "../../src/git/partial.ts";
 import { readRemotes } from "../../src/git/remotes.ts";
 import { readCarriedPatch } from "../../src/store/carried-patch.ts";
@@ -102,6 +104,27 @@ test("the bundles that show which tasks were merged are fetched together", async
   const one = await connectionsFor("carl", tasks.slice(0, 1));
   expect(one).toBeGreaterThan(0);
   expect(await connectionsFor("dora", tasks)).toBe(one);
+});
+
+test("why fetches for the commits of a file together", async ({ sandbox }) => {
+  const { ann, clone } = await largeTeam(sandbox);
+  const session = new ClaudeSession(ann);
+  const requests = ["One", "Two", "Three", "Four", "Five", "Six"];
+  for (const [index, request] of requests.entries()) {
+    ann.write("rules.txt", `${requests.slice(0, index + 1).join("\n")}\n`);
+    session.user(request).edit("rules.txt").say("Done.");
+    await ann.commit(request, { "rules.txt": ann.read("rules.txt") });
+    const { handoff } = await exportHandoff(await projectOf(ann), { session: session.id });
+    await push(ann, { ids: [handoff.bundle.id] });
+  }
+  await ann.git("push", "-q", "origin", "main");
+  const reader = await clone("carl");
+  await choose(reader, "topic");
+  const connections = await serveWith(reader, "git upload-pack");
+  const { ranges } = await explainLines(await projectOf(reader), parseQuestion(reader.dir, "rules.txt"));
+  expect(ranges.map(({ handoffs }) => handoffs.at(-1).request)).toEqual(requests);
+  // The folders of the indexes, their entries and the bundles come one after another.
+  expect(connections()).toBeLessThanOrEqual(requests.length + 1);
 });
 
 test("a clone reads and adds to a large store without fetching it, and stays as it was", async ({ sandbox }) => {

@@ -37,7 +37,7 @@ interface Inquiry extends Records {
   quoted: Set<Link>;
 }
 
-const MOST = { commits: 100, nearby: 100, leastNearby: 10 };
+const MOST = { commits: 100, nearby: 100, leastNearby: 10, atOnce: 20 };
 /** How long before a commit its session may have begun. */
 const LOOK_BACK = 90 * DAY;
 
@@ -146,21 +146,23 @@ async function inquire(
   const [links, local] = [new Links(store, changes), new LocalSessions(project, store)];
   const inquiry: Inquiry = { store, links, local, history, reach, quoted: new Set() };
   const findings = new Map<Change, Finding>();
-  for (const change of changes) findings.set(change, await explainChange(inquiry, change));
+  for (let start = 0; start < changes.length; start += MOST.atOnce) {
+    // A partial copy fetches in one connection what is asked for at once.
+    const batch = changes.slice(start, start + MOST.atOnce);
+    const found = await Promise.all(batch.map(async (change) => [change, await links.indexed(change)] as const));
+    for (const [change, stored] of found) findings.set(change, await explainChange(inquiry, change, stored));
+  }
   const forged = await signatureWarnings(project, store, [...inquiry.quoted]);
   return { findings, notices: [...skippedNotices(store), ...local.notices, ...forged] };
 }
 
-async function explainChange(inquiry: Inquiry, change: Change): Promise<Finding> {
+async function explainChange(inquiry: Inquiry, change: Change, stored: readonly Link[]): Promise<Finding> {
   const { store, links, local, history, reach } = inquiry;
   const editsOf = async (found: readonly Link[]): Promise<Edit[]> =>
     (await Promise.all(found.map(async (link) => editsFor(store, change, link, await history())))).flat();
   const isCommitted = change.commit.id !== UNCOMMITTED;
   const sessions = isCommitted ? [] : await local.editorsOf(change.names, (await history()).onHead[0]?.authoredAt ?? 0);
-  const indexed = [
-    ...(await links.indexed(change)),
-    ...sessions.map((bundle): Link => ({ entry: null, bundle, basis: "session" })),
-  ];
+  const indexed = [...stored, ...sessions.map((bundle): Link => ({ entry: null, bundle, basis: "session" }))];
   const edits = await editsOf(indexed);
   // A backfilled handoff does not show what other sessions had left uncommitted for its commit.
   const isSettled = edits.some(({ stretch, link }) => stretch && !(link.entry && isBackfill(link.entry)));
