@@ -8,6 +8,7 @@ export const LAYOUT_TEXT = `git-handoff store ${LAYOUT_VERSION}\n`;
 export const BUNDLES = "bundles";
 export const COMMITS = "commits";
 const BY_TIME = "by-time";
+export const LINKS = "links";
 export const BY_ID = "by-id";
 export const FORGOTTEN = "forgotten";
 export const BY_COMMIT = "by-commit";
@@ -118,7 +119,7 @@ export function indexPath(key: Key, name: string): string {
 
 /** Empty files that record the commits which a handoff was attached to later, so that they travel with it. */
 export function linkRange(id: string): Required<IndexRange> {
-  return shard("links", `${id}-`);
+  return shard(LINKS, `${id}-`);
 }
 
 export function linkPath(name: string, commit: string): string {

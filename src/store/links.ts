@@ -1,7 +1,18 @@
 import type { NewFile } from "../git/fast-import.ts";
 import { type Entry, type EntryRecord, keysOf } from "./entry.ts";
-import { indexPath, leadingCommit, linkPath, linkRange, nameOf } from "./layout.ts";
-import { namesIn, type Snapshot } from "./snapshot.ts";
+import {
+  bundlePath,
+  encryptedPath,
+  idOfName,
+  indexPath,
+  LINKS,
+  leadingCommit,
+  linkPath,
+  linkRange,
+  nameInFile,
+  nameOf,
+} from "./layout.ts";
+import { findCopies, namesIn, type Snapshot } from "./snapshot.ts";
 
 // A handoff is attached to its own commit, and by links to those that replaced it.
 
@@ -24,6 +35,21 @@ export function linkFiles(entry: Entry, commit: string): NewFile[] {
     { path: indexPath({ commit }, name), blob: entry.record },
     { path: linkPath(name, commit), content: "" },
   ];
+}
+
+/** The ids of the handoffs that `theirs` holds, in any form, without a link that `ours` has. */
+export async function lackingLinks(ours: Snapshot, theirs: Snapshot): Promise<string[]> {
+  const below = async (folders: readonly string[]): Promise<string[]> => {
+    const paths = folders.map(async (folder) => (await namesIn(ours, folder)).map((name) => `${folder}/${name}`));
+    return (await Promise.all(paths)).flat();
+  };
+  const has = async (path: string): Promise<boolean> => (await findCopies(theirs, path)).length > 0;
+  const ids = (await below(await below(await below([LINKS])))).map(async (link) => {
+    const name = nameInFile(link);
+    const isHeld = name && ((await has(bundlePath(name))) || (await has(encryptedPath(name))));
+    return isHeld && !(await has(link)) ? [idOfName(name)] : [];
+  });
+  return [...new Set((await Promise.all(ids)).flat())];
 }
 
 export async function linkedCommits(snapshot: Snapshot, id: string): Promise<string[]> {

@@ -130,8 +130,9 @@ export function verbatimPart(text: string): string {
   return parts.reduce((longest, part) => (part.length > longest.length ? part : longest), "");
 }
 
-/** Whether a bundle's YAML shows at a glance that its session began after a time, which spares parsing it. */
+/** Whether a bundle's YAML shows at a glance that all its work began after a time, which spares parsing it. */
 export function beganAfter(yaml: string, time: number): boolean {
+  if (/^ {4}from: /m.test(yaml)) return false;
   const starts = Array.from(yaml.matchAll(/^ {2}started_at: ["']?([\w:.-]+)["']?$/gm), ([, at = ""]) => Date.parse(at));
   return starts.length > 0 && starts.every((start) => start > time);
 }

@@ -27,6 +27,7 @@ import { fetchRefspecs, indexRange } from "../../src/store/layout.ts";
 import { newestUnder } from "../../src/store/newest.ts";
 import { areaOf } from "../../src/store/partial/copies.ts";
 import { fetchStore } from "../../src/store/remote.ts";
+import { listRows } from "../../src/store/rows.ts";
 import { openStore } from "../../src/store/store.ts";
 import { linkCommits } from "../../src/store/write.ts";
 import { ClaudeSession } from "../support/claude-session.ts";
@@ -163,7 +164,7 @@ test("a clone reads and adds to a large store without fetching it, and stays as 
 });
 
 test("offline, what was read stays, what was forgotten goes, and what is missing is said", async ({ sandbox }) => {
-  const { ann, origin, bob, wanted, other } = await largeTeam(sandbox);
+  const { ann, origin, bob, wanted } = await largeTeam(sandbox);
   const secret = await save(ann, { branch: "leak", instructions: [{ text: "A secret", by: "user" }] });
   await push(ann, { ids: [secret.id] });
   await choose(bob, "leak");
@@ -192,12 +193,26 @@ test("offline, what was read stays, what was forgotten goes, and what is missing
   expect(outcome).toBe("stored");
   expect((await choose(bob, undefined)).entry.id).toBe(handoff.bundle.id);
 
-  expect(await forgetHandoffs(project, { ids: [other.id] })).toMatchObject({
+  for (const grep of ["Wanted", "in no handoff that is here"])
+    await expect(forgetHandoffs(project, { grep })).rejects.toThrow(MISSING);
+  expect(await forgetHandoffs(project, { ids: [wanted.id] })).toMatchObject({
     still_on: ["origin"],
     notices: expect.arrayContaining([expect.stringMatching(/^Cannot fetch handoffs from origin/)]),
   });
-  expect((await choose(bob, "topic")).entry.id).toBe(wanted.id);
-  await expect(forgetHandoffs(project, { grep: "in no handoff that is here" })).rejects.toThrow(MISSING);
+  expect(hasCopy(bob)).toBe(true);
+});
+
+test("offline, a handoff whose session is not known here is not forgotten by halves", async ({ sandbox }) => {
+  const { ann, bob } = await largeTeam(sandbox);
+  const secret = await save(ann, { branch: "leak", session: "leaky" });
+  await push(ann, { ids: [secret.id] });
+  const store = await storeOf(bob);
+  await fetchStore(store, (await readRemotes(store.repository)).all[0]);
+  const online = await openStore(store.repository, store, { mayFetch: true });
+  expect(await listRows(online, indexRange({ idPrefix: secret.id }))).toHaveLength(1);
+  await goOffline(bob);
+  await expect(forgetHandoffs(await projectOf(bob), { ids: [secret.id] })).rejects.toThrow(MISSING);
+  expect(await bob.git("for-each-ref", "refs/handoff/")).toBe("");
 });
 
 test("offline, forget takes out of the copy what a refused push left there", async ({ sandbox }) => {
@@ -277,8 +292,33 @@ test.for(["in part", "never"])(
     const before = connections();
     expect(await inRange()).toEqual([cart.id]);
     expect(connections()).toBe(before);
+
+    await bob.git("push", "-qf", "origin", "cart");
+    expect((await push(bob)).notices).toEqual([expect.stringMatching(/^Attached 1 handoff on origin/)]);
+    expect((await push(bob)).notices).toEqual([]);
+    await ann.git("fetch", "-q");
+    const theirs = await listed(ann, { range: "main..origin/cart" });
+    expect(theirs).toEqual([cart.id]);
   },
 );
+
+test("what was withheld from a published session stays withheld in its next clone", async ({ sandbox }) => {
+  const { ann, clone } = await largeTeam(sandbox);
+  const session = new ClaudeSession(ann).user("Deploy it").bash("deploy --customer zebra", "ok").say("Done.");
+  await ann.handoff("export", "--omit", "commands", "--push");
+  fs.rmSync(ann.dir, { recursive: true });
+  const again = await clone("ann");
+  await choose(again, "topic");
+  session.user("Once more").say("Done.");
+  const exported = async (options) => (await exportHandoff(await projectOf(again), options)).handoff.text;
+  expect(await exported({})).not.toContain("zebra");
+  const { id } = (await exportHandoff(await projectOf(again), { omit: [] })).handoff.bundle;
+  await expect(push(again)).rejects.toThrow(/holds sections that \w+, of the same session, left out/);
+  await push(again, { ids: [id] });
+  session.user("And again").say("Done.");
+  expect(await exported({})).toContain("zebra");
+  expect((await push(again)).pushed).toHaveLength(1);
+});
 
 test("export --all in a new clone leaves alone what was published or forgotten, or stops if it cannot tell", async ({
   sandbox,

@@ -141,13 +141,15 @@ export async function attributedParent(store: Store | null, { handoff: { bundle 
   return newest ? withOwnFailures(attributed, newest.handoff.bundle) : attributed;
 }
 
-/** What this clone's user last withheld from a task and from a session. No other clone's handoff can release it. */
+/**
+ * What this clone's user last withheld from a task and from a session. No other clone's handoff can release it. A
+ * session can outlive its clone, and then goes by what was published of it.
+ */
 export async function withheldHere(store: Store, task: string, read: ReadSource | null): Promise<string[]> {
   const local = { ...store, localOnly: true };
-  const newest = await Promise.all([
-    newestUnder(local, { task }),
-    read ? newestUnder(local, { session: read.session }) : undefined,
-  ]);
+  const ofSession = async ({ session }: ReadSource): Promise<Entry | undefined> =>
+    (await newestUnder(local, { session })) ?? newestUnder(store, { session });
+  const newest = await Promise.all([newestUnder(local, { task }), read ? ofSession(read) : undefined]);
   const found = await readable(
     store,
     newest.filter((entry) => entry !== undefined),

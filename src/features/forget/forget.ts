@@ -11,7 +11,7 @@ import { findEntries } from "../../store/find.ts";
 import { renameFormerRefs } from "../../store/former-refs.ts";
 import { BUNDLES, bundlePath, ENCRYPTED_BUNDLES, indexRange } from "../../store/layout.ts";
 import { pruneCopies } from "../../store/partial/copies.ts";
-import { requireFetched, withNotFetched } from "../../store/partial/not-fetched.ts";
+import { notFetchedIn, withNotFetched } from "../../store/partial/not-fetched.ts";
 import { purgeLeftover, purgeLocal, purgeRemote, releaseHistories } from "../../store/purge.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { fetchPushTarget } from "../../store/remote.ts";
@@ -63,10 +63,8 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
   const everything = { ...store, withForgotten: true };
   const ids = new Set(await selectIds(everything, options, project.context.now()));
   const report = { forgotten: [...ids], remote: remote?.name ?? null };
-  if (ids.size === 0) {
-    requireFetched(store);
-    return { ...report, still_on: [], same_text: [], notices: unsearched };
-  }
+  if (!options.ids?.length) requireWhole(store);
+  if (ids.size === 0) return { ...report, still_on: [], same_text: [], notices: unsearched };
 
   // Age says nothing against a session or its words: one that is still going on is still exported.
   const byAge = options.olderThan !== undefined;
@@ -74,6 +72,8 @@ export async function forgetHandoffs(project: Project, options: ForgetOptions): 
     .slice(0, byAge ? SAMPLE : undefined)
     .map((idPrefix) => findEntries(everything, { idPrefix }));
   const entries = (await Promise.all(lookups)).flat();
+  // Only its entry names the session that hooks must leave alone.
+  if (entries.length < lookups.length) requireWhole(store);
   if (options.confirm && !(await options.confirm(forgetQuestion(ids.size, entries, report.remote)))) {
     throw new HandoffError("cancelled", "Nothing was forgotten.", {
       hint: "`git handoff list --all` shows the handoffs.",
@@ -114,6 +114,14 @@ async function catchUp(store: Store, remote: Remote): Promise<void> {
     throw unanswered(remote, cause.message);
   });
   layerToExtend(store, remote.name);
+}
+
+function requireWhole(store: Store): void {
+  const [missed] = notFetchedIn(store);
+  if (!missed) return;
+  throw new HandoffError(missed.code, missed.message, {
+    hint: "Nothing was forgotten. Run this again when you are online, or give the ids of handoffs that `show` can read.",
+  });
 }
 
 function unanswered({ name }: Remote, message: string): HandoffError {

@@ -1,10 +1,9 @@
 import { HandoffError } from "../../base/errors.ts";
-import { shortId } from "../../base/text.ts";
+import { plural, shortId } from "../../base/text.ts";
 import { canPushFrom } from "../../git/partial.ts";
 import { addressesWithout, pushUrlOf, type Remote, readRemotes, requireRemote } from "../../git/remotes.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
 import { damaged, type Entry, type EntryRecord } from "../../store/entry.ts";
-import { isSessionForgotten } from "../../store/find.ts";
 import { findTips } from "../../store/newest.ts";
 import { formIn, isNeeded, publish } from "../../store/publish.ts";
 import { readCarried, readHandoff, readOrSkip } from "../../store/read.ts";
@@ -16,19 +15,20 @@ import { writeHandoff } from "../../store/write.ts";
 import { type Destination, destinationOf, requireAllowed } from "./gate/destination.ts";
 import { encryptionIn } from "./gate/encryption.ts";
 import { type Candidate, type Permitted, passGate } from "./gate/gate.ts";
+import { HELD_HINT, heldAmong } from "./held.ts";
 import { missingWork } from "./missing-work.ts";
 import { outgoing } from "./outgoing.ts";
 import { listReadable } from "./preview.ts";
 import { agreeOnKeys, type Consent } from "./recipients.ts";
 import type { PushedHandoff, PushReport } from "./report.ts";
-import { selectByIds, selectNewest } from "./select.ts";
+import { selectByIds, selectNewest, selectRelinked } from "./select.ts";
 import { signAll } from "./signing.ts";
 
 interface PushOptions extends Consent {
   /** Id prefixes. Without any: for each task on this branch, the newest handoff made in this clone. */
   ids?: readonly string[] | undefined;
   remote?: string | undefined;
-  /** True for a hook, which never encrypts a published handoff again. */
+  /** True for a hook, which sends only what `ids` names, and never encrypts a published handoff again. */
   unattended?: boolean | undefined;
   /** True for `export --push`: the user has neither read nor named the handoff. */
   justMade?: boolean | undefined;
@@ -68,7 +68,9 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
   const there = onlyLayer(store, layerToExtend(store, remote.name));
 
   const { ids = [], dryRun = false } = options;
-  const { entries, notices } = await (ids.length > 0 ? selectByIds(store, ids) : selectNewest(store, remote.name));
+  const isNamed = ids.length > 0 || options.unattended;
+  const { entries, notices } = await (isNamed ? selectByIds(store, ids) : selectNewest(store, remote.name));
+  const relinked = (await selectRelinked(store, remote.name)).filter(({ id }) => !entries.some((one) => one.id === id));
   const mayRenew = ids.length > 0 && !options.unattended;
   const present: Entry[] = [];
   for (const entry of entries.filter(({ remotes }) => remotes.includes(remote.name))) {
@@ -78,14 +80,14 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
     if (isExposed || !encryption || !mayRenew) present.push(entry);
   }
   const unsent = entries.filter((entry) => !present.includes(entry));
-  const held = mayRenew && !options.justMade ? [] : await ofForgottenSessions(store, unsent);
-  if (held.length > 0 && held.length === entries.length) {
-    throw new HandoffError("policy-refused", `${held.map(heldNotice).join("\n")} Nothing was sent.`, {
+  const held = await heldAmong(store, mayRenew && !options.justMade ? [] : unsent);
+  if (held.size > 0 && held.size === entries.length) {
+    throw new HandoffError("policy-refused", `${[...held.values()].join("\n")} Nothing was sent.`, {
       hint: HELD_HINT,
     });
   }
-  notices.push(...held.map((entry) => `${heldNotice(entry)} It stays here. ${HELD_HINT}`));
-  const absent = unsent.filter((entry) => !held.includes(entry));
+  notices.push(...[...held.values()].map((reason) => `${reason} It stays here. ${HELD_HINT}`));
+  const absent = unsent.filter((entry) => !held.has(entry));
   const candidates = await readCandidates(store, absent, ids.length > 0 ? readHandoff : readOrSkip);
   notices.push(...skippedNotices({ ...store, locked: undefined }));
   const asking = { ...options, notify: options.notify ?? ((line: string) => notices.push(line)) };
@@ -100,7 +102,8 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
     );
     const handoffs = await Promise.all(permitted.map((one) => outgoing({ store, remote, own, mayRenew }, one)));
     const signing = { project, store, remote: remote.name, there, mayRenew, canPrompt: options.canPrompt, notices };
-    return { remote, ...(await signAll(signing, handoffs, present)), present, wordless: encryption !== null };
+    const signed = await signAll(signing, handoffs, present);
+    return { remote, ...signed, present: [...present, ...relinked], wordless: encryption !== null };
   });
   // What was sealed again for an earlier push is there under its new id.
   const needed = await Promise.all(publication.handoffs.map((handoff) => isNeeded(there, handoff)));
@@ -116,6 +119,7 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
     sent = sent.filter(({ record }) => !forgotten.includes(record.id));
     for (const { permitted } of sent) await keepResealed(store, permitted);
     notices.push(...forgotten.map((id) => `Handoff ${shortId(id)} was forgotten meanwhile, so it stays here.`));
+    if (relinked.length > 0) notices.push(relinkedNotice(relinked.length, remote));
     if (notesRefusal) notices.push(`${remote.name} took the handoffs but not their notes: ${notesRefusal}`);
   }
   for (const { record, permitted } of sent) {
@@ -135,28 +139,13 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
       ...(signature && { signed: true }),
       ...(encryption && { encrypted_for: [...encryption.recipients] }),
     })),
-    already_published: [...present, ...repeated.map(({ record }) => record)].map((record) => ({
+    already_published: [...publication.present, ...repeated.map(({ record }) => record)].map((record) => ({
       ...summaryOf(record),
       ...(publication.signatures.some((late) => late.record.id === record.id) && { signed: true }),
     })),
     ...(dryRun && (await listReadable(store, publication, sent))),
     notices,
   };
-}
-
-/** Such a session still holds what was forgotten, so its other handoffs go only when a person names them. */
-async function ofForgottenSessions(store: Store, entries: readonly Entry[]): Promise<Entry[]> {
-  const forgotten = await Promise.all(
-    entries.map(({ provider, session_id: id }) => provider && id && isSessionForgotten(store, { provider, id })),
-  );
-  return entries.filter((_, index) => forgotten[index]);
-}
-
-const HELD_HINT =
-  "Read it with `git handoff push --dry-run ID`. If all of that may be published, run `git handoff push ID`.";
-
-function heldNotice({ id }: Entry): string {
-  return `Handoff ${shortId(id)} may repeat what was forgotten, because it comes from the same session.`;
 }
 
 /** A damaged handoff fails the push that names it, but does not hold back the branch's others. */
@@ -204,6 +193,10 @@ async function announce({ name, url }: Remote, { notify, confirm, dryRun }: Push
   throw new HandoffError("cancelled", "Nothing was published.", {
     hint: "`git handoff push --dry-run` shows what would become readable; `git handoff export --omit` leaves sections out.",
   });
+}
+
+function relinkedNotice(count: number, { name }: Remote): string {
+  return `Attached ${plural(count, "handoff")} on ${name} to the commits that an amend or a rebase made here.`;
 }
 
 function exposedNotice({ id }: Entry, { name }: Remote): string {

@@ -13,12 +13,13 @@ import {
   wasSuperseded,
 } from "../../store/find.ts";
 import { indexRange, nameOf } from "../../store/layout.ts";
+import { lackingLinks } from "../../store/links.ts";
 import { findTips, newestPerTask, type Selection, selectOnCommit } from "../../store/newest.ts";
 import { listRows, type Row, rowsOnlyIn, walkRows } from "../../store/rows.ts";
 import { onRemote, type Snapshot } from "../../store/snapshot.ts";
 import { ownHandoffs, type Store } from "../../store/store.ts";
 
-/** Of those already published, this many of the newest are looked at again: a rebase may have given them new links. */
+/** Of those already published, this many of the newest are looked at again, to be named or signed. */
 export const REVISITED = 10;
 /** Only the newest are worth telling: older ones would be repeated at every push. */
 const OBJECTIONS = 3;
@@ -60,6 +61,15 @@ export async function selectNewest(store: Store, remote: string): Promise<Select
   }
   const closings = (await closingsFor(store, remote)).filter(({ task }) => !entries.some((one) => one.task === task));
   return { entries: [...closings, ...entries], notices: notices.slice(0, OBJECTIONS) };
+}
+
+/**
+ * The remote's handoffs, whoever made them, that were attached here to rewritten commits. Without those links, a review
+ * in another clone would leave them out, with their failures.
+ */
+export async function selectRelinked(store: Store, remote: string | null): Promise<Entry[]> {
+  const ids = await lackingLinks(ownHandoffs(store), onRemote(store, remote));
+  return (await Promise.all(ids.map((idPrefix) => findEntries(store, { idPrefix })))).flat();
 }
 
 /** Of the handoffs that a remote lacks, newest first. */

@@ -1,4 +1,4 @@
-import { plural } from "../../base/text.ts";
+import { plural, shortId } from "../../base/text.ts";
 import { headline, titleOf } from "../../core/bundle/handoff.ts";
 import type { Bundle, Statement } from "../../core/bundle/schema.ts";
 import { covers } from "../../core/bundle/sections.ts";
@@ -84,6 +84,10 @@ function doubtAbout(edits: readonly Edit[]): string | null {
     if (!source) return "The handoff was written without a session, so only its task is known.";
     if (["paths", "opening request", "later words of the user"].some((part) => covers(completeness.withheld, part)))
       return "The handoff withholds the files or the user's words, so only its task is known.";
+    if (only.inheritedFrom) {
+      const id = shortId(only.inheritedFrom);
+      return `An earlier session edited the file, so only the task is known. Its request is in handoff ${id}, which its author can publish with \`git handoff push ${id}\`.`;
+    }
     if (!only.stretch) return "The commit is this task's work, but no edit of this file is recorded for it.";
     return turns
       ? "The handoff does not hold the request during which this file was edited, so only its task is known."
@@ -92,7 +96,9 @@ function doubtAbout(edits: readonly Edit[]): string | null {
   if (only.mayBeLater)
     return "This request went on editing the file after the commit, and may not have done so before.";
   if (only.link.basis === "time") return "Only the time of its edit ties this request to the commit.";
-  if (only.link.isByTitles) return "Only the titles of commits in its message tie this request to the commit.";
+  if (only.link.isByMessage)
+    return "The commit holds more than this handoff saw, and only its message ties the two together.";
+  if (only.mayBeUndone) return "A handoff in between saw no uncommitted work, so this edit may have been thrown away.";
   return only.hasGaps ? "The handoff lacks some of its turns, which may have edited this file too." : null;
 }
 

@@ -16,6 +16,10 @@ export interface Edit {
   mayBeLater?: boolean;
   /** Turns or requests that the handoff had no room for may have edited the file for this change too. */
   hasGaps?: boolean;
+  /** The session's tree was clean between the edit and the commit, as after a reset or during a stash. */
+  mayBeUndone?: boolean;
+  /** The handoff of the task that recorded the edit, if this clone lacks it. */
+  inheritedFrom?: string;
 }
 
 /** Git counts whole seconds. */
@@ -42,16 +46,34 @@ export async function editsFor(
   const until = await momentOf(store, commit, lastWrittenAt(change, link, later), stretches);
 
   const hasGaps = hasGapsSince(link.bundle, stretches, names, since);
+  const cleanAt = link.isSquashed ? 0 : await lastCleanAt(store, commit, link);
   const edits = stretches.flatMap((stretch): Edit[] => {
     const times = names.flatMap((name) => stretch.edits.get(name) ?? []);
     if (times.length === 0 || stretch.start >= until) return [];
     const editedAt = Math.max(...times);
     const isMaker = made(stretch, commit);
-    return editedAt >= since || isMaker ? [{ link, stretch, hasGaps, mayBeLater: editedAt > until && !isMaker }] : [];
+    if (isMaker) return [{ link, stretch, hasGaps }];
+    const doubts = { hasGaps, mayBeLater: editedAt > until, mayBeUndone: editedAt < cleanAt };
+    return editedAt >= since ? [{ link, stretch, ...doubts }] : [];
   });
   if (edits.length > 0) return edits;
+  for (const { path, from, at } of link.bundle.files) {
+    const editedAt = Date.parse(at ?? "");
+    if (!from || !names.includes(path) || !(editedAt >= since && editedAt <= until)) continue;
+    if ((await findEntries(store, { idPrefix: from })).length === 0)
+      return [{ link, stretch: null, inheritedFrom: from }];
+  }
   const isOwnWork = stretches.some((stretch) => made(stretch, commit)) || isWorkOfTask(link, change, since);
   return isOwnWork ? [{ link, stretch: null }] : [];
+}
+
+/** When the session was last seen on the commit's parent without uncommitted work, before the commit was written. */
+async function lastCleanAt(store: Store, { parent, authoredAt }: LoggedCommit, { bundle }: Link): Promise<number> {
+  const times = (parent ? await findEntries(store, { commit: parent }) : [])
+    .filter((entry) => entry.session_id === bundle.source?.session_id && entry.head === parent)
+    .filter(({ fingerprint, head_tree }) => fingerprint !== null && fingerprint === head_tree)
+    .map(({ created_at }) => Date.parse(created_at));
+  return Math.max(0, ...times.filter((time) => time < authoredAt));
 }
 
 function hasGapsSince(
@@ -92,7 +114,14 @@ async function previousCommit(
   const candidates = earlier
     .filter(({ authoredAt, author }) => authoredAt <= commit.authoredAt && (!wasMoved || author === commit.author))
     .sort((a, b) => b.authoredAt - a.authoredAt);
-  const base = bundle.workspace.git?.base;
+  const { base, head } = bundle.workspace.git ?? {};
+  if (!isSquashed && wasMoved && head && head !== commit.id && (await hasCommit(repository, head))) {
+    for (const candidate of candidates) {
+      const isCopy = candidate.committedAt > candidate.authoredAt;
+      if (isCopy || (await isAncestor(repository, candidate.id, head))) return candidate;
+    }
+    return undefined;
+  }
   if (!isSquashed || !base || !(await hasCommit(repository, base))) return candidates[0];
   for (const candidate of candidates) {
     const isOwn = stretchesOf(bundle).some((stretch) => made(stretch, candidate));

@@ -8,6 +8,7 @@ import { newestFirst } from "../../store/chains.ts";
 import { type Entry, isBackfill, isClosing } from "../../store/entry.ts";
 import { findEntries, loadEntry, walkEntries } from "../../store/find.ts";
 import { bundlePath, indexRange, type Key } from "../../store/layout.ts";
+import { linkedCommits } from "../../store/links.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { listRows, newestRowFirst, type Row, rowsAround } from "../../store/rows.ts";
 import { beganAfter, textsAt, verbatimPart } from "../../store/search.ts";
@@ -16,7 +17,7 @@ import { madeCommit, wholeSession } from "../../views/review/stretches.ts";
 import type { MergeFinder } from "../find/merged/merged.ts";
 import { tieOfBackfill } from "./backfilled.ts";
 import { type Basis, type Change, type Link, UNCOMMITTED } from "./model.ts";
-import { listsCommits, tieByMessage } from "./squash-message.ts";
+import { listsCommits, listsWorkOf } from "./squash-message.ts";
 
 const MOST_RELATED = 100;
 const MOST_NEXT_COMMITS = 50;
@@ -164,11 +165,12 @@ export class Links {
     const links: Link[] = [];
     for (const entry of listsCommits(message) ? entries : []) {
       const bundle = await this.read(entry);
-      const tie = bundle && tieByMessage(message, bundle);
-      const base = bundle?.workspace.git?.base;
-      if (!tie || !base || !entry.head || (await isAncestor(repository, entry.head, commit.id))) continue;
-      if (await isAncestor(repository, base, commit.id))
-        links.push({ entry, bundle, basis: "merged", isSquashed: true, ...tie });
+      const { base, head } = bundle?.workspace.git ?? {};
+      if (!bundle || !base || !head) continue;
+      const heads = [head, ...(await linkedCommits(this.store, entry.id))];
+      if (!listsWorkOf({ author: commit.author, message }, bundle, heads)) continue;
+      if ((await isAncestor(repository, base, commit.id)) && !(await isAncestor(repository, head, commit.id)))
+        links.push({ entry, bundle, basis: "merged", isSquashed: true, isByMessage: true });
     }
     return links;
   }
@@ -176,7 +178,7 @@ export class Links {
   /** Other sessions of the same work: all on a branch that was squashed, or those that left the file uncommitted. */
   private async related(change: Change, links: readonly Link[], onParent: readonly Entry[]): Promise<Link[]> {
     const found: Link[] = [];
-    for (const { entry: anchor, bundle: anchored, isSquashed = false, isByTitles = false } of links) {
+    for (const { entry: anchor, bundle: anchored, isSquashed = false, isByMessage = false } of links) {
       if (!anchor) continue;
       const branch = isSquashed && anchor.branch ? await this.before(anchor, { branch: anchor.branch }) : [];
       const others = [...(await this.before(anchor, { task: anchor.task })), ...branch, ...onParent].filter(
@@ -190,7 +192,7 @@ export class Links {
           ? await this.buildsOn(anchored, bundle)
           : git.dirty.some(({ path }) => change.names.includes(path)) &&
             (entry.task === anchor.task || bundle.author === anchored.author);
-        if (isSameWork) found.push({ entry, bundle, basis: "same-work", isSquashed, isByTitles });
+        if (isSameWork) found.push({ entry, bundle, basis: "same-work", isSquashed, isByMessage });
       }
     }
     return found;

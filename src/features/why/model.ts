@@ -35,8 +35,8 @@ export interface Link {
   basis: Basis;
   /** The commit stands for all the work of the handoff's branch. */
   isSquashed?: boolean;
-  /** That is known only because its message lists the titles of the branch's commits. */
-  isByTitles?: boolean;
+  /** That is known only because its message lists the branch's commits. */
+  isByMessage?: boolean;
 }
 
 export const MATCHES = ["only", "possible", "task"] as const;

@@ -3,6 +3,8 @@ import { expect } from "vitest";
 import { renderRanges } from "../../../src/features/why/report.ts";
 import { explainLines, pushHandoffs } from "../../../src/index.ts";
 import { beganAfter } from "../../../src/store/search.ts";
+import { linkCommits } from "../../../src/store/write.ts";
+import { push, storeOf } from "../../store/world.ts";
 import { ClaudeSession } from "../../support/claude-session.ts";
 import { builtTest, test } from "../../support/sandbox.ts";
 import { outline, world } from "./world.ts";
@@ -148,10 +150,11 @@ test.for([
 });
 
 test.for([
-  ["ids", ({ ids }) => ids.map((id) => `commit ${id}`), ["Retry twice, merged, only"]],
+  ["ids", ({ ids }) => ids.map((id) => `commit ${id}`), ["Retry twice, merged, possible"]],
   ["titles", () => ["* Retry", "* Mend by hand"], ["Retry twice, merged, possible"]],
   ["other titles", () => ["* Retry again", "* Mend by hand"], []],
-])("a squash that took in a later commit, and lists %s", async ([, listed, expected], { sandbox }) => {
+  ["the same titles by someone else", () => ["* Retry", "* Mend by hand"], [], "--author=Bob <bob@example.com>"],
+])("a squash that took in a later commit, and lists %s", async ([, listed, expected, ...flags], { sandbox }) => {
   const { repo, session, turn, commit, append, save, why, git } = await world(sandbox);
   await git("switch", "-qc", "work");
   const agent = turn(session(), "Retry twice");
@@ -162,11 +165,60 @@ test.for([
   const ids = [first, await commit("Mend by hand")];
   await git("switch", "-q", "main");
   await git("merge", "-q", "--squash", "work");
-  await commit(["The work (#1)", ...listed({ ids })].join("\n\n"));
+  await commit(["The work (#1)", ...listed({ ids })].join("\n\n"), ...flags);
   await git("branch", "-qD", "work");
   await git("reflog", "expire", "--expire=now", "--all");
   await repo.git("gc", "-q", "--prune=now");
   expect(outline(await why("retry.ts:4"))).toEqual([[4, ...expected]]);
+});
+
+test("an edit that was gone at an export is only a possible cause of the next commit", async ({ sandbox }) => {
+  const { session, turn, commit, append, save, why, git } = await world(sandbox);
+  const agent = turn(session(), "Retry twice");
+  await git("checkout", "retry.ts");
+  await save(agent);
+  append("retry.ts", "by hand");
+  await commit("By hand");
+  await save(agent);
+  expect(await why("retry.ts:4")).toMatchObject([
+    { handoffs: [{ match: "possible" }], note: expect.stringContaining("thrown away") },
+  ]);
+});
+
+test("one's own commit that a rebase put underneath took none of the session's edits", async ({ sandbox }) => {
+  const { repo, session, turn, commit, save, why, git } = await world(sandbox);
+  await git("switch", "-qc", "work");
+  const agent = turn(session(), "Retry twice");
+  await git("stash", "-q");
+  await git("switch", "-q", "main");
+  repo.write("retry.ts", "first\nb\nc\n");
+  await commit("Meanwhile");
+  await git("switch", "-q", "work");
+  await git("stash", "pop", "-q");
+  const from = await commit("Retry");
+  await save(agent);
+  await git("rebase", "-q", "main");
+  await linkCommits(await storeOf(repo), [{ from, to: await repo.git("rev-parse", "HEAD") }]);
+  expect(outline(await why("retry.ts:4"))).toEqual([[4, "Retry twice, rewrite, only"]]);
+});
+
+test("a clone that has only a task's newest handoff answers by task for an earlier session", async ({ sandbox }) => {
+  const { repo, session, turn, commit, append, save, why } = await world(sandbox);
+  const first = turn(session(), "Retry twice");
+  await commit("Retry");
+  const parent = await save(first);
+  const second = turn(session(), "Tidy", "other.ts");
+  await commit("Tidy");
+  const id = await save(second, { parent });
+  append("retry.ts", "by hand");
+  await commit("By hand");
+  const origin = await sandbox.remote(repo);
+  await push(repo);
+  const bob = await sandbox.clone(origin, "bob");
+  expect(await why("retry.ts:4-5", bob)).toMatchObject([
+    { handoffs: [{ id, match: "task" }], note: expect.stringContaining(`git handoff push ${parent.slice(0, 8)}`) },
+    { handoffs: [] },
+  ]);
 });
 
 test("uncommitted lines lead to the local session, redacted, and nothing is stored", async ({ sandbox }) => {

@@ -21,7 +21,7 @@ import { encryptionIn } from "../../sync/gate/encryption.ts";
 import { termsFor } from "../../sync/gate/gate.ts";
 import { pushHandoffs } from "../../sync/push.ts";
 import { agreeOnKeys } from "../../sync/recipients.ts";
-import { REVISITED } from "../../sync/select.ts";
+import { REVISITED, selectRelinked } from "../../sync/select.ts";
 import type { AnnouncedPush, BranchUpdate } from "./pre-push.ts";
 
 /** Other pre-push hooks may run a whole test suite. */
@@ -70,19 +70,22 @@ async function publishArrived(project: Project, repository: Repository, push: An
   const tracked = await Promise.all(updates.map((update) => trackedTip(repository, remote, update)));
   await hooksSettled(repository, COMMIT_HANDOFF_MS);
   const store = await openStore(repository, project.settings, { mayFetch: true });
+  const hasLinks = (await unlessNotFetched(selectRelinked(store, project.settings.remote), [])).length > 0;
   const ids: string[] = [];
+  let hasArrived = false;
   for (const [index, update] of updates.entries()) {
     const isTracked = tracked[index] === update.commit;
     // A new branch has no tracking ref after a dry run, and in a single-branch clone none after a real push either.
     if (!isTracked && tracked[index] !== null) continue;
     const chosen = await handoffsOf(store, project.settings.remote, update);
-    if (chosen.length === 0) continue;
+    if (chosen.length === 0 && !hasLinks) continue;
     // The remote has the last word, because a tracking ref may have stood there since before it was rewound.
     const tip = await pushedTip(repository, remote, update.remoteBranch);
-    if (tip === update.commit || (isTracked && tip !== null && tip !== update.previous))
-      ids.push(...chosen.map(({ id }) => id));
+    if (tip !== update.commit && !(isTracked && tip !== null && tip !== update.previous)) continue;
+    hasArrived = true;
+    ids.push(...chosen.map(({ id }) => id));
   }
-  if (ids.length > 0) await pushHandoffs(project, { ids, unattended: true });
+  if (hasArrived) await pushHandoffs(project, { ids, unattended: true });
 }
 
 async function endOf(repository: Repository, { remote, pusher, updates }: AnnouncedPush): Promise<void> {

@@ -44,6 +44,21 @@ test("without --publish a push publishes nothing, even through a hook that calls
   expect(await publishedIn(origin)).toHaveLength(1);
 });
 
+test("a push of a teammate's rewritten branch attaches her handoff to the new commit", async ({ sandbox }) => {
+  const { origin, push } = await setUp(sandbox, "--publish");
+  await push("origin", "cart");
+  const [id] = await publishedIn(origin);
+  const bob = await sandbox.clone(origin, "bob");
+  await init(bob, "--publish");
+  await bob.git("switch", "-q", "cart");
+  await bob.git("fetch", "-q");
+  await bob.git("commit", "-q", "--amend", "-m", "Reworded");
+  await bob.git("push", "-qf", "origin", "cart");
+  await backgroundEnded(bob);
+  expect(await origin.git("notes", "--ref=handoff", "show", "cart")).toContain(id);
+  expect(await publishedIn(origin)).toEqual([id]);
+});
+
 test("only a push that arrives at the handoff remote publishes, and only that branch's newest", async ({ sandbox }) => {
   const { repo, origin, session, push } = await setUp(sandbox, "--publish");
   const fork = await sandbox.remote(repo, "fork");
