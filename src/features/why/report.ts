@@ -19,7 +19,7 @@ const BASES: Record<Basis, string> = {
   "author-date": "it was made on a commit with the same author and date",
   merged: "its branch was merged by this commit",
   "same-work": "it is earlier work on the same branch",
-  time: "its session edited the file between the file's previous commit and this one",
+  time: "it records an edit between the file's previous commit and this one",
   session: "the session edited the file since its last commit",
 };
 
