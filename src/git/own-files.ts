@@ -22,7 +22,7 @@ export type OwnFile =
   | "saving"
   | "publishing"
   | "hooks.log"
-  // The rebases and amends since the last fetch.
+  // The latest rebases and amends, and which of them each fetch has seen.
   | "rewrites"
   // For each task, the other repositories whose settings limit its publishing.
   | "other-checkouts"

@@ -37,17 +37,24 @@ export function linkFiles(entry: Entry, commit: string): NewFile[] {
   ];
 }
 
-/** The ids of the handoffs that `theirs` holds, in any form, without a link that `ours` has. */
-export async function lackingLinks(ours: Snapshot, theirs: Snapshot): Promise<string[]> {
+/** Every link in a store: the name of the handoff, and the commit. */
+export async function allLinks(snapshot: Snapshot): Promise<{ name: string; commit: string }[]> {
   const below = async (folders: readonly string[]): Promise<string[]> => {
-    const paths = folders.map(async (folder) => (await namesIn(ours, folder)).map((name) => `${folder}/${name}`));
+    const paths = folders.map(async (folder) => (await namesIn(snapshot, folder)).map((name) => `${folder}/${name}`));
     return (await Promise.all(paths)).flat();
   };
+  return (await below(await below(await below([LINKS])))).flatMap((path) => {
+    const [name, commit] = [nameInFile(path), /-([0-9a-f]{40,64})-/.exec(path)?.[1]];
+    return name && commit ? [{ name, commit }] : [];
+  });
+}
+
+/** The ids of the handoffs that `theirs` holds, in any form, without a link that `ours` has. */
+export async function lackingLinks(ours: Snapshot, theirs: Snapshot): Promise<string[]> {
   const has = async (path: string): Promise<boolean> => (await findCopies(theirs, path)).length > 0;
-  const ids = (await below(await below(await below([LINKS])))).map(async (link) => {
-    const name = nameInFile(link);
-    const isHeld = name && ((await has(bundlePath(name))) || (await has(encryptedPath(name))));
-    return isHeld && !(await has(link)) ? [idOfName(name)] : [];
+  const ids = (await allLinks(ours)).map(async ({ name, commit }) => {
+    const isHeld = (await has(bundlePath(name))) || (await has(encryptedPath(name)));
+    return isHeld && !(await has(linkPath(name, commit))) ? [idOfName(name)] : [];
   });
   return [...new Set((await Promise.all(ids)).flat())];
 }

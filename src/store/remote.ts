@@ -51,7 +51,7 @@ export async function fetchStore(store: Store, remote: Remote, options: FetchOpt
     await removeCopy(areaOf(store.repository, remote));
   }
   await reloadStore(store, { whole: !unattended });
-  await replayRewrites(store);
+  await replayRewrites(store, remote.name);
 }
 
 /** Brings the store that a push to this remote would change. */

@@ -7,10 +7,9 @@ import { notFetchedIn } from "./partial/not-fetched.ts";
 import type { Store } from "./store.ts";
 import { linkCommits, type Rewrite } from "./write.ts";
 
-// Hooks use no network, so a rebase or an amend sees only the handoffs that are here. Each is kept until the next
-// fetch, which may bring more handoffs of the commits that it replaced.
+// Hooks use no network, so a rebase or an amend sees only the handoffs that are here. Each is kept for the next
+// fetch from each remote, which may bring more handoffs of the commits that it replaced.
 
-/** A clone without a remote never fetches. */
 const MOST_KEPT = 200;
 
 /** Attaches the handoffs of rewritten commits to their successors: now, and again after the next fetch. */
@@ -24,22 +23,33 @@ export async function recordRewrites(store: Store, rewrites: readonly Rewrite[])
   if (store.layers.length > 0) await linkCommits(store, rewrites);
 }
 
-export function hasKeptRewrites(clone: Clone): boolean {
-  return keptFiles(clone).length > 0;
+/** True if there has been a rewrite since that remote was last fetched. */
+export function hasNewRewrites(clone: Clone, remote: string): boolean {
+  return filesSinceReplay(clone, remote).length > 0;
 }
 
-/** For a store that was just fetched. They stay for the next fetch if a partial copy still lacks something. */
-export async function replayRewrites(store: Store): Promise<void> {
-  if (store.partial.size > 0 && !store.mayFetch) return;
-  const files = keptFiles(store.repository);
-  const events = store.layers.length > 0 ? files.map(({ path }) => readRewrites(path)) : [];
+/** For a remote that was just fetched. If a partial copy still lacks something, the next fetch tries again. */
+export async function replayRewrites(store: Store, remote: string): Promise<void> {
+  const files = filesSinceReplay(store.repository, remote);
+  const last = files.at(-1);
+  if (!last || (store.partial.size > 0 && !store.mayFetch)) return;
+  const events = files.map(({ path }) => readRewrites(path));
   // Asked for at once, they take one connection.
   const commits = events.flat().flatMap(({ from, to }) => [from, to]);
   const found = await Promise.all(commits.map((commit) => findEntries(store, { commit })));
   if (notFetchedIn(store).length > 0) return;
   // In their order, since a commit may have been rewritten again.
   if (found.some((entries) => entries.length > 0)) for (const rewrites of events) await linkCommits(store, rewrites);
-  for (const { path } of files) removeFile(path);
+  writeAtomically(markPath(store.repository, remote), `${last.number}`);
+}
+
+function filesSinceReplay(clone: Clone, remote: string): { path: string; number: number }[] {
+  const replayed = Number(unlessGone(() => fs.readFileSync(markPath(clone, remote), "utf8"))) || 0;
+  return keptFiles(clone).filter(({ number }) => number > replayed);
+}
+
+function markPath(clone: Clone, remote: string): string {
+  return join(ownPath(clone, "rewrites"), `replayed-${encodeURIComponent(remote)}`);
 }
 
 /** Oldest first. */

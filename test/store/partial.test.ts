@@ -313,7 +313,7 @@ test("what was withheld from a published session stays withheld in its next clon
   const exported = async (options) => (await exportHandoff(await projectOf(again), options)).handoff.text;
   expect(await exported({})).not.toContain("zebra");
   const { id } = (await exportHandoff(await projectOf(again), { omit: [] })).handoff.bundle;
-  await expect(push(again)).rejects.toThrow(/holds sections that \w+, of the same session, left out/);
+  await expect(push(again)).rejects.toThrow(/was made without `--omit commands`/);
   await push(again, { ids: [id] });
   session.user("And again").say("Done.");
   expect(await exported({})).toContain("zebra");

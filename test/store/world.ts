@@ -20,23 +20,27 @@ export function handoff({
   session,
   git,
   changes,
+  omit,
   ...rest
 } = {}) {
   clock += 60_000;
   const { id } = makeHandoff().bundle.task;
-  return makeHandoff({
-    created_at: new Date(clock).toISOString(),
-    task: { id: after?.task ?? id, parent: after?.id ?? null, state },
-    objective: said(title),
-    source: session ? sourceOf(session) : null,
-    workspace: {
-      name: "repo",
-      consistent: true,
-      changes: changes ?? null,
-      git: { repository: null, head: null, base: null, patch_id: null, fingerprint: null, dirty: [], branch, ...git },
+  return makeHandoff(
+    {
+      created_at: new Date(clock).toISOString(),
+      task: { id: after?.task ?? id, parent: after?.id ?? null, state },
+      objective: said(title),
+      source: session ? sourceOf(session) : null,
+      workspace: {
+        name: "repo",
+        consistent: true,
+        changes: changes ?? null,
+        git: { repository: null, head: null, base: null, patch_id: null, fingerprint: null, dirty: [], branch, ...git },
+      },
+      ...rest,
     },
-    ...rest,
-  });
+    { omit },
+  );
 }
 
 function sourceOf(session_id: string) {

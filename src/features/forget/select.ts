@@ -2,14 +2,15 @@ import { HandoffError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { parseDuration, timeAgo } from "../../base/time.ts";
 import { matchesKey } from "../../store/entry.ts";
-import { findEntries, findTask, forgottenIds, isIdPrefix, onlyId, unknownId } from "../../store/find.ts";
+import { findEntries, findTask, forgottenIds, isIdPrefix, onlyId, readRecord, unknownId } from "../../store/find.ts";
 import { handoffPaths } from "../../store/handoff-files.ts";
-import { BUNDLES, ENCRYPTED_BUNDLES, indexRange, type Key, nameOf } from "../../store/layout.ts";
+import { BUNDLES, ENCRYPTED_BUNDLES, idOfName, indexPath, indexRange, type Key, nameOf } from "../../store/layout.ts";
+import { allLinks } from "../../store/links.ts";
 import { notFetchedIn } from "../../store/partial/not-fetched.ts";
-import { PATCH_BYTES } from "../../store/read.ts";
+import { blobsAt, PATCH_BYTES } from "../../store/read.ts";
 import { listRows, type Row, walkRows } from "../../store/rows.ts";
 import { holdsText, textsAt, verbatimPart } from "../../store/search.ts";
-import type { Snapshot } from "../../store/snapshot.ts";
+import { onRemote, type Snapshot } from "../../store/snapshot.ts";
 
 /** Exactly one of these. */
 export interface ForgetTarget {
@@ -41,7 +42,10 @@ export async function selectIds(snapshot: Snapshot, target: ForgetTarget, now: D
   const { ids = [], task, session, grep, olderThan } = target;
   if (task !== undefined) return ofTask(snapshot, task);
   if (session !== undefined) return ofSession(snapshot, session);
-  if (grep !== undefined) return bundlesWhere(snapshot, (row) => holds(snapshot, row, grep));
+  if (grep !== undefined) {
+    const ids = await bundlesWhere(snapshot, (row) => holds(snapshot, row, grep));
+    return [...new Set([...ids, ...(await linkedWithTitle(snapshot, grep))])];
+  }
   if (olderThan === undefined) return Promise.all(ids.map((prefix) => fullId(snapshot, prefix)));
   const cutoff = timeAgo(olderThan, now);
   const firstKept = nameOf({ created_at: cutoff.toISOString(), id: "" });
@@ -101,6 +105,22 @@ async function bundlesWhere(
   const ids: string[] = [];
   for await (const row of walkRows(snapshot, { folder })) if (await matches(row)) ids.push(row.id);
   return ids;
+}
+
+/** A link that was made here repeats the title, and stays when its author forgets the handoff. */
+async function linkedWithTitle(snapshot: Snapshot, text: string): Promise<string[]> {
+  const own = onRemote(snapshot, null);
+  const ids = (await allLinks(own)).map(async ({ name, commit }) => {
+    const record = await readRecord(own, {
+      id: idOfName(name),
+      name,
+      blobs: await blobsAt(own, indexPath({ commit }, name)),
+    });
+    return !(record instanceof HandoffError) && record.title.toLowerCase().includes(text.toLowerCase())
+      ? record.id
+      : [];
+  });
+  return (await Promise.all(ids)).flat();
 }
 
 /** The text is in a value of the bundle or in the work that it carries; or anywhere in a bundle that cannot be read. */

@@ -53,7 +53,8 @@ export async function readWithFetch<Answer>(
 
   const fetchedAt = await lastFetch(repository, remote);
   const sinceFetch = project.context.now().getTime() - Date.parse(fetchedAt ?? "");
-  const lacksLinks = store.partial.size > 0 && (await import("../../store/rewrites.ts")).hasKeptRewrites(repository);
+  const lacksLinks =
+    store.partial.size > 0 && (await import("../../store/rewrites.ts")).hasNewRewrites(repository, remote.name);
   const isRecent = sinceFetch >= 0 && sinceFetch <= FRESH_MS && !lacksLinks;
   const needsRest = (): boolean => readsAll && store.partial.size > 0;
   if (options.fetch !== "always" && !needsRest()) {

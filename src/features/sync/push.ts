@@ -80,7 +80,7 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
     if (isExposed || !encryption || !mayRenew) present.push(entry);
   }
   const unsent = entries.filter((entry) => !present.includes(entry));
-  const held = await heldAmong(store, mayRenew && !options.justMade ? [] : unsent);
+  const held = await heldAmong(store, remote.name, mayRenew && !options.justMade ? [] : unsent);
   if (held.size > 0 && held.size === entries.length) {
     throw new HandoffError("policy-refused", `${[...held.values()].join("\n")} Nothing was sent.`, {
       hint: HELD_HINT,

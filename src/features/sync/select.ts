@@ -7,6 +7,7 @@ import {
   findById,
   findEntries,
   isForgotten,
+  isOwnHandoff,
   loadEntry,
   readRecord,
   unknownId,
@@ -48,7 +49,10 @@ export async function selectByIds(store: Store, ids: readonly string[]): Promise
 export async function selectNewest(store: Store, remote: string): Promise<Selected> {
   const own = { ...ownHandoffs(store), withForgotten: true };
   const branch = await currentBranch(store.repository);
-  const selection = branch === null ? await onHead(store, own) : onBranch(store, own, branch, remote);
+  const selection =
+    branch === null
+      ? await ownOnCommit(own, await resolveCommit(store.repository, "HEAD"))
+      : onBranch(store, own, branch, remote);
   const entries: Entry[] = [];
   const notices: string[] = [];
   const inAllLayers = (entry: Entry) => loadEntry(store, { id: entry.id, name: nameOf(entry), blobs: [entry.record] });
@@ -67,7 +71,7 @@ export async function selectNewest(store: Store, remote: string): Promise<Select
  * The remote's handoffs, whoever made them, that were attached here to rewritten commits. Without those links, a review
  * in another clone would leave them out, with their failures.
  */
-export async function selectRelinked(store: Store, remote: string | null): Promise<Entry[]> {
+export async function selectRelinked(store: Store, remote: string): Promise<Entry[]> {
   const ids = await lackingLinks(ownHandoffs(store), onRemote(store, remote));
   return (await Promise.all(ids.map((idPrefix) => findEntries(store, { idPrefix })))).flat();
 }
@@ -120,7 +124,11 @@ function onBranch(store: Store, own: Snapshot, branch: string, remote: string): 
   return { rows: rows(), accepts: (entry) => entry.branch === branch };
 }
 
-async function onHead(store: Store, own: Snapshot): Promise<Selection> {
-  const commit = await resolveCommit(store.repository, "HEAD");
-  return selectOnCommit(own, commit);
+/** This clone's store also lists the handoffs of others that were attached to a commit here. */
+export async function ownOnCommit(own: Snapshot, commit: string | null): Promise<Selection> {
+  const { rows, accepts } = await selectOnCommit(own, commit);
+  async function* ownRows(): AsyncGenerator<Row> {
+    for await (const row of rows) if (await isOwnHandoff(own, row.name)) yield row;
+  }
+  return { rows: ownRows(), accepts };
 }

@@ -2,7 +2,7 @@ import type { Bundle } from "../../core/bundle/schema.ts";
 import { covers } from "../../core/bundle/sections.ts";
 import type { FileHistory, LoggedCommit } from "../../git/blame.ts";
 import { hasCommit, isAncestor } from "../../git/history.ts";
-import { findEntries } from "../../store/find.ts";
+import { findEntries, isForgotten } from "../../store/find.ts";
 import type { Store } from "../../store/store.ts";
 import { isDuring, madeCommit, type Stretch, stretchesOf, wholeSession } from "../../views/review/stretches.ts";
 import { holdsVersion } from "./links.ts";
@@ -60,7 +60,7 @@ export async function editsFor(
   for (const { path, from, at } of link.bundle.files) {
     const editedAt = Date.parse(at ?? "");
     if (!from || !names.includes(path) || !(editedAt >= since && editedAt <= until)) continue;
-    if ((await findEntries(store, { idPrefix: from })).length === 0)
+    if ((await findEntries(store, { idPrefix: from })).length === 0 && !(await isForgotten(store, from)))
       return [{ link, stretch: null, inheritedFrom: from }];
   }
   const isOwnWork = stretches.some((stretch) => made(stretch, commit)) || isWorkOfTask(link, change, since);
@@ -107,7 +107,7 @@ function listsEdits({ completeness }: Bundle): boolean {
 async function previousCommit(
   { repository }: Store,
   commit: LoggedCommit,
-  { bundle, isSquashed }: Link,
+  { bundle, basis, isSquashed }: Link,
   earlier: readonly LoggedCommit[],
 ): Promise<LoggedCommit | undefined> {
   const wasMoved = isSquashed || commit.committedAt > commit.authoredAt;
@@ -115,7 +115,7 @@ async function previousCommit(
     .filter(({ authoredAt, author }) => authoredAt <= commit.authoredAt && (!wasMoved || author === commit.author))
     .sort((a, b) => b.authoredAt - a.authoredAt);
   const { base, head } = bundle.workspace.git ?? {};
-  if (!isSquashed && wasMoved && head && head !== commit.id && (await hasCommit(repository, head))) {
+  if (basis === "rewrite" && wasMoved && head && (await hasCommit(repository, head))) {
     for (const candidate of candidates) {
       const isCopy = candidate.committedAt > candidate.authoredAt;
       if (isCopy || (await isAncestor(repository, candidate.id, head))) return candidate;

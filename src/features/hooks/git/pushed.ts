@@ -10,9 +10,10 @@ import { type Project, requireRepository } from "../../../project/project.ts";
 import { signingPlace } from "../../../project/signatures.ts";
 import type { Entry } from "../../../store/entry.ts";
 import { findById, isForgotten } from "../../../store/find.ts";
-import { newestPerTask, selectByKey, selectOnCommit } from "../../../store/newest.ts";
+import { newestPerTask, selectByKey } from "../../../store/newest.ts";
 import { unlessNotFetched } from "../../../store/partial/not-fetched.ts";
 import { readOrSkip } from "../../../store/read.ts";
+import { hasNewRewrites } from "../../../store/rewrites.ts";
 import { requireUsableKey } from "../../../store/signatures/sign.ts";
 import { findCopies, onRemote } from "../../../store/snapshot.ts";
 import { openStore, ownHandoffs, type Store } from "../../../store/store.ts";
@@ -21,7 +22,7 @@ import { encryptionIn } from "../../sync/gate/encryption.ts";
 import { termsFor } from "../../sync/gate/gate.ts";
 import { pushHandoffs } from "../../sync/push.ts";
 import { agreeOnKeys } from "../../sync/recipients.ts";
-import { REVISITED, selectRelinked } from "../../sync/select.ts";
+import { ownOnCommit, REVISITED, selectRelinked } from "../../sync/select.ts";
 import type { AnnouncedPush, BranchUpdate } from "./pre-push.ts";
 
 /** Other pre-push hooks may run a whole test suite. */
@@ -70,7 +71,7 @@ async function publishArrived(project: Project, repository: Repository, push: An
   const tracked = await Promise.all(updates.map((update) => trackedTip(repository, remote, update)));
   await hooksSettled(repository, COMMIT_HANDOFF_MS);
   const store = await openStore(repository, project.settings, { mayFetch: true });
-  const hasLinks = (await unlessNotFetched(selectRelinked(store, project.settings.remote), [])).length > 0;
+  const hasLinks = await mayHaveLinks(store, project.settings.remote ?? remote);
   const ids: string[] = [];
   let hasArrived = false;
   for (const [index, update] of updates.entries()) {
@@ -88,6 +89,12 @@ async function publishArrived(project: Project, repository: Repository, push: An
   if (hasArrived) await pushHandoffs(project, { ids, unattended: true });
 }
 
+async function mayHaveLinks(store: Store, remote: string): Promise<boolean> {
+  return (
+    hasNewRewrites(store.repository, remote) || (await unlessNotFetched(selectRelinked(store, remote), [])).length > 0
+  );
+}
+
 async function endOf(repository: Repository, { remote, pusher, updates }: AnnouncedPush): Promise<void> {
   const hasArrived = async (update: BranchUpdate) => (await trackedTip(repository, remote, update)) === update.commit;
   const haveAllArrived = async () => (await Promise.all(updates.map(hasArrived))).every(Boolean);
@@ -102,7 +109,7 @@ function trackedTip(repository: Repository, remote: string, { remoteBranch }: Br
 /** For each task on the branch, the newest handoff made in this clone, unless it tells of commits that stayed here. */
 async function handoffsOf(store: Store, remote: string | null, { branch, commit }: BranchUpdate): Promise<Entry[]> {
   const own = { ...ownHandoffs(store), withForgotten: true };
-  const selection = branch === null ? await selectOnCommit(own, commit) : selectByKey(own, { branch });
+  const selection = branch === null ? await ownOnCommit(own, commit) : selectByKey(own, { branch });
   const theirs = onRemote(store, remote);
   const entries: Entry[] = [];
   let published = 0;

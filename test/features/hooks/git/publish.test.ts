@@ -51,7 +51,6 @@ test("a push of a teammate's rewritten branch attaches her handoff to the new co
   const bob = await sandbox.clone(origin, "bob");
   await init(bob, "--publish");
   await bob.git("switch", "-q", "cart");
-  await bob.git("fetch", "-q");
   await bob.git("commit", "-q", "--amend", "-m", "Reworded");
   await bob.git("push", "-qf", "origin", "cart");
   await backgroundEnded(bob);
