@@ -135,3 +135,8 @@ export function damaged(id: string, fault: string): HandoffError {
     hint: `Ask its author to export it again. \`git handoff forget ${shortId(id)}\` removes it.`,
   });
 }
+
+/** True only if it is known that nothing was uncommitted. */
+export function isClean({ fingerprint, head_tree }: Entry): boolean {
+  return fingerprint !== null && fingerprint === head_tree;
+}

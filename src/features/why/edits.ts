@@ -2,10 +2,11 @@ import type { Bundle } from "../../core/bundle/schema.ts";
 import { covers } from "../../core/bundle/sections.ts";
 import type { FileHistory, LoggedCommit } from "../../git/blame.ts";
 import { hasCommit, isAncestor } from "../../git/history.ts";
+import { isClean } from "../../store/entry.ts";
 import { findEntries, isForgotten } from "../../store/find.ts";
 import type { Store } from "../../store/store.ts";
 import { isDuring, madeCommit, type Stretch, stretchesOf, wholeSession } from "../../views/review/stretches.ts";
-import { holdsVersion } from "./links.ts";
+import { holdsVersion, type Links } from "./links.ts";
 import { type Change, type Link, UNCOMMITTED } from "./model.ts";
 
 /** A turn whose edit of the file went into a change. Without a stretch, only the task is known. */
@@ -28,6 +29,7 @@ const SECOND = 1000;
 /** An edit goes into the next commit of its file. */
 export async function editsFor(
   store: Store,
+  links: Links,
   change: Change,
   link: Link,
   { onHead, onOtherBranches }: FileHistory,
@@ -37,22 +39,21 @@ export async function editsFor(
   const position = onHead.findIndex(({ id }) => id === commit.id);
   const [later, earlier] = [onHead.slice(0, Math.max(position, 0)), onHead.slice(position + 1)];
   const previous = await previousCommit(store, commit, link, earlier);
-  const aside = link.isSquashed ? [] : await committedAside(store, commit, link, [...onOtherBranches, ...later]);
+  const aside = link.isSquashed ? [] : await committedAside(store, links, commit, link, [...onOtherBranches, ...later]);
   const takers = [...(previous ? [previous] : []), ...aside];
   const since = Math.max(
     0,
-    ...(await Promise.all(takers.map((each) => momentOf(store, each, each.authoredAt, stretches)))),
+    ...(await Promise.all(takers.map((each) => momentOf(links, each, each.authoredAt, stretches)))),
   );
-  const until = await momentOf(store, commit, lastWrittenAt(change, link, later), stretches);
+  const until = await momentOf(links, commit, lastWrittenAt(change, link, later), stretches);
 
   const hasGaps = hasGapsSince(link.bundle, stretches, names, since);
-  const cleanAt = link.isSquashed ? 0 : await lastCleanAt(store, commit, link);
+  const cleanAt = link.isSquashed ? 0 : await lastCleanAt(links, commit, link);
   const edits = stretches.flatMap((stretch): Edit[] => {
     const times = names.flatMap((name) => stretch.edits.get(name) ?? []);
     if (times.length === 0 || stretch.start >= until) return [];
     const editedAt = Math.max(...times);
-    const isMaker = made(stretch, commit);
-    if (isMaker) return [{ link, stretch, hasGaps }];
+    if (made(stretch, commit)) return [{ link, stretch, hasGaps }];
     const doubts = { hasGaps, mayBeLater: editedAt > until, mayBeUndone: editedAt < cleanAt };
     return editedAt >= since ? [{ link, stretch, ...doubts }] : [];
   });
@@ -68,10 +69,9 @@ export async function editsFor(
 }
 
 /** When the session was last seen on the commit's parent without uncommitted work, before the commit was written. */
-async function lastCleanAt(store: Store, { parent, authoredAt }: LoggedCommit, { bundle }: Link): Promise<number> {
-  const times = (parent ? await findEntries(store, { commit: parent }) : [])
-    .filter((entry) => entry.session_id === bundle.source?.session_id && entry.head === parent)
-    .filter(({ fingerprint, head_tree }) => fingerprint !== null && fingerprint === head_tree)
+async function lastCleanAt(links: Links, { parent, authoredAt }: LoggedCommit, { bundle }: Link): Promise<number> {
+  const times = (parent ? await links.onCommit(parent) : [])
+    .filter((entry) => entry.session_id === bundle.source?.session_id && entry.head === parent && isClean(entry))
     .map(({ created_at }) => Date.parse(created_at));
   return Math.max(0, ...times.filter((time) => time < authoredAt));
 }
@@ -133,6 +133,7 @@ async function previousCommit(
 /** The session's own commits of the file on another branch, which took its edits there. */
 async function committedAside(
   store: Store,
+  links: Links,
   commit: LoggedCommit,
   { bundle }: Link,
   others: readonly LoggedCommit[],
@@ -146,7 +147,7 @@ async function committedAside(
       (other.subject === commit.subject || commit.committedAt > commit.authoredAt);
     if (isTwin || other.authoredAt > commit.authoredAt || !isDuring(session, { ...other, paths: [] })) continue;
     if (commit.id && (await isAncestor(store.repository, commit.id, other.id))) continue;
-    const entries = await findEntries(store, { commit: other.id });
+    const entries = await links.onCommit(other.id);
     if (made(session, other) || entries.some(({ session_id }) => session_id === bundle.source?.session_id))
       own.push(other);
   }
@@ -164,8 +165,8 @@ function lastWrittenAt(change: Change, { bundle, basis }: Link, later: readonly 
 }
 
 /** An agent does much within the second that git records. The turn that committed, or a handoff, may know better. */
-async function momentOf(store: Store, commit: LoggedCommit, second: number, stretches: Stretch[]): Promise<number> {
-  const entries = commit.id ? await findEntries(store, { commit: commit.id }) : [];
+async function momentOf(links: Links, commit: LoggedCommit, second: number, stretches: Stretch[]): Promise<number> {
+  const entries = commit.id ? await links.onCommit(commit.id) : [];
   const known = [
     ...entries.map(({ created_at }) => Date.parse(created_at)),
     ...stretches.filter((stretch) => made(stretch, commit)).map(({ end }) => end),

@@ -1,14 +1,13 @@
 import { memoize } from "../../base/memoize.ts";
 import { DAY } from "../../base/time.ts";
 import type { Bundle } from "../../core/bundle/schema.ts";
-import { type LoggedCommit, messageOf } from "../../git/blame.ts";
+import type { LoggedCommit } from "../../git/blame.ts";
 import { isAncestor, listRevisions, type Revision, withSameAuthorship } from "../../git/history.ts";
 import { patchIdsOfSpans, span } from "../../git/spans.ts";
 import { newestFirst } from "../../store/chains.ts";
 import { type Entry, isBackfill, isClosing } from "../../store/entry.ts";
 import { findEntries, loadEntry, walkEntries } from "../../store/find.ts";
 import { bundlePath, indexRange, type Key } from "../../store/layout.ts";
-import { linkedCommits } from "../../store/links.ts";
 import { readOrSkip } from "../../store/read.ts";
 import { listRows, newestRowFirst, type Row, rowsAround } from "../../store/rows.ts";
 import { beganAfter, textsAt, verbatimPart } from "../../store/search.ts";
@@ -17,7 +16,7 @@ import { madeCommit, wholeSession } from "../../views/review/stretches.ts";
 import type { MergeFinder } from "../find/merged/merged.ts";
 import { tieOfBackfill } from "./backfilled.ts";
 import { type Basis, type Change, type Link, UNCOMMITTED } from "./model.ts";
-import { listsCommits, listsWorkOf } from "./squash-message.ts";
+import { listedInMessage } from "./squash-message.ts";
 
 const MOST_RELATED = 100;
 const MOST_NEXT_COMMITS = 50;
@@ -34,6 +33,8 @@ export class Links {
   private revisions: Promise<Revision[] | null> | undefined;
   private mergeFinder: Promise<MergeFinder> | undefined;
   private readonly textOf = memoize(async (path: string) => (await textsAt(this.store, path)).join("\n"));
+  /** One change's commit is the next one's parent, so each is asked for several times. */
+  readonly onCommit = memoize((commit: string) => findEntries(this.store, { commit }));
 
   constructor(store: Store, changes: readonly Change[]) {
     this.store = store;
@@ -53,10 +54,10 @@ export class Links {
     const patchId = parent && (await this.patchIds).get(span(parent, id));
     const under = async (key: Key | null): Promise<Entry[]> => (key ? findEntries(this.store, key) : []);
     const [onCommit, onTree, onPatch, onParent] = await Promise.all([
-      under(id ? { commit: id } : null),
+      id ? this.onCommit(id) : [],
       under(tree ? { tree } : null),
       under(patchId ? { patchId } : null),
-      under(parent ? { commit: parent } : null),
+      parent ? this.onCommit(parent) : [],
     ]);
     const links: Link[] = [];
     for (const entry of lastOfEachSession([...onCommit, ...onTree, ...onPatch])) {
@@ -156,23 +157,10 @@ export class Links {
     const arrived = tips.filter(({ task }) => mergedIn.get(task) === id);
     const elsewhere = tips.filter(({ task }) => !mergedIn.has(task));
     const links = await Promise.all(arrived.map((entry) => this.link(entry, "merged", change)));
-    return [...links.flat(), ...(await this.listedIn(change, elsewhere))];
-  }
-
-  private async listedIn({ commit }: Change, entries: readonly Entry[]): Promise<Link[]> {
-    const { repository } = this.store;
-    const message = entries.length > 0 ? await messageOf(repository, commit.id) : "";
-    const links: Link[] = [];
-    for (const entry of listsCommits(message) ? entries : []) {
-      const bundle = await this.read(entry);
-      const { base, head } = bundle?.workspace.git ?? {};
-      if (!bundle || !base || !head) continue;
-      const heads = [head, ...(await linkedCommits(this.store, entry.id))];
-      if (!listsWorkOf({ author: commit.author, message }, bundle, heads)) continue;
-      if ((await isAncestor(repository, base, commit.id)) && !(await isAncestor(repository, head, commit.id)))
-        links.push({ entry, bundle, basis: "merged", isSquashed: true, isByMessage: true });
-    }
-    return links;
+    return [
+      ...links.flat(),
+      ...(await listedInMessage(this.store, change.commit, elsewhere, (entry) => this.read(entry))),
+    ];
   }
 
   /** Other sessions of the same work: all on a branch that was squashed, or those that left the file uncommitted. */

@@ -159,7 +159,7 @@ async function inquire(
 async function explainChange(inquiry: Inquiry, change: Change, stored: readonly Link[]): Promise<Finding> {
   const { store, links, local, history, reach } = inquiry;
   const editsOf = async (found: readonly Link[]): Promise<Edit[]> =>
-    (await Promise.all(found.map(async (link) => editsFor(store, change, link, await history())))).flat();
+    (await Promise.all(found.map(async (link) => editsFor(store, links, change, link, await history())))).flat();
   const isCommitted = change.commit.id !== UNCOMMITTED;
   const sessions = isCommitted ? [] : await local.editorsOf(change.names, (await history()).onHead[0]?.authoredAt ?? 0);
   const indexed = [...stored, ...sessions.map((bundle): Link => ({ entry: null, bundle, basis: "session" }))];

@@ -1,7 +1,7 @@
 import type { Bundle } from "../../../core/bundle/schema.ts";
 import { type Commit, type Mainline, reachable } from "../../../git/graph.ts";
 import type { FileVersions } from "../../../git/spans.ts";
-import type { Entry } from "../../../store/entry.ts";
+import { type Entry, isClean } from "../../../store/entry.ts";
 import { readOrSkip } from "../../../store/read.ts";
 import type { Store } from "../../../store/store.ts";
 
@@ -62,10 +62,6 @@ export async function workOf(
 
 function filesIn(bundle: Bundle | undefined): WorkFiles {
   return { uncommitted: bundle ? uncommittedIn(bundle) : null, edited: bundle?.files.map(({ path }) => path) ?? [] };
-}
-
-function isClean({ fingerprint, head_tree }: Entry): boolean {
-  return fingerprint !== null && fingerprint === head_tree;
 }
 
 /** Whether any of the task's work is uncommitted. */
