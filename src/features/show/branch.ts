@@ -13,7 +13,7 @@ import { selectByKeys } from "../../store/newest.ts";
 import { readOrSkip } from "../../store/read.ts";
 import type { Snapshot } from "../../store/snapshot.ts";
 import type { Commit, Diff, Session } from "../../views/review/model.ts";
-import { isDuring, madeCommit, wholeSession } from "../../views/review/stretches.ts";
+import { isDuring, madeCommit, stretchesOf, wholeSession } from "../../views/review/stretches.ts";
 
 interface Stored {
   entry: Entry;
@@ -179,14 +179,15 @@ function hadPart(bundle: Bundle, { base, diff, branches }: Range, commits: Branc
     const touched = new Set([...session.edits.keys(), ...git.dirty.map(({ path }) => path)]);
     if (git.head === base && git.dirty.length > 0 && diff?.files.some(({ path }) => touched.has(path))) return true;
   }
+  // What a turn edited may be committed until the session ends, but not before that turn begins.
+  const turns = isOnCommits ? stretchesOf(bundle).map((turn) => ({ ...turn, end: session.end })) : [];
   return commits.some((commit) => {
-    const { blobs } = commit;
-    const isMeanwhile = isOnCommits && isDuring(session, forReview(commit));
+    const reviewed = forReview(commit);
     const isOwnEdit = (path: string): boolean => !bundle.source || session.edits.has(path);
     return (
-      madeCommit(session, forReview(commit)) ||
-      git.dirty.some(({ path, blob }) => blob !== null && blobs.get(path) === blob && isOwnEdit(path)) ||
-      (isMeanwhile && [...session.edits.keys()].some((path) => blobs.has(path)))
+      madeCommit(session, reviewed) ||
+      git.dirty.some(({ path, blob }) => blob !== null && commit.blobs.get(path) === blob && isOwnEdit(path)) ||
+      turns.some((turn) => isDuring(turn, reviewed) && reviewed.paths.some((path) => turn.edits.has(path)))
     );
   });
 }

@@ -26,7 +26,12 @@ test("the comment covers the branch's published tasks, each as its author's, and
   await mate.git("config", "user.name", "Mate");
   await mate.git("switch", "-qc", "spike");
   mate.write("retry.js", "an experiment");
-  await mate.json("export", "--session", new ClaudeSession(mate).user("Try a spike").edit("retry.js").id, "--push");
+  // It was open while `retry.js` was committed, but came to that file only afterwards.
+  let minutes = -10;
+  const spike = new ClaudeSession(mate, () => new Date(Date.now() + minutes * 60_000));
+  spike.user("Read the code before the spike").say("Done.");
+  minutes = 1;
+  await mate.json("export", "--session", spike.user("Try a spike").edit("retry.js").id, "--push");
   await mate.git("switch", "-qf", "discounts");
   await work(mate, "Fix the typo", "FROZEN.md", "--push");
   await mate.git("push", "-q", "origin", "discounts");
