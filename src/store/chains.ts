@@ -40,7 +40,7 @@ export function forkNotices(tips: readonly Tip[], url: string | undefined): stri
   const task = shortId(first.task);
   const ids = tips.slice(0, 10).map(({ id }) => shortId(id));
   return [
-    `Task ${task} has forked into ${tips.length} tips: ${ids.join(", ")}. See \`git handoff list --task ${task}${fromFlag(url)}\`.`,
+    `Task ${task} has forked, and ends in ${tips.length} handoffs: ${ids.join(", ")}. See \`git handoff list --task ${task}${fromFlag(url)}\`.`,
   ];
 }
 

@@ -337,6 +337,7 @@ test("export --all in a new clone leaves alone what was published or forgotten, 
     skipped: { exported: 1, forgotten: 1 },
   });
   const again = await cloneAgain();
+  expect((await again.json("export", "--all", "--no-fetch", "--dry-run")).handoffs).toHaveLength(2);
   await fetchStore(await storeOf(again), (await readRemotes((await projectOf(again)).repository)).all[0]);
   await goOffline(again);
   expect((await again.json("export", "--all")).error.message).toMatch(MISSING);

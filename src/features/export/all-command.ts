@@ -7,7 +7,7 @@ import { type ExportAllOptions, type ExportedAll, exportAllSessions } from "./ex
 
 type Flags = Omit<ExportAllOptions, "onProgress"> & { json?: boolean; session?: string | false };
 
-const ALLOWED = ["all", "since", "provider", "omit", "maxBytes", "dryRun", "remote", "json"];
+const ALLOWED = ["all", "since", "provider", "omit", "maxBytes", "dryRun", "remote", "fetch", "json"];
 const PROGRESS_MS = 2000;
 
 /** `export --all`. */
@@ -37,7 +37,7 @@ function refuseOthers(agent: string | undefined, flags: Flags): void {
     `--all cannot be combined with ${flag ?? "an agent id"}.`,
     name === "push"
       ? "--all publishes nothing. Read a handoff, then publish it with `git handoff push ID`."
-      : "--all takes only --since, --provider, --omit, --max-bytes, --dry-run, --remote and --json.",
+      : "--all takes only --since, --provider, --omit, --max-bytes, --dry-run, --remote, --no-fetch and --json.",
   );
 }
 

@@ -44,6 +44,7 @@ type Flags = Pick<
     threadId?: string;
     all?: boolean;
     since?: string;
+    fetch?: boolean;
     objective?: string;
     summary?: string;
     push?: boolean;
@@ -69,6 +70,7 @@ export const command: Command<Flags> = {
     { syntax: "--no-session", description: "read no session: only the workspace and what the flags say" },
     { syntax: "--all", description: "store a handoff for each past session that has none; nothing is published" },
     { syntax: "--since <AGE>", description: "with --all: only sessions that were active within this age, such as 30d" },
+    { syntax: "--no-fetch", description: "with --all: do not ask the remote which sessions have a handoff" },
     {
       syntax: "--via <ROUTE>",
       description:
@@ -163,9 +165,10 @@ function nextSteps({ repository }: Project, { id, workspace }: Bundle): string {
   return `\`git handoff show${operand}\` reads it. It stays in this clone until \`git handoff push${operand}\`.`;
 }
 
-function checkFlags({ session, threadId, output, withChanges, since }: Flags): void {
+function checkFlags({ session, threadId, output, withChanges, since, fetch }: Flags): void {
   if (since !== undefined)
     throw badUsage("--since chooses among the sessions of --all.", "Add --all, or leave out --since.");
+  if (fetch === false) throw badUsage("--no-fetch goes with --all.", "Add --all, or leave out --no-fetch.");
   if (session !== undefined && threadId !== undefined && session !== threadId) {
     throw badUsage(
       `--thread-id contradicts ${session === false ? "--no-session" : "--session"}.`,

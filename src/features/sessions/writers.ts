@@ -32,7 +32,7 @@ export async function writersAmong(context: Context, sessions: readonly Session[
     sessions.slice(0, MOST_SESSIONS).map(async (session) => {
       const evidence =
         (await liveEvidence(context, session)) ??
-        ((await isGrowing(context, session)) ? "its transcript is growing" : undefined);
+        ((await isGrowing(context, session)) ? "its history is growing" : undefined);
       return evidence ? [{ provider: session.provider, session_id: session.id, evidence }] : [];
     }),
   );

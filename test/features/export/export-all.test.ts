@@ -142,6 +142,7 @@ test("flags that make no sense with it are refused", async ({ sandbox }) => {
     [["--all", "--no-session"], "--all cannot be combined with --no-session."],
     [["--all", "--with-changes"], "--all cannot be combined with --with-changes."],
     [["--since", "1d"], "--since chooses among the sessions of --all."],
+    [["--no-fetch"], "--no-fetch goes with --all."],
   ]) {
     expect(await repo.handoff("export", ...args)).toMatchObject({
       status: 2,

@@ -100,7 +100,7 @@ describe("the newest", () => {
     const fork = await save(bob, { after: first });
     expect(await choose(bob)).toMatchObject({
       id: fork.id,
-      said: expect.stringContaining(`2 tips: ${fork.id.slice(0, 8)}, ${third.id.slice(0, 8)}`),
+      said: expect.stringContaining(`ends in 2 handoffs: ${fork.id.slice(0, 8)}, ${third.id.slice(0, 8)}`),
     });
   });
 });
