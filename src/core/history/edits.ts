@@ -40,10 +40,6 @@ export class Edits {
     });
   }
 
-  paths(): string[] {
-    return [...this.files.keys()];
-  }
-
   /** A file that the session made and then removed is no change. */
   changedFiles(): ChangedFile[] {
     return [...this.files].flatMap(([path, { createdAt, change, confirmed, last }]) => {

@@ -52,7 +52,8 @@ function joinFiles(own: readonly ChangedFile[], succession: Succession): Changed
     const earlier = known.get(file.path);
     if (file.at !== undefined && file.at <= handedOverAt) {
       if (!earlier) return parent.completeness.omitted.files ? [] : file;
-      if (earlier.from && earlier.seq !== file.seq) return [];
+      const isAnothers = earlier.from || !succession.sameSource;
+      if (isAnothers && (earlier.seq !== file.seq || earlier.at !== file.at)) return [];
     }
     before.delete(file.path);
     return earlier?.change === "added" && file.change === "modified" ? { ...file, change: earlier.change } : file;

@@ -89,6 +89,15 @@ test("a todo that another session finished stays done, though a limit came right
   expect(texts((await hop("a", [...limited, ...listed], second)).plan)).toEqual(["Add jitter", "Update the docs"]);
 });
 
+test("a file that another session edited last stays that one's on the way back", async () => {
+  const opening = at(0, [prompt("Add retries"), edit("retry.js")]);
+  const second = await hop("b", at(10, [prompt("Add jitter"), edit("retry.js")]), await hop("a", opening));
+  const back = await hop("a", [...opening, ...at(20, [prompt("continue")])], second);
+  expect(back.files).toMatchObject([{ path: "retry.js", from: second.id, at: second.files[0].at }]);
+  const again = await hop("a", [...opening, ...at(20, [prompt("continue"), message("Done.")])], back);
+  expect(again.files).toEqual(back.files);
+});
+
 describe("a rule", () => {
   const RULE = "Do not touch the database schema.";
   const opening = at(0, [prompt(`Add retries. ${RULE}`)]);
