@@ -2,8 +2,9 @@ import { shortId } from "../../base/text.ts";
 import { timeOf } from "../../base/time.ts";
 import { taskIdOf } from "../../core/bundle/ids.ts";
 import type { Project } from "../../project/project.ts";
-import { ancestorsOf } from "../../store/chains.ts";
-import { walkEntries } from "../../store/find.ts";
+import { ancestorsOf, tipsOf } from "../../store/chains.ts";
+import type { Entry } from "../../store/entry.ts";
+import { findEntries, walkEntries } from "../../store/find.ts";
 import { findTips } from "../../store/newest.ts";
 import type { Store } from "../../store/store.ts";
 import type { ReadableFolders } from "../sessions/readable-folders.ts";
@@ -32,7 +33,8 @@ export async function ancestryWithStretches(
   const sessions = new TaskSessions(context, read);
   const lineage = await sessions.lineage();
   const task = lineage.ancestry.id;
-  let { ancestry } = lineage;
+  const repeat = store && (await repeatOfResumed(store, lineage));
+  let ancestry = repeat ? continuing(lineage.ancestry, repeat) : lineage.ancestry;
   let held = await heldUntil(store, lineage);
   const recent = lastActive(read) > held ? await sessions.othersSince(task, held) : [];
   const others = [...new Set([...lineage.takenOver, ...recent])].filter((other) => other !== read);
@@ -40,7 +42,7 @@ export async function ancestryWithStretches(
 
   const tip = store && (await laterTip(store, ancestry, [read, ...others], held));
   if (tip) {
-    ancestry = { ...ancestry, parent: tip, parentId: tip.handoff.bundle.id, latest: [tip, ...ancestry.latest] };
+    ancestry = continuing(ancestry, tip);
     held = timeOf(tip.handoff.bundle.source?.updated_at);
   }
   const stretches: ReadSource[] = [];
@@ -59,6 +61,27 @@ export async function ancestryWithStretches(
     return (isNamed || hasOutlasted) && !stretches.includes(other);
   });
   return { ...ancestry, stretches: [...unplaced, ...stretches] };
+}
+
+function continuing(ancestry: Ancestry, parent: Stored): Ancestry {
+  return { ...ancestry, parent, parentId: parent.handoff.bundle.id, latest: [parent, ...ancestry.latest] };
+}
+
+/**
+ * The last of the handoffs that were stored on top of the resumed one since, if no session said anything new in them.
+ * A commit of the first agent's edits makes such a one. It is no rival attempt, so it must not fork the task.
+ */
+async function repeatOfResumed(store: Store, { ancestry, resumed }: Lineage): Promise<Stored | undefined> {
+  const bundle = ancestry.parent?.handoff.bundle;
+  if (!bundle || !resumed || !("handoff" in resumed.marker) || resumed.marker.handoff !== bundle.id) return undefined;
+  const entries = await findEntries({ ...store, localOnly: true }, { task: ancestry.id });
+  const later = entries.filter((entry) => ancestorsOf(entry).includes(shortId(bundle.id)));
+  const mayRepeat = ({ session_id, created_at }: Entry): boolean =>
+    (session_id === null || session_id === bundle.source?.session_id) && timeOf(created_at) >= timeOf(resumed.at);
+  if (!later.every(mayRepeat)) return undefined;
+  const [tip] = await readable(store, tipsOf(later).slice(0, 1));
+  const source = tip?.handoff.bundle.source;
+  return !source || source.updated_at === bundle.source?.updated_at ? tip : undefined;
 }
 
 /** Up to when, in milliseconds, the parent has all that the task's sessions did. */

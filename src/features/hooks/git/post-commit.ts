@@ -1,13 +1,15 @@
 import { basename } from "node:path";
 import type { Session } from "../../../agents/agent.ts";
 import { relativeTo } from "../../../base/paths.ts";
+import { timeOf } from "../../../base/time.ts";
 import { type Project, requireRepository } from "../../../project/project.ts";
 import type { Entry } from "../../../store/entry.ts";
 import { findEntries, isSessionForgotten } from "../../../store/find.ts";
 import { reloadStore, type Store } from "../../../store/store.ts";
 import { type JournalEntry, readJournal, worktreeKey } from "../../../workspace/journal.ts";
 import { buildHandoff, storeBuilt } from "../../export/build.ts";
-import { aliasOf, type ReadableFolders, readableFolders } from "../../sessions/readable-folders.ts";
+import { lastActive, TaskSessions } from "../../export/task-sessions.ts";
+import { aliasOf, type ReadableFolders, ranHere, readableFolders } from "../../sessions/readable-folders.ts";
 import { isAmong, scanFolders } from "../../sessions/scan.ts";
 import { type ReadSource, readSession } from "../../sessions/source.ts";
 import { logHookError } from "../log.ts";
@@ -18,7 +20,27 @@ export async function recordCommit(project: Project, store: Store, commit: Fired
   const folders = await readableFolders(project);
   const cause = await findCause(project, folders, store, commit);
   if (!cause) return;
-  const { read } = cause;
+  const task = await recordFor({ project, folders, store }, commit, cause.read);
+  if (!task || !cause.read) return;
+  // The editor's handoff says why the lines changed. Where the task stands, a session that has taken over knows better.
+  const later = await new TaskSessions({ project, folders, store }, cause.read).othersSince(
+    task,
+    lastActive(cause.read),
+  );
+  const successor = later.find(
+    ({ session, source }) => ranHere(folders, session) && timeOf(source.started_at) <= commit.firedAt.getTime(),
+  );
+  if (!successor) return;
+  await reloadStore(store);
+  await recordFor({ project, folders, store }, commit, successor);
+}
+
+/** Gives the task of the handoff, if it stored one. */
+async function recordFor(
+  { project, folders, store }: { project: Project; folders: ReadableFolders; store: Store },
+  commit: FiredCommit,
+  read: ReadSource | null,
+): Promise<string | undefined> {
   if (read && (await isSessionForgotten(store, read.session))) return;
   const continuation = await continuationFor(store, commit, read);
   if (!continuation) return;
@@ -36,6 +58,7 @@ export async function recordCommit(project: Project, store: Store, commit: Fired
   ]);
   if (related.flat().some((entry) => makesNeedless(entry, commit, read))) return;
   await storeBuilt(store, built);
+  return built.ancestry.id;
 }
 
 /** Null if the commit gets no handoff. One that only a check calls for has the session that ran the check, if any. */

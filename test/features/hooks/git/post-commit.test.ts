@@ -61,6 +61,24 @@ test("commits that outrun the worker each get their own handoff, once, in one ch
   expect(handoffs[0].completeness.notes.join()).toContain("had moved on");
 });
 
+test("a commit of the first agent's edits leaves the task with the one that took over, in one chain", async ({
+  sandbox,
+}) => {
+  const repo = await hookedRepo(sandbox);
+  const first = startSession(repo).edit("cart.js");
+  repo.write("cart.js", "cart");
+  await repo.json("export");
+  const brief = (await repo.handoff("resume", "--force")).stdout;
+  const second = startSession(repo, "Carry on").bash("git handoff resume", brief);
+  await repo.commit("Add the cart");
+  await handoffsIn(repo);
+  const { stdout, stderr } = await repo.handoff("show", "--json");
+  expect(JSON.parse(stdout).source.session_id).toBe(second.id);
+  expect(stderr).not.toContain("forked");
+  const [{ handoffs }] = (await repo.json("why", "cart.js")).ranges;
+  expect(handoffs).toMatchObject([{ session_id: first.id, request: "Add a cart", match: "only" }]);
+});
+
 test("a recorded check gives one commit a handoff, without an unrelated session", async ({ sandbox }) => {
   const repo = await hookedRepo(sandbox);
   startSession(repo, "What is a monad?").say("A burrito.");
