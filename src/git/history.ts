@@ -49,6 +49,12 @@ export async function countApart(
   return { ahead, behind };
 }
 
+/** Whether `tip` has each commit that leads to `commit`, or a rebased copy of it. */
+export async function hasEveryChange(context: GitContext, tip: string, commit: string): Promise<boolean> {
+  const args = ["rev-list", "--cherry-pick", "--left-only", "--max-count=1", `${commit}...${tip}`, "--"];
+  return (await gitText(context, args)) === "";
+}
+
 /** The same for a range of commits and for its squash. Null if nothing changed, or the diff is not to be had quickly. */
 export async function patchIdOf(context: GitContext, from: string, to: string): Promise<string | null> {
   const flags = ["-p", "-M", "--full-index", "--no-ext-diff", "--no-textconv"];

@@ -4,7 +4,6 @@ import { type Handoff, uncommittedCount } from "../../core/bundle/handoff.ts";
 import type { Bundle, Changes } from "../../core/bundle/schema.ts";
 import { markForAdding, unfinishedCommand } from "../../git/checkout.ts";
 import { displayPath, type RawPath } from "../../git/raw-path.ts";
-import { pickRemote, readRemotes } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { withScratch } from "../../git/scratch.ts";
 import { readStatus } from "../../git/status.ts";
@@ -20,12 +19,14 @@ import {
   movesHead,
   planHeadMove,
   refuseToOrphan,
+  startOfNewBranch,
 } from "../../workspace/carry/head-move.ts";
 import { type OtherWork, rebuildHeld } from "../../workspace/carry/held-work.ts";
 import { removeAbandonedStaging } from "../../workspace/carry/place-files.ts";
 import { refusal } from "../../workspace/carry/refusal.ts";
 import { restoreWork } from "../../workspace/carry/restore.ts";
 import { type HashedWorktree, hashWorktree, hashWorktreeIn, requireWorktree } from "../../workspace/fingerprint.ts";
+import { codeRemotes } from "../../workspace/remote-branch.ts";
 import { type Arrival, describeApplied, describeCommits, describeMisread } from "./applied-notices.ts";
 
 interface ApplyOptions {
@@ -91,7 +92,9 @@ export async function applyWork(
       const known = await findAnchor(repository, bundle, sources);
       const obtain = (commit: string) => canObtain(repository, commit, sources);
       const commits = changes && (await receiveCommits(scratch, changes, options.commits, obtain));
-      const anchor = commits && known !== git?.head ? commits.head : known;
+      const own = commits && known !== git?.head ? commits.head : known;
+      const isPushedWork = !carried && uncommittedCount(bundle) === 0;
+      const anchor = switching && own && isPushedWork ? await startOfNewBranch(repository, branch, own, remotes) : own;
       const held = await rebuildHeld(scratch, others);
       const isAtSendersHead = anchor === (git?.head ?? null);
       const move = await planHeadMove(scratch, here, {
@@ -121,7 +124,7 @@ export async function applyWork(
   });
 
   const { move } = arrival;
-  const upstreamNotices = await followUpstream(repository, move, remotes);
+  await followUpstream(repository, move, remotes);
   const hashed = await markAdded(repository, arrival, bundle);
   const identical = hashed.fingerprint === git?.fingerprint;
   const changed = arrival.changed.length > 0 || movesHead(move);
@@ -138,7 +141,7 @@ export async function applyWork(
   const misread = identical ? [] : describeMisread(arrival, hashed);
   return {
     ...applied,
-    notices: [...describeApplied(applied, arrival, bundle), ...misread, ...ofCommits, ...upstreamNotices],
+    notices: [...describeApplied(applied, arrival, bundle), ...misread, ...ofCommits],
   };
 }
 
@@ -150,12 +153,6 @@ async function refuseIfUnfinished(repository: Repository): Promise<void> {
     `A \`git ${command}\` is in progress here.`,
     `End it with \`git ${command} --continue\` or \`git ${command} --abort\`, then run the command again.`,
   );
-}
-
-/** The remote that holds the handoffs need not hold the code. */
-async function codeRemotes(repository: Repository, wanted: string | null): Promise<string[]> {
-  const remotes = await readRemotes(repository);
-  return [...new Set([pickRemote(remotes, wanted)?.name ?? [], remotes.usual?.name ?? []].flat())];
 }
 
 function isBundleFile(root: string, path: RawPath, file: string | null | undefined): boolean {

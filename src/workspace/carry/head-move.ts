@@ -1,5 +1,5 @@
 import { HandoffError } from "../../base/errors.ts";
-import { oneLine, plural, shortHash } from "../../base/text.ts";
+import { oneLine, shortHash } from "../../base/text.ts";
 import type { Bundle, Changes } from "../../core/bundle/schema.ts";
 import {
   fetchProject,
@@ -10,11 +10,12 @@ import {
   setUpstream,
   switchTo,
 } from "../../git/checkout.ts";
-import { countApart, hasWholeCommit, isAncestor, isOnAnyRef, resolveNames } from "../../git/history.ts";
+import { hasEveryChange, hasWholeCommit, isAncestor, isOnAnyRef, resolveNames } from "../../git/history.ts";
 import { currentBranch, moveRefs } from "../../git/refs.ts";
 import { withoutCredentials } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { writeFailure } from "../../git/run.ts";
+import { findNamesake } from "../remote-branch.ts";
 import { refusal } from "./refusal.ts";
 
 /** How HEAD gets to where the work belongs. */
@@ -94,23 +95,23 @@ export async function undoHeadMove(repository: Repository, move: HeadMove): Prom
   }
 }
 
-/** Lets a new branch track its namesake, as `git switch` would, and says if that has moved on. */
-export async function followUpstream(
+/** Lets a new branch track its namesake, as `git switch` would. */
+export async function followUpstream(repository: Repository, { to, tip }: HeadMove, remotes: string[]): Promise<void> {
+  if (tip !== null || !to.branch || !to.commit) return;
+  const namesake = await findNamesake(repository, to.branch, remotes);
+  if (namesake) await setUpstream(repository, to.branch, `refs/remotes/${namesake.name}`);
+}
+
+/** Where a branch that this clone lacks starts. The remote's may have gone on from the work, or been rebased with it. */
+export async function startOfNewBranch(
   repository: Repository,
-  { to, tip }: HeadMove,
-  remotes: string[],
-): Promise<string[]> {
-  if (tip !== null || !to.branch || !to.commit) return [];
-  const names = remotes.map((remote) => `${remote}/${to.branch}`);
-  const tips = await resolveNames(
-    repository,
-    names.map((name) => `refs/remotes/${name}`),
-  );
-  const upstream = names[tips.findIndex((id) => id !== null)];
-  if (!upstream) return [];
-  await setUpstream(repository, to.branch, `refs/remotes/${upstream}`);
-  const { behind } = await countApart(repository, to.commit, `refs/remotes/${upstream}`);
-  return behind > 0 ? [`${upstream} has ${plural(behind, "commit")} that the restored branch does not.`] : [];
+  branch: string,
+  anchor: string,
+  remotes: readonly string[],
+): Promise<string> {
+  if ((await tipOfOther(repository, branch)) !== null) return anchor;
+  const namesake = await findNamesake(repository, branch, remotes);
+  return namesake && (await hasEveryChange(repository, namesake.commit, anchor)) ? namesake.commit : anchor;
 }
 
 async function isAt(repository: Repository, position: Position): Promise<boolean> {

@@ -138,6 +138,28 @@ test("a missing base is fetched, even into a shallow clone, and the branch catch
   expect(await receiver.git("status", "--short")).toBe("?? new");
 });
 
+test.for([
+  ["gone on", "echo 2 >>work; git commit -qam Later"],
+  ["been rebased", "git switch -q main; echo 2 >>old; git commit -qam Main; git rebase -q main topic"],
+])("a new branch starts at the remote's if that has %s, and the brief names a lag", async ([, script], { sandbox }) => {
+  const { sender, receiver } = await twoClones(sandbox);
+  await sender.git("switch", "-qc", "topic");
+  const head = await sender.commit("Work", { work: "1\n" });
+  await sender.git("push", "-q", "origin", "topic");
+  await sender.json("export", "--no-session", "--objective", "Work", "--push");
+  await receiver.git("fetch", "-q");
+  await shell(sender, `${script}; git push -qf origin topic`);
+  await receiver.git("fetch", "-q");
+
+  const lag = /## Check first\n- `origin\/topic` has \d commits? that this branch lacks/;
+  const { stdout } = await receiver.handoff("resume", "topic", "--apply");
+  expect(await receiver.git("rev-parse", "HEAD")).toBe(await sender.git("rev-parse", "HEAD"));
+  expect(stdout).toContain("Your working tree differs");
+  expect(stdout).not.toMatch(lag);
+  await receiver.git("reset", "-q", "--hard", head);
+  expect((await receiver.handoff("resume")).stdout).toMatch(lag);
+});
+
 test("a handoff without a patch gives its pushed commits, and says what it lacks", async ({ sandbox }) => {
   const { sender, receiver } = await twoClones(sandbox);
   await sender.git("switch", "-qc", "topic");
