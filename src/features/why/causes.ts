@@ -5,9 +5,11 @@ import { covers } from "../../core/bundle/sections.ts";
 import { type ResolvedTurn, turnsOf } from "../../core/bundle/turns.ts";
 import { findEntries } from "../../store/find.ts";
 import type { Store } from "../../store/store.ts";
+import { code } from "../../views/markdown.ts";
 import type { Edit } from "./edits.ts";
 import type { Links } from "./links.ts";
 import type { LocalSessions } from "./local.ts";
+import { unrecorded } from "./missing-sessions.ts";
 import { BASES, type Cause, type Change, type Link } from "./model.ts";
 
 export interface Records {
@@ -23,7 +25,7 @@ export async function causesOf(
   found: readonly Edit[],
 ): Promise<{ handoffs: Cause[]; note: string | null }> {
   const edits = distinct(found, change).sort((a, b) => startOf(a) - startOf(b));
-  const note = doubtAbout(edits);
+  const note = [doubtAbout(edits), await describeMissing(records, edits)].filter(Boolean).join(" ") || null;
   const handoffs: Cause[] = [];
   for (const { link, stretch } of edits) {
     const { bundle, entry, basis } = link;
@@ -100,6 +102,19 @@ function doubtAbout(edits: readonly Edit[]): string | null {
     return "The commit holds more than this handoff saw, and only its message ties the two together.";
   if (only.mayBeUndone) return "A handoff in between saw no uncommitted work, so this edit may have been thrown away.";
   return only.hasGaps ? "The handoff lacks some of its turns, which may have edited this file too." : null;
+}
+
+async function describeMissing(records: Records, edits: readonly Edit[]): Promise<string | null> {
+  for (const [link, missing = []] of new Map(edits.map(({ link, missing }) => [link, missing]))) {
+    const request = (await unrecorded(records, link, missing)).at(-1);
+    if (!request) continue;
+    const remedy =
+      link.entry?.local === false || request.author
+        ? `Its author can publish one with \`git handoff push ${shortId(request.from)}\`, or first store one with \`git handoff export --all\`.`
+        : "`git handoff export --all` stores one.";
+    return `Another session of the task may have edited this file too, and has no handoff here. It was asked: ${code(headline(request.text))}. ${remedy}`;
+  }
+  return null;
 }
 
 /** An agent commits in the middle of a turn, so its closing message is only in a later handoff, or in the session. */

@@ -3,10 +3,10 @@ import { covers } from "../../core/bundle/sections.ts";
 import type { FileHistory, LoggedCommit } from "../../git/blame.ts";
 import { hasCommit, isAncestor } from "../../git/history.ts";
 import { isClean } from "../../store/entry.ts";
-import { findEntries, isForgotten } from "../../store/find.ts";
 import type { Store } from "../../store/store.ts";
 import { isDuring, madeCommit, type Stretch, stretchesOf, wholeSession } from "../../views/review/stretches.ts";
 import { holdsVersion, type Links } from "./links.ts";
+import { type InheritedRequest, isMissing, missingRequests } from "./missing-sessions.ts";
 import { type Change, type Link, UNCOMMITTED } from "./model.ts";
 
 /** A turn whose edit of the file went into a change. Without a stretch, only the task is known. */
@@ -21,6 +21,8 @@ export interface Edit {
   mayBeUndone?: boolean;
   /** The handoff of the task that recorded the edit, if this clone lacks it. */
   inheritedFrom?: string;
+  /** Earlier sessions may have edited the file for this change too, during these requests. */
+  missing?: InheritedRequest[];
 }
 
 /** Git counts whole seconds. */
@@ -57,12 +59,15 @@ export async function editsFor(
     const doubts = { hasGaps, mayBeLater: editedAt > until, mayBeUndone: editedAt < cleanAt };
     return editedAt >= since ? [{ link, stretch, ...doubts }] : [];
   });
-  if (edits.length > 0) return edits;
+  if (edits.length > 0) {
+    const lastEdit = Date.parse(link.bundle.files.find(({ path }) => names.includes(path))?.at ?? "") || until;
+    const missing = await missingRequests(store, link.bundle, since, Math.min(until, lastEdit));
+    return edits.map((edit) => ({ ...edit, missing }));
+  }
   for (const { path, from, at } of link.bundle.files) {
     const editedAt = Date.parse(at ?? "");
     if (!from || !names.includes(path) || !(editedAt >= since && editedAt <= until)) continue;
-    if ((await findEntries(store, { idPrefix: from })).length === 0 && !(await isForgotten(store, from)))
-      return [{ link, stretch: null, inheritedFrom: from }];
+    if (await isMissing(store, from)) return [{ link, stretch: null, inheritedFrom: from }];
   }
   const isOwnWork = stretches.some((stretch) => made(stretch, commit)) || isWorkOfTask(link, change, since);
   return isOwnWork ? [{ link, stretch: null }] : [];

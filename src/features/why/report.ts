@@ -18,7 +18,7 @@ const BASES: Record<Basis, string> = {
   "made-commit": "its session made this commit",
   "author-date": "it was made on a commit with the same author and date",
   merged: "its branch was merged by this commit",
-  "same-work": "it is earlier work on the same branch",
+  "same-work": "it is earlier work on the branch that led to this commit",
   time: "it records an edit between the file's previous commit and this one",
   session: "the session edited the file since its last commit",
 };

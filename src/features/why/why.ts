@@ -165,7 +165,9 @@ async function explainChange(inquiry: Inquiry, change: Change, stored: readonly 
   const indexed = [...stored, ...sessions.map((bundle): Link => ({ entry: null, bundle, basis: "session" }))];
   const edits = await editsOf(indexed);
   // A backfilled handoff does not show what other sessions had left uncommitted for its commit.
-  const isSettled = edits.some(({ stretch, link }) => stretch && !(link.entry && isBackfill(link.entry)));
+  const isSettled =
+    edits.some(({ stretch, link }) => stretch && !(link.entry && isBackfill(link.entry))) &&
+    edits.every(({ missing }) => !missing?.length);
   const nearby = isCommitted && !isSettled ? await links.nearby(change, reach) : null;
   edits.push(...(await editsOf(nearby?.links ?? [])));
   if (edits.length === 0)

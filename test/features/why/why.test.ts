@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect } from "vitest";
+import { formatMarker } from "../../../src/core/bundle/resume-marker.ts";
 import { renderRanges } from "../../../src/features/why/report.ts";
 import { explainLines, pushHandoffs } from "../../../src/index.ts";
 import { beganAfter } from "../../../src/store/search.ts";
@@ -218,6 +219,37 @@ test("a clone that has only a task's newest handoff answers by task for an earli
   expect(await why("retry.ts:4-5", bob)).toMatchObject([
     { handoffs: [{ id, match: "task" }], note: expect.stringContaining(`git handoff push ${parent.slice(0, 8)}`) },
     { handoffs: [] },
+  ]);
+});
+
+test("the session that took over is not the only cause while an earlier one's handoff is missing", async ({
+  sandbox,
+}) => {
+  const { repo, session, turn, commit, save, saveAll, why } = await world(sandbox);
+  const first = turn(session(), "Retry twice");
+  const second = turn(session().user(formatMarker({ provider: "claude", session: first.id })), "Carry on");
+  await commit("Retry");
+  await save(second);
+  turn(second, "Wait in between");
+  await commit("Wait");
+  await save(second);
+  const doubted = (remedy) => [
+    { handoffs: [{ request: "Carry on", match: "possible" }], note: expect.stringMatching(remedy) },
+    { handoffs: [{ request: "Wait in between", match: "only" }], note: null },
+  ];
+  expect(await why("retry.ts:4-6")).toMatchObject(doubted(/asked: `Retry twice`\. `git handoff export --all`/));
+  const origin = await sandbox.remote(repo);
+  await push(repo);
+  expect(await why("retry.ts:4-6", await sandbox.clone(origin, "bob"))).toMatchObject(
+    doubted(/Its author can publish/),
+  );
+
+  await saveAll();
+  expect(await why("retry.ts:4")).toMatchObject([
+    {
+      handoffs: [{ request: "Retry twice" }, { request: "Carry on" }],
+      note: expect.not.stringContaining("no handoff"),
+    },
   ]);
 });
 
