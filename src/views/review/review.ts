@@ -161,7 +161,7 @@ function taskBlocks(task: Task, index: number, count: number): Block[] {
 }
 
 function requestItem(request: Request): Item {
-  const words = quoted(quotationOf(request.statement, "user"));
+  const words = quoted(request.quotation);
   const work = bullets(describeWork(request));
   return (keep) => (work ? `${words(keep)}\n\n${work}` : words(keep));
 }

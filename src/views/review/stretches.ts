@@ -43,6 +43,14 @@ export function stretchesOf(bundle: Bundle): Stretch[] {
   return [...turns, { ...whole, edits, commits }];
 }
 
+/** The last edit of each file that an earlier session made. It stands in for that session's handoff. */
+export function inheritedEdits({ files }: Bundle): Stretch[] {
+  return files.flatMap(({ path, from, at }) => {
+    const time = timeOf(at, 0);
+    return from ? { request: null, start: time, end: time, edits: new Map([[path, time]]), commits: [] } : [];
+  });
+}
+
 /** A turn that was dropped for space still shows in its request, and in the files whose last edit it made. */
 function turnsOf({ turns, files, completeness }: Bundle, said: readonly Statement[]): Turn[] {
   if (!turns || !completeness.omitted.turns || completeness.omitted.instructions) return turns ?? [];

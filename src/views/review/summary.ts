@@ -56,7 +56,8 @@ export function describeOrigin({ sessions, tips }: Task): string {
   if (!tip) return "";
   const { id, created_at, author, task } = tip;
   const by = author ? ` by ${prose(author, 60)}` : "";
-  const after = sessions.length > 1 ? `, after ${sessions.length} sessions` : "";
+  const count = sessions.filter(({ source }) => source).length;
+  const after = count > 1 ? `, after ${count} sessions` : "";
   const done = task.state === "done" ? " The task is marked done." : "";
   return `Handoff ${code(shortId(id))}, exported ${clockTime(created_at)}${by}${after}. ${describeStop(tip)}${done}`;
 }
@@ -132,7 +133,7 @@ export function describeChainGap({ chain, bundle }: Review): string | null {
 
 export function gapsOf(review: Review): string[] {
   const { tasks } = accountOf(review);
-  return tasks.flatMap(({ tips }, index) =>
+  const gaps = tasks.flatMap(({ tips }, index) =>
     tips
       .flatMap(({ completeness, ...tip }) => [
         ...describeGaps({ ...tip, completeness: { ...completeness, notes: [] } }),
@@ -140,4 +141,5 @@ export function gapsOf(review: Review): string[] {
       ])
       .map((gap) => (tasks.length > 1 ? `Task ${index + 1}: ${gap}` : gap)),
   );
+  return [...new Set(gaps)];
 }

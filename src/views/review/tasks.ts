@@ -1,8 +1,9 @@
 import type { Bundle, Statement } from "../../core/bundle/schema.ts";
 import { covers } from "../../core/bundle/sections.ts";
+import { code } from "../markdown.ts";
 import type { Commit, DiffFile, Review, Session } from "./model.ts";
-import { requestsOf } from "./statements.ts";
-import { type Stretch, sourcesOf, stretchesOf } from "./stretches.ts";
+import { type Quotation, quotationOf, requestsOf } from "./statements.ts";
+import { inheritedEdits, type Stretch, sourcesOf, stretchesOf } from "./stretches.ts";
 
 /** Changes under review. */
 export interface Work {
@@ -12,6 +13,7 @@ export interface Work {
 
 export interface Request extends Work {
   statement: Statement;
+  quotation: Quotation;
 }
 
 /** Its own `commits` and `paths` are those that cannot be traced to one of its requests. */
@@ -65,7 +67,9 @@ export function withholdsPaths(sessions: readonly Session[]): boolean {
 function traceWork(review: Review): Account {
   const tasks = tasksOf(review.sessions);
   const turns = tasks.flatMap((task) =>
-    task.sessions.flatMap(stretchesOf).map((stretch) => ({ ...stretch, work: requestIn(task, stretch) ?? task })),
+    task.sessions
+      .flatMap((bundle) => [...stretchesOf(bundle), ...inheritedEdits(bundle)])
+      .map((stretch) => ({ ...stretch, work: requestIn(task, stretch) ?? task })),
   );
   const unaccounted: Work = { commits: [], paths: [] };
   const worksOf = (found: typeof turns): Set<Work> =>
@@ -109,15 +113,24 @@ function tasksOf(sessions: readonly Session[]): Task[] {
     const bundles = own.map(({ bundle }) => bundle);
     const tips = own.filter(({ isContinued }) => !isContinued);
     // A later session repeats some of the earlier ones' requests.
-    const statements: Statement[] = [];
+    const requests: Request[] = [];
     for (const bundle of bundles) {
-      statements.push(...requestsOf(bundle).filter((next) => !statements.some((known) => isSameRequest(known, next))));
+      const added = requestsOf(bundle).filter(
+        (next) => !requests.some(({ statement }) => isSameRequest(statement, next)),
+      );
+      for (const statement of added) {
+        const quotation = quotationOf(statement, "user");
+        // After someone else's words, a request without a name would read as theirs.
+        if (bundle.author && requests.some(({ statement }) => statement.author))
+          quotation.label ??= `From ${code(bundle.author, 60)}`;
+        requests.push({ statement, quotation, commits: [], paths: [] });
+      }
     }
     return {
       title: (tips.at(-1) ?? own.at(-1))?.title ?? "",
       sessions: bundles,
       tips: tips.map(({ bundle }) => bundle),
-      requests: statements.map((statement) => ({ statement, commits: [], paths: [] })),
+      requests,
       commits: [],
       paths: [],
     };

@@ -73,6 +73,30 @@ test("elsewhere, uncommitted lines count only if they were carried, and a file n
   );
 });
 
+test("an earlier session's edits stay the task's without its handoff, and each person's request has a name", async ({
+  sandbox,
+}) => {
+  const ann = await sandbox.repo("ann");
+  const origin = await sandbox.remote(ann);
+  await ann.git("switch", "-qc", "topic");
+  const first = new ClaudeSession(ann).user("Add a cart").edit("cart.js").say("Done.");
+  await ann.commit("Cart", { "cart.js": "cart" });
+  const parent = await ann.json("export", "--session", first.id);
+  await ann.json("export", "--no-session", "--parent", parent.id, "--next", "Add a till", "--push");
+  await ann.git("push", "-q", "origin", "topic");
+
+  const bob = await sandbox.clone(origin, "bob");
+  await bob.git("config", "user.name", "Bob");
+  await bob.git("switch", "-q", "topic");
+  const second = new ClaudeSession(bob).user("Add a till").edit("till.js").say("Done.");
+  await bob.commit("Till", { "till.js": "till" });
+  await bob.json("export", "--session", second.id, "--parent", "topic");
+  const text = await review(bob);
+  expect(text).toContain("From `Bob`:\n> Add a till");
+  expect(text).toMatch(/From this task:\n- Changed `cart.js`; commit `\w+` \(Cart\)/);
+  expect(text).not.toMatch(/no session accounts for|after 2 sessions/);
+});
+
 test("work that began on main or on a lower branch is found after a rebase, and an earlier use of the name is not", async ({
   sandbox,
 }) => {

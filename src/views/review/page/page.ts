@@ -82,7 +82,7 @@ function requestsSection(review: Review): Html {
 
 function taskRows(task: Task): Html {
   const { inSight, others } = splitRequests(task);
-  const row = (request: Request) => html`${quoted(quotationOf(request.statement, "user"))}${workList(request)}`;
+  const row = (request: Request) => html`${quoted(request.quotation)}${workList(request)}`;
   const work = workList(task);
   return html`<p class="aside">${phrase(describeOrigin(task))}</p>
     ${inSight.length > 0 ? inSight.map(row) : html`<p class="aside">The handoff holds no request.</p>`}

@@ -54,7 +54,7 @@ export function timelineSection(review: Review): Html | false {
     <ol class="rail">${rows.slice(folded)}
       <li class="end">${time(review.bundle.created_at, moments.at(-1)?.at)}<div><b>Handoff</b><p>${describeStop(review.bundle)}${moved}</p></div></li>
     </ol>
-    <p class="aside">Times are UTC. Each file stands at its last edit.</p>
+    <p class="aside">Times are UTC. A file is shown at the time of its last edit.</p>
   </section>`;
 }
 
