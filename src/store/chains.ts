@@ -9,7 +9,7 @@ import { nameOf } from "./layout.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 type Link = Pick<Entry, "id" | "task" | "parent" | "ancestors" | "created_at" | "trigger">;
-type Tip = Pick<Entry, "id" | "task">;
+type Tip = Pick<Entry, "id" | "task" | "state">;
 
 /** The handoffs that no other one of their task continues, newest first. More than one in a task is a fork. */
 export function tipsOf<T extends Link>(all: readonly T[]): T[] {
@@ -33,14 +33,14 @@ export function newestFirst(a: Link, b: Link): number {
   return nameOf(a) < nameOf(b) ? 1 : -1;
 }
 
-/** The notice for a task with several tips, if it has them. */
+/** The notice for a task with several tips, if it has them. Closing the task settles which of them counts. */
 export function forkNotices(tips: readonly Tip[], url: string | undefined): string[] {
   const [first] = tips;
-  if (!first || tips.length < 2) return [];
+  if (!first || tips.length < 2 || first.state === "done") return [];
   const task = shortId(first.task);
   const ids = tips.slice(0, 10).map(({ id }) => shortId(id));
   return [
-    `Task ${task} has forked, and ends in ${tips.length} handoffs: ${ids.join(", ")}. See \`git handoff list --task ${task}${fromFlag(url)}\`.`,
+    `Task ${task} has forked, and ends in ${tips.length} handoffs: ${ids.join(", ")}. \`git handoff list --task ${task}${fromFlag(url)}\` shows them; name the one that you want.`,
   ];
 }
 

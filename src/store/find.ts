@@ -5,7 +5,15 @@ import { oneLine } from "../base/text.ts";
 import { ID } from "../core/bundle/handoff.ts";
 import { fromFlag } from "../views/command-hint.ts";
 import { damaged, ENTRY_BYTES, type Entry, type EntryRecord, matchesKey, parseRecord } from "./entry.ts";
-import { bundlePath, indexRange, type Key, sessionTombstonePath, supersededPath, tombstonePath } from "./layout.ts";
+import {
+  bundlePath,
+  indexRange,
+  type Key,
+  sessionTombstonePath,
+  supersededPath,
+  tombstoneFolder,
+  tombstonePath,
+} from "./layout.ts";
 import { notFetchedIn, unlessNotFetched } from "./partial/not-fetched.ts";
 import { readOrSkip } from "./read.ts";
 import { listRows, type Row, walkRows } from "./rows.ts";
@@ -131,6 +139,12 @@ export async function isOwnHandoff(snapshot: Snapshot, name: string): Promise<bo
 /** A tombstone in any layer hides the handoff in all of them. */
 export async function isForgotten(snapshot: Snapshot, id: string): Promise<boolean> {
   return (await findCopies(snapshot, tombstonePath(id))).length > 0;
+}
+
+/** Whether a handoff whose id starts like this was forgotten. */
+export async function namesForgotten(snapshot: Snapshot, prefix: string): Promise<boolean> {
+  const start = prefix.toLowerCase();
+  return isIdPrefix(start) && (await namesIn(snapshot, tombstoneFolder(start))).some((id) => id.startsWith(start));
 }
 
 /** Such a handoff is its task's newest only because a later one was forgotten, and may well hold the same text. */

@@ -128,7 +128,12 @@ export function linkPath(name: string, commit: string): string {
 }
 
 export function tombstonePath(id: string): string {
-  return `${shard(`${FORGOTTEN}/handoffs`, id).folder}/${id}`;
+  return `${tombstoneFolder(id)}/${id}`;
+}
+
+/** The start of an id is enough. */
+export function tombstoneFolder(id: string): string {
+  return shard(`${FORGOTTEN}/handoffs`, id).folder;
 }
 
 /** Marks, in the local store only, a handoff whose successor was forgotten. */

@@ -54,7 +54,7 @@ function describe({ handoffs, skipped, problems }: Omit<ExportedAll, "notices">,
   }).flatMap(([reason, count]) => (count > 0 ? `${count} ${reason}` : []));
   const summary = `${dryRun ? "Would store" : "Stored"} ${plural(handoffs.length, "handoff")}.`;
   if (handoffs.length + others.length === 0) return `${summary} No session was found: see \`git handoff sessions\`.`;
-  return [...lines, others.length > 0 ? `${summary} Sessions passed over: ${others.join(", ")}.` : summary].join("\n");
+  return [...lines, others.length > 0 ? `${summary} Skipped sessions: ${others.join(", ")}.` : summary].join("\n");
 }
 
 function describeProblem({ provider, session_id, path, message }: ExportedAll["problems"][number]): string {

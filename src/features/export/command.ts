@@ -44,7 +44,7 @@ type Flags = Pick<
     threadId?: string;
     all?: boolean;
     since?: string;
-    fetch?: boolean;
+    fetch?: false;
     objective?: string;
     summary?: string;
     push?: boolean;

@@ -3,7 +3,7 @@ import { oneLine } from "../../base/text.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { readRemotes } from "../../git/remotes.ts";
 import { type Entry, isBackfill } from "../../store/entry.ts";
-import { findById } from "../../store/find.ts";
+import { findById, namesForgotten } from "../../store/find.ts";
 import { newestUnder } from "../../store/newest.ts";
 import type { Snapshot } from "../../store/snapshot.ts";
 import type { Store } from "../../store/store.ts";
@@ -22,6 +22,8 @@ export interface Match {
 /** A match, or what to tell the user if a fetch brings none either. */
 export type MatchOrError = Match | HandoffError;
 
+const LIST_HINT = "Run `git handoff list` to see the handoffs.";
+
 /** A branch, an id prefix, or a revision, in that order. */
 export async function matchNamed(store: Store, selector: string): Promise<MatchOrError> {
   const direct = (await matchBranch(store, selector)) ?? (await matchId(store, selector));
@@ -30,7 +32,11 @@ export async function matchNamed(store: Store, selector: string): Promise<MatchO
   const commit = await resolveCommit(store.repository, selector);
   const onCommit = commit ? await (await import("./revision.ts")).matchCommit(store, commit) : null;
   if (onCommit && onCommit.how !== "ancestor" && !isBackfill(onCommit.entry)) return onCommit;
-  return (await matchQualifiedBranch(store, selector)) ?? onCommit ?? nothingNamed(selector, commit !== null);
+  const match = (await matchQualifiedBranch(store, selector)) ?? onCommit;
+  if (match) return match;
+  return !commit && (await namesForgotten(store, selector))
+    ? new HandoffError("no-handoff", `Handoff ${selector} was forgotten.`, { hint: LIST_HINT })
+    : nothingNamed(selector, commit !== null);
 }
 
 export async function matchBranch(snapshot: Snapshot, branch: string): Promise<Match | null> {
@@ -58,5 +64,5 @@ function nothingNamed(selector: string, isRevision: boolean): HandoffError {
   const message = isRevision
     ? `There is no handoff on ${name} or on the commits before it.`
     : `${name} is no ${noFile}branch with a handoff, no handoff's id and no revision.`;
-  return new HandoffError("no-handoff", message, { hint: "Run `git handoff list` to see the handoffs." });
+  return new HandoffError("no-handoff", message, { hint: LIST_HINT });
 }

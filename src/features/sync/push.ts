@@ -3,17 +3,19 @@ import { plural, shortId } from "../../base/text.ts";
 import { canPushFrom } from "../../git/partial.ts";
 import { addressesWithout, pushUrlOf, type Remote, readRemotes, requireRemote } from "../../git/remotes.ts";
 import { type Project, requireRepository } from "../../project/project.ts";
+import { recipientsOfCopy } from "../../store/encryption/marks.ts";
 import { damaged, type Entry, type EntryRecord } from "../../store/entry.ts";
+import { nameOf } from "../../store/layout.ts";
 import { findTips } from "../../store/newest.ts";
 import { formIn, isNeeded, publish } from "../../store/publish.ts";
 import { readCarried, readHandoff, readOrSkip } from "../../store/read.ts";
 import { fetchPushTarget, fetchStore } from "../../store/remote.ts";
-import { onlyLayer, skippedNotices } from "../../store/snapshot.ts";
+import { onlyLayer, onRemote, type Snapshot, skippedNotices } from "../../store/snapshot.ts";
 import { layerToExtend, openStore, ownHandoffs, type Store } from "../../store/store.ts";
 import { hasPushedTo, recordFetch, recordPush } from "../../store/sync-state.ts";
 import { writeHandoff } from "../../store/write.ts";
 import { type Destination, destinationOf, requireAllowed } from "./gate/destination.ts";
-import { encryptionIn } from "./gate/encryption.ts";
+import { type Encryption, encryptionIn } from "./gate/encryption.ts";
 import { type Candidate, type Permitted, passGate } from "./gate/gate.ts";
 import { HELD_HINT, heldAmong } from "./held.ts";
 import { missingWork } from "./missing-work.ts";
@@ -76,6 +78,8 @@ export async function pushHandoffs(project: Project, options: PushOptions = {}):
   for (const entry of entries.filter(({ remotes }) => remotes.includes(remote.name))) {
     const isExposed = encryption && (await formIn(there, entry)) === "plain";
     if (isExposed) notices.push(exposedNotice(entry, remote));
+    else if (encryption && !mayRenew && !options.unattended)
+      notices.push(...(await lacksKeys(onRemote(store, remote.name), entry, encryption)));
     // An encrypted one that is named may have to be encrypted again, for a key that was added.
     if (isExposed || !encryption || !mayRenew) present.push(entry);
   }
@@ -201,6 +205,17 @@ function relinkedNotice(count: number, { name }: Remote): string {
 
 function exposedNotice({ id }: Entry, { name }: Remote): string {
   return `Handoff ${shortId(id)} is on ${name} in plain text, and stays so. \`git handoff forget ${shortId(id)} --push\` removes it.`;
+}
+
+async function lacksKeys(there: Snapshot, entry: Entry, { recipients }: Encryption): Promise<string[]> {
+  const readers = await recipientsOfCopy(there, nameOf(entry));
+  const count = [...recipients.keys()].filter((key) => !readers.includes(key)).length;
+  const id = shortId(entry.id);
+  return count > 0
+    ? [
+        `Handoff ${id} does not open with ${plural(count, "key")} in publish.recipients. \`git handoff push ${id}\` encrypts it again.`,
+      ]
+    : [];
 }
 
 function summaryOf({ id, task, branch, title }: EntryRecord): PushedHandoff {

@@ -74,8 +74,8 @@ async function noKey(fact: string, identity: Identity | HandoffError | null): Pr
     identity ? `${fact} that your key does not open.` : `${fact}, and you have no key.`,
     {
       hint:
-        "Run `git handoff key`, and have the line that it prints added to publish.recipients. " +
-        "Someone who can read an earlier handoff then encrypts it for you with `git handoff push ID`.",
+        "The line that `git handoff key` prints has to be in publish.recipients. " +
+        "Someone who can read the handoff, and whose branch has that list, then encrypts it for you with `git handoff push ID`.",
     },
   );
 }

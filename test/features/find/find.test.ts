@@ -102,6 +102,10 @@ describe("the newest", () => {
       id: fork.id,
       said: expect.stringContaining(`ends in 2 handoffs: ${fork.id.slice(0, 8)}, ${third.id.slice(0, 8)}`),
     });
+    await bob.json("close");
+    expect((await choose(bob)).said).not.toContain("fork");
+    await bob.json("forget", fork.id, "--yes");
+    expect((await bob.json("show", fork.id.slice(0, 8))).error.message).toMatch(/^Handoff \w{8} was forgotten/);
   });
 });
 

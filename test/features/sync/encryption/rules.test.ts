@@ -174,7 +174,11 @@ describe("the list of recipients", () => {
     await push(ann, YES);
     const cy = await join("cy");
     await expect(choose(cy)).rejects.toMatchObject(failure("no-key", "you have no key"));
+    expect((await push(ann)).notices).toEqual([]);
     encryptFor(ann, [...keys, await keyOf(cy)]);
+    expect((await push(ann, YES)).notices.join()).toMatch(
+      new RegExp(`does not open with 1 key in publish.recipients. \`git handoff push ${early.id.slice(0, 8)}`),
+    );
     await expect(choose(cy, early.id)).rejects.toMatchObject(failure("no-key", "your key does not open"));
     const late = await save(ann);
     expect(ids((await push(ann, YES)).pushed)).toEqual([late.id]);
