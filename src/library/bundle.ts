@@ -42,6 +42,8 @@ export interface ChangedFile extends Origin {
   path: string;
   change: Open<"added" | "modified" | "deleted">;
   confirmed?: boolean | undefined;
+  /** The last edit of the file by another session of the task, before this one. */
+  earlier_edit?: { from: string; at?: string | undefined } | undefined;
 }
 
 export interface Command extends Origin {

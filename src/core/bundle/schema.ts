@@ -54,6 +54,8 @@ const ChangedFile = z.object({
   path: Text,
   change: openEnum("added", "modified", "deleted"),
   confirmed: z.optional(z.boolean()),
+  /** The last edit of the file by another session of the task, before this one. */
+  earlier_edit: z.optional(z.object({ from: Id, at: z.optional(Time) })),
   ...origin,
 });
 
@@ -221,7 +223,7 @@ const Task = z.object({
   id: Id,
   parent: orNull(Id),
   state: openEnum("open", "done"),
-  /** Set where the handoff that closes a task is dated like its parent. */
+  /** Set where the handoff is not dated by the closing: it stands beside its parent, or was made later. */
   closed_at: z.optional(Time),
   /** What a session said until `at`, and `--resolve` then retired. */
   resolved: z.optional(z.array(z.object({ digest: Id, at: Time }))),

@@ -1,7 +1,7 @@
 import type { ChangedFile, Statement } from "../bundle/schema.ts";
 import { isOpen } from "../bundle/turns.ts";
 import type { Draft } from "../seal/draft.ts";
-import { fromBefore, inherited, isSameRecord, joinRecords, type Succession } from "./succession.ts";
+import { fromBefore, inherited, isSameRecord, joinRecords, ownOrigins, type Succession } from "./succession.ts";
 
 /** When a session last wrote its todo list, and when each text last stood in it. */
 export interface TodoTimes {
@@ -14,7 +14,7 @@ export function inheritWork(draft: Draft, succession: Succession, todos: TodoTim
   return {
     ...draft,
     plan: joinTodos(draft.plan, succession, todos),
-    files: joinFiles(draft.files, succession),
+    files: joinFiles(draft, succession),
     outward: joinRecords(succession, "outward", succession.parent.outward ?? [], draft.outward ?? []),
     reports: [...closingsBefore(draft, succession), ...(draft.reports ?? [])],
   };
@@ -44,19 +44,25 @@ function plain(text: string): string {
 }
 
 /** One entry for each path, with the change of the whole task, from the session that edited it last. */
-function joinFiles(own: readonly ChangedFile[], succession: Succession): ChangedFile[] {
+function joinFiles(draft: Draft, succession: Succession): ChangedFile[] {
   const { parent, handedOverAt = "" } = succession;
   const before = new Map(fromBefore(succession, parent.files).map((file) => [file.path, file]));
   const known = new Map(parent.files.map((file) => [file.path, file]));
-  const latest = own.flatMap((file) => {
+  const ours = ownOrigins(parent, draft);
+  const latest = draft.files.flatMap((file): ChangedFile | [] => {
+    const isOld = file.at !== undefined && file.at <= handedOverAt;
     const earlier = known.get(file.path);
-    if (file.at !== undefined && file.at <= handedOverAt) {
-      if (!earlier) return parent.completeness.omitted.files ? [] : file;
-      const isAnothers = earlier.from || !succession.sameSource;
-      if (isAnothers && (earlier.seq !== file.seq || earlier.at !== file.at)) return [];
-    }
+    if (!earlier) return isOld && parent.completeness.omitted.files ? [] : file;
+    const isOtherEdit =
+      (earlier.from || !succession.sameSource) && (earlier.seq !== file.seq || earlier.at !== file.at);
+    if (isOld && isOtherEdit) return [];
     before.delete(file.path);
-    return earlier?.change === "added" && file.change === "modified" ? { ...file, change: earlier.change } : file;
+    const change = earlier.change === "added" && file.change === "modified" ? earlier.change : file.change;
+    const earlier_edit =
+      isOtherEdit && !(earlier.from && ours.has(earlier.from))
+        ? { from: earlier.from ?? parent.id, at: earlier.at }
+        : earlier.earlier_edit;
+    return { ...file, change, ...(earlier_edit && { earlier_edit }) };
   });
   const others = [...before.values()].filter(({ from }) => from || !succession.sameSource);
   return [...others.map((file) => inherited(file, parent)), ...latest];

@@ -46,6 +46,12 @@ function recordsOf(bundle: Draft): Entry[] {
   return [objective ?? [], instructions, last_message ?? [], conversation, reports, outward].flat();
 }
 
+/** The ids under which the parent has inherited from the draft's own session. */
+export function ownOrigins(parent: Bundle, draft: Draft): Set<string> {
+  const own = new Set(recordsOf(draft).flatMap((entry) => (entry.from ? [] : recordKey(entry))));
+  return new Set(recordsOf(parent).flatMap((entry) => (entry.from && own.has(recordKey(entry)) ? entry.from : [])));
+}
+
 /** A ref means something only in the handoff that made it, so an inherited one starts with that handoff's id. */
 export function inherited<Item extends Pick<Statement, "from" | "ref">>(entry: Item, parent: Bundle): Item {
   return entry.from ? entry : { ...entry, ref: entry.ref && `${shortId(parent.id)}/${entry.ref}`, from: parent.id };

@@ -5,11 +5,9 @@ import { covers } from "../../core/bundle/sections.ts";
 import { type ResolvedTurn, turnsOf } from "../../core/bundle/turns.ts";
 import { findEntries } from "../../store/find.ts";
 import type { Store } from "../../store/store.ts";
-import { code } from "../../views/markdown.ts";
 import type { Edit } from "./edits.ts";
 import type { Links } from "./links.ts";
 import type { LocalSessions } from "./local.ts";
-import { unrecorded } from "./missing-sessions.ts";
 import { BASES, type Cause, type Change, type Link } from "./model.ts";
 
 export interface Records {
@@ -25,7 +23,7 @@ export async function causesOf(
   found: readonly Edit[],
 ): Promise<{ handoffs: Cause[]; note: string | null }> {
   const edits = distinct(found, change).sort((a, b) => startOf(a) - startOf(b));
-  const note = [doubtAbout(edits), await describeMissing(records, edits)].filter(Boolean).join(" ") || null;
+  const note = [doubtAbout(edits), describeMissing(edits)].filter(Boolean).join(" ") || null;
   const handoffs: Cause[] = [];
   for (const { link, stretch } of edits) {
     const { bundle, entry, basis } = link;
@@ -86,10 +84,7 @@ function doubtAbout(edits: readonly Edit[]): string | null {
     if (!source) return "The handoff was written without a session, so only its task is known.";
     if (["paths", "opening request", "later words of the user"].some((part) => covers(completeness.withheld, part)))
       return "The handoff withholds the files or the user's words, so only its task is known.";
-    if (only.inheritedFrom) {
-      const id = shortId(only.inheritedFrom);
-      return `An earlier session edited the file, so only the task is known. Its request is in handoff ${id}, which its author can publish with \`git handoff push ${id}\`.`;
-    }
+    if (only.missing) return "Only the task is known.";
     if (!only.stretch) return "The commit is this task's work, but no edit of this file is recorded for it.";
     return turns
       ? "The handoff does not hold the request during which this file was edited, so only its task is known."
@@ -104,15 +99,16 @@ function doubtAbout(edits: readonly Edit[]): string | null {
   return only.hasGaps ? "The handoff lacks some of its turns, which may have edited this file too." : null;
 }
 
-async function describeMissing(records: Records, edits: readonly Edit[]): Promise<string | null> {
-  for (const [link, missing = []] of new Map(edits.map(({ link, missing }) => [link, missing]))) {
-    const request = (await unrecorded(records, link, missing)).at(-1);
-    if (!request) continue;
-    const remedy =
-      link.entry?.local === false || request.author
-        ? `Its author can publish one with \`git handoff push ${shortId(request.from)}\`, or first store one with \`git handoff export --all\`.`
-        : "`git handoff export --all` stores one.";
-    return `Another session of the task may have edited this file too, and has no handoff here. It was asked: ${code(headline(request.text))}. ${remedy}`;
+/** The session may have another handoff here than the one that is named, such as one that `export --all` made later. */
+function describeMissing(edits: readonly Edit[]): string | null {
+  for (const { link, missing } of edits) {
+    const holdsIt = ({ link: { bundle }, stretch }: Edit): boolean =>
+      bundle.source?.session_id !== link.bundle.source?.session_id &&
+      Boolean(missing && stretch && stretch.start <= missing.at && missing.at <= stretch.end);
+    if (!missing || edits.some(holdsIt)) continue;
+    const id = shortId(missing.from);
+    // A session that was taken over without an export has an id that nobody has stored.
+    return `Another session of the task edited this file, and its handoff ${id} is not here. Where that session ran, \`git handoff push ${id}\` publishes it; if it was never exported, \`git handoff export --all\` makes one.`;
   }
   return null;
 }

@@ -3,10 +3,10 @@ import { covers } from "../../core/bundle/sections.ts";
 import type { FileHistory, LoggedCommit } from "../../git/blame.ts";
 import { hasCommit, isAncestor } from "../../git/history.ts";
 import { isClean } from "../../store/entry.ts";
+import { findEntries, isForgotten } from "../../store/find.ts";
 import type { Store } from "../../store/store.ts";
 import { isDuring, madeCommit, type Stretch, stretchesOf, wholeSession } from "../../views/review/stretches.ts";
 import { holdsVersion, type Links } from "./links.ts";
-import { type InheritedRequest, isMissing, missingRequests } from "./missing-sessions.ts";
 import { type Change, type Link, UNCOMMITTED } from "./model.ts";
 
 /** A turn whose edit of the file went into a change. Without a stretch, only the task is known. */
@@ -19,10 +19,8 @@ export interface Edit {
   hasGaps?: boolean;
   /** The session's tree was clean between the edit and the commit, as after a reset or during a stash. */
   mayBeUndone?: boolean;
-  /** The handoff of the task that recorded the edit, if this clone lacks it. */
-  inheritedFrom?: string;
-  /** Earlier sessions may have edited the file for this change too, during these requests. */
-  missing?: InheritedRequest[];
+  /** Another session of the task edited the file for this change, and this clone lacks the handoff that recorded it. */
+  missing?: { from: string; at: number } | undefined;
 }
 
 /** Git counts whole seconds. */
@@ -59,18 +57,28 @@ export async function editsFor(
     const doubts = { hasGaps, mayBeLater: editedAt > until, mayBeUndone: editedAt < cleanAt };
     return editedAt >= since ? [{ link, stretch, ...doubts }] : [];
   });
-  if (edits.length > 0) {
-    const lastEdit = Date.parse(link.bundle.files.find(({ path }) => names.includes(path))?.at ?? "") || until;
-    const missing = await missingRequests(store, link.bundle, since, Math.min(until, lastEdit));
-    return edits.map((edit) => ({ ...edit, missing }));
-  }
-  for (const { path, from, at } of link.bundle.files) {
-    const editedAt = Date.parse(at ?? "");
-    if (!from || !names.includes(path) || !(editedAt >= since && editedAt <= until)) continue;
-    if (await isMissing(store, from)) return [{ link, stretch: null, inheritedFrom: from }];
-  }
+  const missing = await missingEdit(store, link.bundle, names, since, until);
+  if (edits.length > 0) return edits.map((edit) => ({ ...edit, missing }));
+  if (missing) return [{ link, stretch: null, missing }];
   const isOwnWork = stretches.some((stretch) => made(stretch, commit)) || isWorkOfTask(link, change, since);
   return isOwnWork ? [{ link, stretch: null }] : [];
+}
+
+async function missingEdit(
+  store: Store,
+  { files }: Bundle,
+  names: readonly string[],
+  since: number,
+  until: number,
+): Promise<Edit["missing"]> {
+  const known = files.flatMap((file) => (names.includes(file.path) ? [file, file.earlier_edit ?? []].flat() : []));
+  for (const edit of known) {
+    const [from, at] = [edit.from, Date.parse(edit.at ?? "")];
+    if (!from || !(at >= since && at <= until)) continue;
+    if ((await findEntries(store, { idPrefix: from })).length === 0 && !(await isForgotten(store, from)))
+      return { from, at };
+  }
+  return undefined;
 }
 
 /** When the session was last seen on the commit's parent without uncommitted work, before the commit was written. */

@@ -167,7 +167,7 @@ async function explainChange(inquiry: Inquiry, change: Change, stored: readonly 
   // A backfilled handoff does not show what other sessions had left uncommitted for its commit.
   const isSettled =
     edits.some(({ stretch, link }) => stretch && !(link.entry && isBackfill(link.entry))) &&
-    edits.every(({ missing }) => !missing?.length);
+    !edits.some(({ stretch, missing }) => stretch && missing);
   const nearby = isCommitted && !isSettled ? await links.nearby(change, reach) : null;
   edits.push(...(await editsOf(nearby?.links ?? [])));
   if (edits.length === 0)

@@ -98,6 +98,18 @@ test("a file that another session edited last stays that one's on the way back",
   expect(again.files).toEqual(back.files);
 });
 
+test("a file names another session's earlier edit, but not the session's own", async () => {
+  const opening = at(0, [prompt("Add retries"), edit("retry.js"), edit("own.js")]);
+  const first = await hop("a", opening);
+  const second = await hop("b", at(10, [prompt("Add jitter"), edit("retry.js")]), first);
+  const events = [...opening, ...at(20, [prompt("Finish"), edit("retry.js"), edit("own.js")])];
+  const back = await hop("a", events, second);
+  const earlier = ({ files }) => Object.fromEntries(files.map(({ path, earlier_edit }) => [path, earlier_edit?.from]));
+  expect(earlier(second)).toEqual({ "retry.js": first.id, "own.js": undefined });
+  expect(earlier(back)).toEqual({ "retry.js": second.id, "own.js": undefined });
+  expect(earlier(await hop("a", [...events, ...at(30, [edit("retry.js")])], back))).toEqual(earlier(back));
+});
+
 describe("a rule", () => {
   const RULE = "Do not touch the database schema.";
   const opening = at(0, [prompt(`Add retries. ${RULE}`)]);

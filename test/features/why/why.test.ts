@@ -228,27 +228,30 @@ test("the session that took over is not the only cause while an earlier one's ha
   const { repo, session, turn, commit, save, saveAll, why } = await world(sandbox);
   const first = turn(session(), "Retry twice");
   const second = turn(session().user(formatMarker({ provider: "claude", session: first.id })), "Carry on");
+  turn(second, "Tidy", "other.ts");
   await commit("Retry");
   await save(second);
   turn(second, "Wait in between");
   await commit("Wait");
   await save(second);
-  const doubted = (remedy) => [
-    { handoffs: [{ request: "Carry on", match: "possible" }], note: expect.stringMatching(remedy) },
+  const doubted = [
+    {
+      handoffs: [{ request: "Carry on", match: "possible" }],
+      note: expect.stringMatching(/is not here.*export --all/),
+    },
     { handoffs: [{ request: "Wait in between", match: "only" }], note: null },
   ];
-  expect(await why("retry.ts:4-6")).toMatchObject(doubted(/asked: `Retry twice`\. `git handoff export --all`/));
+  expect(await why("retry.ts:4-6")).toMatchObject(doubted);
+  expect(outline(await why("other.ts:2"))).toEqual([[2, "Tidy, commit, only"]]);
   const origin = await sandbox.remote(repo);
   await push(repo);
-  expect(await why("retry.ts:4-6", await sandbox.clone(origin, "bob"))).toMatchObject(
-    doubted(/Its author can publish/),
-  );
+  expect(await why("retry.ts:4-6", await sandbox.clone(origin, "bob"))).toMatchObject(doubted);
 
   await saveAll();
   expect(await why("retry.ts:4")).toMatchObject([
     {
       handoffs: [{ request: "Retry twice" }, { request: "Carry on" }],
-      note: expect.not.stringContaining("no handoff"),
+      note: expect.not.stringContaining("is not here"),
     },
   ]);
 });
