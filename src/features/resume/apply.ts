@@ -94,7 +94,8 @@ export async function applyWork(
       const commits = changes && (await receiveCommits(scratch, changes, options.commits, obtain));
       const own = commits && known !== git?.head ? commits.head : known;
       const isPushedWork = !carried && uncommittedCount(bundle) === 0;
-      const anchor = switching && own && isPushedWork ? await startOfNewBranch(repository, branch, own, remotes) : own;
+      const anchor =
+        switching && own && isPushedWork ? await startOfNewBranch(repository, branch, own, { remotes, sources }) : own;
       const held = await rebuildHeld(scratch, others);
       const isAtSendersHead = anchor === (git?.head ?? null);
       const move = await planHeadMove(scratch, here, {

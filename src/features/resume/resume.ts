@@ -1,7 +1,7 @@
 import type { Session } from "../../agents/agent.ts";
 import { agentLabel } from "../../agents/index.ts";
 import { badUsage, HandoffError } from "../../base/errors.ts";
-import { inert, oneLine, plural, shortId } from "../../base/text.ts";
+import { inert, oneLine, shortId } from "../../base/text.ts";
 import type { Handoff } from "../../core/bundle/handoff.ts";
 import { uncommittedCount } from "../../core/bundle/handoff.ts";
 import { type ResumeMarker, resumeLead } from "../../core/bundle/resume-marker.ts";
@@ -18,15 +18,14 @@ import { readUnlessDamaged } from "../../store/read.ts";
 import { openStore } from "../../store/store.ts";
 import { renderBrief } from "../../views/brief/brief.ts";
 import { liveFindings } from "../../views/brief/live.ts";
-import { code } from "../../views/markdown.ts";
 import type { PullReport } from "../../views/pull-request.ts";
 import { uncommittedSizes } from "../../workspace/change-sizes.ts";
-import { lagBehindNamesake } from "../../workspace/remote-branch.ts";
 import { endWarnings } from "../find/task-state.ts";
 import { resumeCommandOf } from "../sessions/sessions.ts";
 import { otherSessionsHere, writersAmong } from "../sessions/writers.ts";
 import { bundleFileNotices, compareWithWorkspace } from "../status/status.ts";
 import type { Applied } from "./apply.ts";
+import { branchWarnings } from "./branch-warnings.ts";
 import { chooseTakeover, type Takeover, type TakeoverOptions } from "./choose.ts";
 
 export interface ResumeOptions extends TakeoverOptions {
@@ -89,8 +88,8 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
   const live = liveFindings(handoff.bundle, status, { applied: applied !== null, ...named });
   if (carrier && status.state === "stale" && !(applied && carrier.isSameTree))
     live.checks.push(describeCarrier(carrier, handoff.bundle));
-  const lag = await lagWarnings(project, status, options.remote);
-  live.checks.unshift(...(await endWarnings(store, handoff.bundle)), ...lag);
+  const ofBranch = await branchWarnings(project, takeover, status, options.remote);
+  live.checks.unshift(...(await endWarnings(store, handoff.bundle)), ...ofBranch);
   live.sizes = await uncommittedSizes(project.repository, handoff.bundle, status);
   const shown = await citable(handoff.bundle, store);
   const lead = resumeLead(marker, options.instruction && inert(options.instruction));
@@ -99,7 +98,7 @@ export async function resumeHandoff(project: Project, options: ResumeOptions = {
   const brief = lead + (pull ? await pull.render(lead, render) : render());
   const notices = [
     ...withNotFetched(takeover.notices, here),
-    ...(applied ? [...applied.notices, ...lag] : []),
+    ...(applied ? [...applied.notices, ...ofBranch] : []),
     ...bundleFileNotices(project, file, status),
   ];
   if (options.apply && !stored) {
@@ -176,20 +175,6 @@ async function restore(
     commits,
     otherWork: () => otherWorkOf(takeover.store, bundle),
   });
-}
-
-/** Work on such a branch builds on old code, and cannot be pushed. */
-async function lagWarnings({ repository, settings }: Project, { head }: Status, remote?: string): Promise<string[]> {
-  const { branch, commit } = head?.here ?? {};
-  if (!repository || !branch || !commit) return [];
-  const lag = await lagBehindNamesake(repository, { branch, commit }, remote ?? settings.remote);
-  if (!lag) return [];
-  const fact = `${code(lag.name)} has ${plural(lag.behind, "commit")} that this branch lacks`;
-  return [
-    lag.ahead === 0
-      ? `${fact}. Pull before you go on.`
-      : `${fact}, and lacks ${lag.ahead} of its own, as after a rebase. Ask the user which counts before you commit or push.`,
-  ];
 }
 
 function nativeResume({ source }: Bundle, sessions: readonly Session[]): string | null {

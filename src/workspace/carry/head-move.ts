@@ -15,7 +15,7 @@ import { currentBranch, moveRefs } from "../../git/refs.ts";
 import { withoutCredentials } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { writeFailure } from "../../git/run.ts";
-import { findNamesake } from "../remote-branch.ts";
+import { findNamesake, refreshNamesake } from "../remote-branch.ts";
 import { refusal } from "./refusal.ts";
 
 /** How HEAD gets to where the work belongs. */
@@ -107,9 +107,10 @@ export async function startOfNewBranch(
   repository: Repository,
   branch: string,
   anchor: string,
-  remotes: readonly string[],
+  { remotes, sources }: { remotes: readonly string[]; sources: readonly string[] },
 ): Promise<string> {
   if ((await tipOfOther(repository, branch)) !== null) return anchor;
+  for (const source of sources) await refreshNamesake(repository, branch, source);
   const namesake = await findNamesake(repository, branch, remotes);
   return namesake && (await hasEveryChange(repository, namesake.commit, anchor)) ? namesake.commit : anchor;
 }

@@ -149,7 +149,6 @@ test.for([
   await sender.json("export", "--no-session", "--objective", "Work", "--push");
   await receiver.git("fetch", "-q");
   await shell(sender, `${script}; git push -qf origin topic`);
-  await receiver.git("fetch", "-q");
 
   const lag = /## Check first\n- `origin\/topic` has \d commits? that this branch lacks/;
   const { stdout } = await receiver.handoff("resume", "topic", "--apply");
@@ -158,6 +157,20 @@ test.for([
   expect(stdout).not.toMatch(lag);
   await receiver.git("reset", "-q", "--hard", head);
   expect((await receiver.handoff("resume")).stdout).toMatch(lag);
+});
+
+test("a commit that the remote's branch has dropped comes back only with a warning", async ({ sandbox }) => {
+  const { sender, receiver } = await twoClones(sandbox);
+  await sender.git("switch", "-qc", "topic");
+  await sender.commit("Work", { work: "1\n" });
+  await sender.git("push", "-q", "origin", "topic");
+  await sender.json("export", "--no-session", "--objective", "Work", "--push");
+  await receiver.git("fetch", "-q");
+  await sender.git("push", "-qf", "origin", "main:topic");
+  expect((await receiver.handoff("resume", "topic", "--apply")).stdout).toMatch(
+    /## Check first\n- `origin\/topic` lacks 1 commit of this branch/,
+  );
+  expect((await sender.handoff("resume")).stdout).not.toContain("lacks");
 });
 
 test("a handoff without a patch gives its pushed commits, and says what it lacks", async ({ sandbox }) => {
