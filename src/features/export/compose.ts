@@ -73,7 +73,7 @@ export async function compose(
     task: {
       id: ancestry.id,
       parent: ancestry.parentId,
-      state: stateOf(parent, read, options.close),
+      ...stateOf(parent, read, options),
       ...(capture.backdated && options.close && { closed_at: now }),
       ...(parent?.task.resolved && { resolved: parent.task.resolved }),
     },

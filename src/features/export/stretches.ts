@@ -3,7 +3,6 @@ import { timeOf } from "../../base/time.ts";
 import { taskIdOf } from "../../core/bundle/ids.ts";
 import type { Project } from "../../project/project.ts";
 import { ancestorsOf, tipsOf } from "../../store/chains.ts";
-import type { Entry } from "../../store/entry.ts";
 import { findEntries, walkEntries } from "../../store/find.ts";
 import { findTips } from "../../store/newest.ts";
 import type { Store } from "../../store/store.ts";
@@ -76,12 +75,14 @@ async function repeatOfResumed(store: Store, { ancestry, resumed }: Lineage): Pr
   if (!bundle || !resumed || !("handoff" in resumed.marker) || resumed.marker.handoff !== bundle.id) return undefined;
   const entries = await findEntries({ ...store, localOnly: true }, { task: ancestry.id });
   const later = entries.filter((entry) => ancestorsOf(entry).includes(shortId(bundle.id)));
-  const mayRepeat = ({ session_id, created_at }: Entry): boolean =>
-    (session_id === null || session_id === bundle.source?.session_id) && timeOf(created_at) >= timeOf(resumed.at);
-  if (!later.every(mayRepeat)) return undefined;
-  const [tip] = await readable(store, tipsOf(later).slice(0, 1));
-  const source = tip?.handoff.bundle.source;
-  return !source || source.updated_at === bundle.source?.updated_at ? tip : undefined;
+  if (!later.every(({ created_at }) => timeOf(created_at) >= timeOf(resumed.at))) return undefined;
+  const stored = await readable(store, later);
+  // A session in this clone that went on from a fetched handoff is always news to it.
+  const heldUpTo = ancestry.parent?.entry?.local ? timeOf(bundle.created_at) : 0;
+  if (stored.some(({ handoff: { bundle } }) => bundle.source && !(timeOf(bundle.source.updated_at) <= heldUpTo)))
+    return undefined;
+  const [tip] = tipsOf(later);
+  return stored.find(({ entry }) => entry === tip);
 }
 
 /** Up to when, in milliseconds, the parent has all that the task's sessions did. */

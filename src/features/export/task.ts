@@ -1,5 +1,6 @@
 import { HandoffError } from "../../base/errors.ts";
 import { shortId } from "../../base/text.ts";
+import { timeOf } from "../../base/time.ts";
 import type { Handoff } from "../../core/bundle/handoff.ts";
 import { randomTaskId, taskIdOf } from "../../core/bundle/ids.ts";
 import type { ResumeMarker } from "../../core/bundle/resume-marker.ts";
@@ -157,16 +158,22 @@ export async function withheldHere(store: Store, task: string, read: ReadSource 
   return found.flatMap(({ handoff }) => handoff.bundle.completeness.withheld);
 }
 
-/** A task stays done until the user asks for something again. */
+/** A task stays done until the user asks for something again, or names it as a parent. */
 export function stateOf(
   parent: Bundle | undefined,
   read: ReadSource | null,
-  close: boolean | undefined,
-): Bundle["task"]["state"] {
-  if (close) return "done";
-  if (parent?.task.state !== "done" || !read || parent.source?.session_id !== read.session.id) return "open";
-  const closedAfter = Date.parse(parent.task.closed_at ?? parent.source.updated_at ?? "");
-  return read.history.instructions.some(({ at }) => Date.parse(at ?? "") > closedAfter) ? "open" : "done";
+  choice: Pick<TaskChoice, "close" | "parent">,
+): Pick<Bundle["task"], "state" | "closed_at"> {
+  if (choice.close) return { state: "done" };
+  if (parent?.task.state !== "done" || !read) return { state: "open" };
+  const { objective, instructions, resumes } = read.history;
+  if (parent.source?.session_id === read.session.id) {
+    const closedAfter = timeOf(parent.task.closed_at ?? parent.source.updated_at);
+    return { state: instructions.some(({ at }) => timeOf(at) > closedAfter) ? "open" : "done" };
+  }
+  const closed_at = parent.task.closed_at ?? parent.created_at;
+  const isOver = [objective ?? [], instructions, resumes].flat().every(({ at }) => timeOf(at) <= timeOf(closed_at));
+  return isOver && choice.parent === undefined ? { state: "done", closed_at } : { state: "open" };
 }
 
 async function takeOver(store: Store | null, marker: ResumeMarker, own: Entry | undefined): Promise<Ancestry> {

@@ -9,6 +9,7 @@ import {
   isForgotten,
   isOwnHandoff,
   loadEntry,
+  namesForgotten,
   readRecord,
   unknownId,
   wasSuperseded,
@@ -35,7 +36,7 @@ export async function selectByIds(store: Store, ids: readonly string[]): Promise
   for (const id of ids) {
     const entry = await findById(store, id);
     if (entry) entries.set(entry.id, entry);
-    else if (!(await findById({ ...store, withForgotten: true }, id))) throw unknownId(store, id, "handoff");
+    else if (!(await namesForgotten(store, id))) throw unknownId(store, id, "handoff");
     else {
       throw new HandoffError("no-handoff", `Handoff ${id} was forgotten, so it is not published again.`, {
         hint: "Export a new one, without what it was forgotten for.",

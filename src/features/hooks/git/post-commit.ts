@@ -32,7 +32,12 @@ export async function recordCommit(project: Project, store: Store, commit: Fired
   );
   if (!successor) return;
   await reloadStore(store);
-  await recordFor({ project, folders, store }, commit, successor);
+  // With the same time, the two would be listed in the order of their ids.
+  await recordFor(
+    { project, folders, store },
+    { ...commit, firedAt: new Date(commit.firedAt.getTime() + 1) },
+    successor,
+  );
 }
 
 /** Gives the task of the handoff, if it stored one. */

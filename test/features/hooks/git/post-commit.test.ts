@@ -79,6 +79,36 @@ test("a commit of the first agent's edits leaves the task with the one that took
   expect(handoffs).toMatchObject([{ session_id: first.id, request: "Add a cart", match: "only" }]);
 });
 
+test("a commit after two takeovers keeps one chain, and a closed task closed", async ({ sandbox }) => {
+  const repo = await hookedRepo(sandbox);
+  const first = startSession(repo).edit("cart.js");
+  repo.write("cart.js", "cart");
+  await repo.json("export");
+  const takeOver = async () => {
+    const brief = (await repo.handoff("resume", "--force")).stdout;
+    return startSession(repo, "Carry on").bash("git handoff resume", brief);
+  };
+  await repo.json("export", "--session", (await takeOver()).id);
+  const third = await takeOver();
+  await repo.commit("Add the cart");
+  const newest = async () => {
+    await handoffsIn(repo);
+    const { stdout, stderr } = await repo.handoff("show", "--json");
+    expect(stderr).not.toContain("forked");
+    return JSON.parse(stdout);
+  };
+  expect(await newest()).toMatchObject({ source: { session_id: third.id }, task: { state: "open" } });
+
+  first.user("Add a till").edit("till.js");
+  repo.write("till.js", "till");
+  await repo.json("export", "--session", first.id);
+  await repo.json("export", "--session", third.user("Look it over").id);
+  await repo.json("close");
+  const head = await repo.commit("Add the till");
+  expect(await newest()).toMatchObject({ workspace: { git: { head } }, task: { state: "done" } });
+  expect((await repo.json("export", "--session", first.user("One more thing").id)).task.state).toBe("open");
+});
+
 test("a recorded check gives one commit a handoff, without an unrelated session", async ({ sandbox }) => {
   const repo = await hookedRepo(sandbox);
   startSession(repo, "What is a monad?").say("A burrito.");
