@@ -1,3 +1,4 @@
+import { UNAVAILABLE } from "./citations.ts";
 import type { Bundle, Statement, Turn } from "./schema.ts";
 
 /** A turn of the bundle's own session, with what the bundle still holds of it. */
@@ -68,8 +69,9 @@ export function requestsAndPlans(bundle: Content): Statement[] {
     (statement) => statement.by === "user" && startsTurn(statement),
   );
   const all = [...requests, ...decisions.filter(({ via }) => via === "approved_plan")];
+  // One id stands for all the handoffs that a reader lacks, and their sessions each count from the start.
   const byTime = (a: Statement, b: Statement): number =>
-    a.from === b.from ? bySeq(a, b) : Date.parse(a.at ?? "") - Date.parse(b.at ?? "") || 0;
+    a.from === b.from && a.from !== UNAVAILABLE ? bySeq(a, b) : Date.parse(a.at ?? "") - Date.parse(b.at ?? "") || 0;
   const earlier = all.filter((statement) => isEarlier(statement, bundle));
   return [...earlier.sort(byTime), ...all.filter((statement) => !isEarlier(statement, bundle)).sort(bySeq)];
 }

@@ -85,6 +85,8 @@ test("a todo that another session finished stays done, though a limit came right
   const second = await hop("b", ticked, await hop("a", limited));
   const back = await hop("a", [...limited, ...at(20, [prompt("continue")])], second);
   expect(texts(back.plan)).toEqual(["Update the docs"]);
+  const crowded = { ...second, turns: undefined, completeness: { ...second.completeness, omitted: { turns: 1 } } };
+  expect((await hop("a", [...limited, ...at(20, [prompt("continue")])], crowded)).plan).toEqual(back.plan);
   const listed = at(20, [prompt("continue"), todos({ "Add jitter": "pending" })]);
   expect(texts((await hop("a", [...limited, ...listed], second)).plan)).toEqual(["Add jitter", "Update the docs"]);
 });
