@@ -26,7 +26,8 @@ function joinTodos(own: Draft["plan"], succession: Succession, todos: TodoTimes 
   const isOld = (at: string | undefined): boolean => at !== undefined && at <= handedOverAt;
   const isSameSession = sameSource && parent.source !== null;
   // Release 0.1.0, which wrote no turns, passed on no todos.
-  const knowsBetter = isSameSession ? parent.plan.every(({ from }) => from) : parent.turns !== undefined;
+  const passesTodosOn = parent.turns !== undefined || Boolean(parent.completeness.omitted.turns);
+  const knowsBetter = isSameSession ? parent.plan.every(({ from }) => from) : passesTodosOn;
   const current = knowsBetter && isOld(todos?.writtenAt) ? [] : own;
   const listed = [...(todos?.listed ?? [])].flatMap(([text, at]) => (isOld(at) ? [] : text));
   const takenUp = new Set([...listed, ...current.map(({ text }) => text)].map(plain));

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { citingOnly } from "../../../src/core/bundle/citations.ts";
 import { withAuthors } from "../../../src/core/history/authorship.ts";
 import { withResolved } from "../../../src/core/history/resolve.ts";
 import { renderBrief } from "../../../src/views/brief/brief.ts";
@@ -110,6 +111,13 @@ test("a file names another session's earlier edit, but not the session's own", a
   expect(earlier(second)).toEqual({ "retry.js": first.id, "own.js": undefined });
   expect(earlier(back)).toEqual({ "retry.js": second.id, "own.js": undefined });
   expect(earlier(await hop("a", [...events, ...at(30, [edit("retry.js")])], back))).toEqual(earlier(back));
+});
+
+test("the request in progress is the latest, though the reader has none of the earlier handoffs", async () => {
+  const first = await hop("a", at(0, [...chatter(5), prompt("Add retries to the uploader")]));
+  const second = await hop("b", at(10, [prompt("Add jitter to the delay")]), first);
+  const third = await hop("c", at(20, [prompt("continue")]), second);
+  expect(renderBrief(citingOnly(third, []))).toMatch(/## The request in progress.*\n> Add jitter to the delay/);
 });
 
 describe("a rule", () => {
