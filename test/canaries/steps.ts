@@ -146,6 +146,8 @@ export async function publishFromOtherWorktree(world) {
 export async function publishEverything(world) {
   const seat = world.seats.find(({ user }) => user !== world.sibling.user);
   await liftSettings(world, seat);
+  // A clone that has encrypted once sends plain text only when it is told to.
+  if (world.hasEncrypted) await seat.configure("git", { "publish.mode": "open" });
   const first = world.canaries.length;
   startSession(world, seat);
   work(world, seat);
