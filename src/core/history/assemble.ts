@@ -23,8 +23,8 @@ interface DraftInput extends Pick<Draft, "created_at" | "author" | "trigger" | "
   history: History | undefined;
   evidence: Evidence;
   parent: Bundle | undefined;
-  /** The session's own last handoff, if the parent descends from it. */
-  ownAncestor?: Bundle | undefined;
+  /** The session as the task last left it, if the parent descends from that. */
+  ownAncestor?: Pick<Bundle, "source"> | undefined;
   /** Redacted already, so that a statement which is given again is recognised among the inherited ones. */
   statements: HostStatements;
   notes: readonly string[];

@@ -14,8 +14,8 @@ export interface Circumstances {
   /** The paths in which the two trees differ. */
   changed: readonly string[];
   todos?: TodoTimes | undefined;
-  /** The session's own last handoff, if the parent descends from it. */
-  ownAncestor?: Bundle | undefined;
+  /** The session as the task last left it, if the parent descends from that. */
+  ownAncestor?: Pick<Bundle, "source"> | undefined;
 }
 
 /** Adds what a person or a host agent supplied. An objective of theirs makes the opening request an instruction. */

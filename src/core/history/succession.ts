@@ -19,7 +19,11 @@ type Entry = Pick<Statement, "at" | "ref" | "from" | "author" | "cut"> & { text?
 const MOST_COUNTED = 1_000_000;
 
 /** Two machines' clocks need not agree, so the time is sought among the session's own. */
-export function successionOf(parent: Bundle, draft: Draft, ownAncestor: Bundle | undefined): Succession {
+export function successionOf(
+  parent: Bundle,
+  draft: Draft,
+  ownAncestor: Pick<Bundle, "source"> | undefined,
+): Succession {
   const sameSource =
     parent.source?.provider === draft.source?.provider && parent.source?.session_id === draft.source?.session_id;
   if (sameSource) return { parent, sameSource, handedOverAt: parent.source?.handed_over_at };

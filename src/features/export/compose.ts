@@ -10,12 +10,14 @@ import type { Redactor } from "../../core/redact/redactor.ts";
 import { seal } from "../../core/seal/seal.ts";
 import { mapStrings } from "../../core/seal/strings.ts";
 import { ancestorsOf } from "../../store/chains.ts";
+import { findEntries } from "../../store/find.ts";
 import { type CarriedFiles, describedBy } from "../../store/handoff-files.ts";
+import type { Store } from "../../store/store.ts";
 import type { ReadSource } from "../sessions/source.ts";
 import { carriedWork } from "./carried-work.ts";
 import { gatherEvidence } from "./evidence.ts";
 import type { BuildContext, BuildOptions, HookOptions } from "./options.ts";
-import { type Ancestry, attributedParent, stateOf, withheldHere } from "./task.ts";
+import { type Ancestry, attributedParent, readable, stateOf, withheldHere } from "./task.ts";
 import type { SessionWorktree } from "./worktree.ts";
 
 export interface Built {
@@ -82,7 +84,7 @@ export async function compose(
     history: read?.history,
     evidence: { roots, worktree: capture.holds, ...evidence, redact },
     parent,
-    ownAncestor: ownAncestorIn(ancestry, read),
+    ownAncestor: await ownAncestorIn(store, ancestry, read),
     statements,
     notes: [...notes, ...ancestry.notes],
   });
@@ -117,9 +119,18 @@ function withStray(statements: HostStatements, { stray }: Ancestry): HostStateme
   };
 }
 
-function ownAncestorIn({ parent, latest }: Ancestry, read: ReadSource | null): Bundle | undefined {
-  const ancestors = parent?.entry ? [shortId(parent.entry.id), ...ancestorsOf(parent.entry)] : [];
-  return latest.find(
-    ({ entry }) => entry?.local && entry.session_id === read?.session.id && ancestors.includes(shortId(entry.id)),
-  )?.handoff.bundle;
+/** The session as it was when the task last left it: an earlier stretch, or else its handoff among the ancestors. */
+async function ownAncestorIn(
+  store: Store | null,
+  { parent, stretches }: Ancestry,
+  read: ReadSource | null,
+): Promise<Pick<Bundle, "source"> | undefined> {
+  if (!read) return undefined;
+  const stretch = stretches?.findLast(({ session }) => session.id === read.session.id);
+  if (stretch || !store || !parent?.entry) return stretch;
+  if (parent.entry.local && parent.entry.session_id === read.session.id) return parent.handoff.bundle;
+  const ancestors = ancestorsOf(parent.entry);
+  const own = await findEntries({ ...store, localOnly: true }, { session: read.session });
+  const [last] = await readable(store, own.filter(({ id }) => ancestors.includes(shortId(id))).slice(-1));
+  return last?.handoff.bundle;
 }
