@@ -107,8 +107,9 @@ export function joinRecords<Item extends Entry>(
 export function withLosses(draft: Draft, { parent, sameSource }: Succession): Draft {
   const { omitted, omitted_earlier: before = {} } = parent.completeness;
   const losses = REMEMBERED_LISTS.flatMap((list) => {
-    // A session's own reports are not inherited.
-    const count = (sameSource || list === "reports" ? before : omitted)[list];
+    // A session's own reports are not inherited, but its last message becomes one.
+    const closing = list === "reports" && !sameSource ? (omitted.last_message ?? 0) : 0;
+    const count = ((sameSource || list === "reports" ? before : omitted)[list] ?? 0) + closing;
     return count ? [[list, Math.min(count, MOST_COUNTED)] as const] : [];
   });
   if (losses.length === 0) return draft;

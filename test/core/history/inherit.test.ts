@@ -120,6 +120,18 @@ test("the request in progress is the latest, though the reader has none of the e
   expect(renderBrief(citingOnly(third, []))).toMatch(/## The request in progress.*\n> Add jitter to the delay/);
 });
 
+test("a closing message that had no room is still counted in the next session", async () => {
+  const first = await hop("a", FIRST);
+  const omitted = { ...first.completeness.omitted, last_message: 1 };
+  const second = await hop("b", GO_ON, {
+    ...first,
+    last_message: null,
+    completeness: { ...first.completeness, omitted },
+  });
+  expect(second.completeness.omitted.reports).toBe(1);
+  expect((await hop("b", GO_ON, second)).completeness.omitted.reports).toBe(1);
+});
+
 describe("a rule", () => {
   const RULE = "Do not touch the database schema.";
   const opening = at(0, [prompt(`Add retries. ${RULE}`)]);
